@@ -1,0 +1,1 @@
+"""The free checks, which make no chat call."""

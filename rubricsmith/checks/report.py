@@ -1,0 +1,30 @@
+"""What goes into the screen, and what comes out."""
+
+from dataclasses import dataclass
+
+from rubricsmith.findings import Finding
+from rubricsmith.instances import Content
+from rubricsmith.records import Record
+from rubricsmith.tasks import TaskSpec
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One candidate, as a check sees it."""
+
+    id: str
+    task: TaskSpec
+    language: str
+    content: Content
+
+
+class Neighbour(Record):
+    """The existing candidate whose input is most like this one's."""
+
+    id: str
+    similarity: float
+
+
+class ScreenReport(Record):
+    findings: tuple[Finding, ...] = ()
+    nearest: Neighbour | None = None

@@ -1,0 +1,122 @@
+"""`rubricsmith.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
+
+from rubricsmith.errors import UserError
+from rubricsmith.gates.settings import Gates
+from rubricsmith.languages import parse_language
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.records import Settings, explain, suggest
+from rubricsmith.releases.settings import BenchmarkSettings
+
+CONFIG_FILE = "rubricsmith.toml"
+
+RoleName = Literal["drafters", "critics", "panel", "judges"]
+Language = Annotated[str, AfterValidator(parse_language)]
+
+
+class Roles(Settings):
+    drafters: tuple[str, ...] = ()
+    """Models that write candidates, in rotation."""
+    critics: tuple[str, ...] = ()
+    """Models that check a draft; one from another family than its drafter is preferred."""
+    panel: tuple[str, ...] = ()
+    """Models that answer each candidate, weakest first, until stored scores say otherwise."""
+    judges: tuple[str, ...] = ()
+    """Models that score answers."""
+    embedder: str | None = None
+    """An embedding model, for catching paraphrased duplicates."""
+
+
+class Drafting(Settings):
+    oversample: float = Field(default=1.5, ge=1, le=100)
+    """How many sound candidates are tested for each one asked for."""
+    input_drafts: int = Field(default=3, ge=1, le=10)
+    """Inputs drafted for each candidate; the one least like the benchmark is kept."""
+    examples: int = Field(default=3, ge=0, le=10)
+    """Examples shown to the drafter."""
+    rubric_language: str = "en"
+    """The language of rubrics, or `same` for the instance's own."""
+
+
+class Screening(Settings):
+    contamination: tuple[str, ...] = ()
+    """Files or glob patterns, relative to the workspace, whose text drafts must not overlap."""
+    checks: tuple[str, ...] = ()
+    """Checks of your own, each as `module:function`."""
+
+
+class Budget(Settings):
+    run_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """The cap on a run that is started without `--budget`."""
+    workspace_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """The cap on all the calls that this workspace ever makes."""
+
+
+class Review(Settings):
+    approvals: PositiveInt = 1
+    """How many different reviewers must approve a candidate. A task specification can set its own."""
+    approvals_by_language: dict[Language, PositiveInt] = Field(default_factory=dict)
+    """The same for one language; where a task also sets it, the larger holds."""
+
+
+class Reviewer(Settings):
+    languages: tuple[Language, ...] = ()
+    """The languages that this reviewer reads, which set their queue."""
+
+
+class Targets(Settings):
+    per_task: int = Field(default=10, ge=0)
+    """Approved instances wanted for each task in each language."""
+    tasks: dict[str, Annotated[int, Field(ge=0)]] = Field(default_factory=dict)
+    """The same for a named capability or `capability/task`; naming one adds it to the coverage."""
+    languages: tuple[Language, ...] = ()
+    """Languages that every task should have. Left out, those that it has already."""
+
+
+class Config(Settings):
+    database_url: str | None = None
+    """A PostgreSQL URL without its password, in place of the SQLite file."""
+    benchmark: BenchmarkSettings
+    models: dict[str, ModelConfig] = Field(default_factory=dict)
+    roles: Roles = Roles()
+    drafting: Drafting = Drafting()
+    screening: Screening = Screening()
+    gates: Gates = Gates()
+    budget: Budget = Budget()
+    review: Review = Review()
+    reviewers: dict[str, Reviewer] = Field(default_factory=dict)
+    targets: Targets = Targets()
+
+    @model_validator(mode="after")
+    def _check_roles(self) -> Self:
+        for role, value in self.roles:
+            names = [value] if isinstance(value, str) else value or []
+            for name in names:
+                if name not in self.models:
+                    raise ValueError(f"roles.{role}: {name!r} is not under [models]. {suggest(name, self.models)}")
+                if names.count(name) > 1:
+                    raise ValueError(f"roles.{role}: {name!r} is listed twice")
+        return self
+
+    def role(self, role: RoleName) -> tuple[str, ...]:
+        """The models of a role that the work at hand cannot do without."""
+        names: tuple[str, ...] = getattr(self.roles, role)
+        if not names:
+            raise UserError(f"No {role} are configured.", hint=f'Add {role} = ["NAME"] under [roles] in {CONFIG_FILE}.')
+        return names
+
+
+def read_config(path: Path) -> Config:
+    try:
+        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text.", hint="Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.", hint="Fix that line.") from error
+    except ValidationError as error:
+        raise UserError(f"{path.name}: {explain(error)}") from error

@@ -1,0 +1,1 @@
+"""Reading and writing benchmarks as other tools keep them."""

@@ -1,0 +1,1 @@
+"""Judges: how an answer gets a score, or an abstention."""

@@ -1,0 +1,44 @@
+"""The base of every value that is read from a user's file or kept in the database."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+
+class Record(BaseModel):
+    """An immutable value that refuses keys it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+class Settings(Record):
+    """A record that people type by hand, so an unknown key is probably a misspelling."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        return data
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or lists a few."""
+    names = sorted(known)
+    if nearest := difflib.get_close_matches(word, names, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    if not names:
+        return "None is defined."
+    return f"Known: {', '.join(names[:24])}{', …' if len(names) > 24 else ''}."
+
+
+def explain(error: ValidationError) -> str:
+    """The first problem as `place: what is wrong.`, without the value, which might be a secret."""
+    first = error.errors(include_input=False)[0]
+    place = ".".join(str(part) for part in first["loc"])
+    problem = first["msg"].removeprefix("Value error, ")
+    return (f"{place}: " if place else "") + problem + ("" if problem.endswith((".", "?")) else ".")

@@ -1,0 +1,1 @@
+"""Frozen, versioned copies of the benchmark."""
