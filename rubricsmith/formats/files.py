@@ -1,0 +1,64 @@
+"""Opening the files that users bring, within limits that are checked before anything is parsed."""
+
+import csv
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from rubricsmith.errors import UserError
+
+MAX_FILE_BYTES = 4_000_000_000
+"""Also after unpacking."""
+MAX_RECORD_CHARACTERS = 5_000_000
+"""One row, line or instance."""
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+
+
+def extension(path: Path) -> str:
+    """The extension in lower case, looking past `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UserError(f"{path} holds more than {MAX_FILE_BYTES:,} bytes.", hint="Split it into several files.")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns what can go wrong with any file into a sentence."""
+    try:
+        check_size(path, path.stat().st_size)
+        yield
+    except FileNotFoundError as error:
+        raise UserError(f"There is no file {path}.", hint="Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text.", hint='Save it as UTF-8 (in Excel, as "CSV UTF-8").') from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path} is damaged or not gzipped.", hint="Get a fresh copy of it.") from error
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror or error}.", hint="Check the path.") from error
+
+
+def open_text(path: Path, *, newline: str | None = None) -> IO[str]:
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt", encoding="utf-8-sig", newline=newline)
+    return path.open(encoding="utf-8-sig", newline=newline)
+
+
+def bounded_lines(path: Path, file: IO[str]) -> Iterator[str]:
+    """The file's lines, never holding more than one record's worth in memory."""
+    total = 0
+    for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_RECORD_CHARACTERS:
+            raise too_long(f"{path}, line {number}")
+        check_size(path, total := total + len(line))
+        yield line
+
+
+def too_long(place: str) -> UserError:
+    return UserError(f"{place} is longer than {MAX_RECORD_CHARACTERS:,} characters.", hint="Shorten or remove it.")
