@@ -1,0 +1,114 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "candidates",
+        sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("capability", sa.String(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("gate_status", sa.String(), nullable=False),
+        sa.Column("ruling", sa.String(), nullable=True),
+        sa.Column("reopened", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("queued", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("priority", sa.Float(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("approved_revision", sa.Integer(), nullable=True),
+        sa.Column("last_decision", sa.Integer(), nullable=False),
+        sa.Column("instance_id", sa.String(), nullable=True),
+        sa.Column("instance_idx", sa.Integer(), nullable=True),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("run", sa.String(), nullable=True),
+        sa.Column("settings_key", sa.String(), nullable=True),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id"),
+        sa.UniqueConstraint("instance_id"),
+    )
+    op.create_index("candidates_by_queue", "candidates", ["queued", "priority"], unique=False)
+    op.create_index("candidates_by_run", "candidates", ["run", "status"], unique=False)
+    op.create_index("candidates_by_status", "candidates", ["status", "reason"], unique=False)
+    op.create_index("candidates_by_task", "candidates", ["capability", "task", "language", "status"], unique=False)
+    op.create_table(
+        "leases",
+        sa.Column("resource", sa.String(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("resource"),
+    )
+    op.create_index(op.f("ix_leases_holder"), "leases", ["holder"], unique=False)
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("command", sa.String(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("budget", sa.Float(), nullable=True),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("settings", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "task_indices",
+        sa.Column("capability", sa.String(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
+        sa.Column("highest", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("capability", "task"),
+    )
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("overrode", sa.String(), nullable=False),
+        sa.Column("undoes", sa.Integer(), nullable=True),
+        sa.Column("before", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_decisions_candidate"), "decisions", ["candidate"], unique=False)
+    op.create_index(op.f("ix_decisions_reviewer"), "decisions", ["reviewer"], unique=False)
+    op.create_table(
+        "evidence",
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("data", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("candidate", "key"),
+    )
+    op.create_table(
+        "revisions",
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("assessment", sa.String(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("candidate", "number"),
+    )
