@@ -1,0 +1,133 @@
+"""A candidate: an instance on its way into the benchmark, with where it came from and what was decided."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rubricsmith.findings import Finding
+from rubricsmith.instances import Content
+from rubricsmith.records import Record
+
+GateStatus = Literal["running", "incomplete", "ready", "flagged", "filtered"]
+Status = Literal["running", "incomplete", "ready", "flagged", "filtered", "approved", "rejected", "retired"]
+GateName = Literal["screen", "verify", "probe", "panel"]
+GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
+
+REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
+
+
+class Brief(Record):
+    """What one candidate should be about."""
+
+    difficulty: str
+    axes: dict[str, str] = Field(default_factory=dict)
+
+
+class Passage(Record):
+    """The part of a user's document in which a draft is grounded."""
+
+    source: str
+    text: str
+
+
+class Source(Record):
+    """One revision of another candidate. Revisions never change, so this fixes its text."""
+
+    id: str
+    revision: int
+    instance_id: str | None = None
+    license: str | None = None
+
+
+class Origin(Record):
+    kind: Literal["drafted", "localized", "imported"]
+    source: str | None = None
+    """For an import, the file or data set."""
+    license: str | None = None
+    drafter: str | None = None
+    """The drafter's identity, as `provider:model`."""
+    brief: Brief | None = None
+    examples: tuple[Source, ...] = ()
+    passage: Passage | None = None
+    localized_from: Source | None = None
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """The hash of each drafting prompt."""
+
+
+class Assessment(Record):
+    """What the gates made of one revision."""
+
+    status: GateStatus
+    findings: tuple[Finding, ...] = ()
+    gates: dict[GateName, GateResult] = Field(default_factory=dict)
+    """Gates after the first that failed or lacks evidence are absent."""
+    models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The identities of the critics, panel and judges whose evidence was read."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def faults(self) -> list[Finding]:
+        """Errors, then warnings."""
+        return [finding for level in ("error", "warning") for finding in self.findings if finding.severity == level]
+
+    @property
+    def reason(self) -> str | None:
+        """The check that matters most."""
+        return next((finding.check for finding in self.faults), None)
+
+
+UNCHECKED = Assessment(
+    status="flagged",
+    findings=(Finding(check="unchecked", severity="warning", message="No gate has tested this candidate."),),
+)
+
+
+class Revision(Record):
+    number: int
+    content: Content
+    author: str
+    """A reviewer's name, a model's identity, or `import`."""
+    note: str = ""
+    """Why it was written: a reviewer's note, or the checks that the last one failed."""
+    assessment: Assessment
+    created_at: float
+
+
+class Decision(Record):
+    id: int
+    revision: int
+    reviewer: str
+    action: Literal["approve", "reject", "retire", "undo"]
+    reason: str = ""
+    overrode: tuple[str, ...] = ()
+    """The checks that an approval passed over."""
+    undoes: int | None = None
+    created_at: float
+
+
+class Candidate(Record):
+    """A candidate as it stood when it was read. A decision or an edit made on it fails if it has moved since."""
+
+    id: str
+    status: Status
+    capability: str
+    task: str
+    language: str
+    title: str
+    """The start of the input, on one line."""
+    reason: str | None
+    """The check behind a `flagged` or `filtered` status."""
+    queued: bool
+    """Whether it waits for a person. An approved instance does after an edit, or when an audit suspects it."""
+    disputed: bool
+    priority: float
+    revision: int
+    """0 until there is a draft."""
+    approved_revision: int | None
+    """The revision that is in the benchmark."""
+    last_decision: int
+    instance_id: str | None
+    instance_idx: int | None
+    private: bool
+    run: str | None
+    origin: Origin

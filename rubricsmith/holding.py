@@ -1,0 +1,29 @@
+"""Holding leases for as long as work goes on."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from rubricsmith.errors import ConflictError
+from rubricsmith.store import leases
+from rubricsmith.store.database import Database
+
+
+@asynccontextmanager
+async def holding(database: Database, run: str | None = None) -> AsyncIterator[str]:
+    """Gives a holder whose leases are renewed inside the block and released after it, and leases `run` to it."""
+    holder = leases.new_holder()
+    if run and not await database.write_async(lambda connection: leases.acquire(connection, f"run:{run}", holder)):
+        raise ConflictError(f"Another process is working on run {run}.", hint="Wait for it, or stop it first.")
+
+    async def renew() -> None:
+        while True:
+            await asyncio.sleep(leases.LEASE_SECONDS / 4)
+            await database.write_async(lambda connection: leases.renew(connection, holder))
+
+    renewal = asyncio.create_task(renew())
+    try:
+        yield holder
+    finally:
+        renewal.cancel()
+        await database.write_async(lambda connection: leases.release(connection, holder))

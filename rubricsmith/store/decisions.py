@@ -1,0 +1,118 @@
+"""Reviewers' decisions. Releases cite them, so an undo adds a row instead of deleting one."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row, func, insert, select
+
+from rubricsmith.candidates import Candidate, Decision
+from rubricsmith.errors import UserError
+from rubricsmith.standing import Quorum, live, tally, votes
+from rubricsmith.store import instance_ids
+from rubricsmith.store.candidates import get
+from rubricsmith.store.revisions import change, unmoved
+from rubricsmith.store.tables import candidates, decisions
+
+_STANDING = ("ruling", "reopened", "approved_revision")
+
+
+def history(connection: Connection, id: str) -> list[Decision]:
+    rows = connection.execute(select(decisions).where(decisions.c.candidate == id).order_by("id"))
+    return [from_row(row) for row in rows]
+
+
+def vote(
+    connection: Connection,
+    seen: Candidate,
+    action: Literal["approve", "reject"],
+    quorum: Quorum,
+    *,
+    reviewer: str,
+    reason: str = "",
+    overrode: Sequence[str] = (),
+) -> Candidate:
+    row = unmoved(connection, seen)
+    last_decision = _record(connection, row, action, reviewer, reason=reason, overrode=overrode)
+    ruling = tally(votes(history(connection, row.id), row.revision), quorum)
+    standing: dict[str, Any]
+    if ruling == "approved" or (row.approved_revision == row.revision and row.ruling == "approved"):
+        standing = {"ruling": "approved", "reopened": False, "approved_revision": row.revision}
+        if row.instance_id is None:
+            standing["instance_id"], standing["instance_idx"] = instance_ids.allocate(
+                connection, row.capability, row.task
+            )
+    elif row.ruling == "approved":
+        # The approved revision stays in the benchmark while the new one gathers its approvals.
+        standing = {}
+    else:
+        standing = {"ruling": ruling, "reopened": ruling is None}
+    change(connection, row, last_decision=last_decision, **standing)
+    return get(connection, row.id)
+
+
+def retire(connection: Connection, seen: Candidate, *, reviewer: str, reason: str) -> Candidate:
+    row = unmoved(connection, seen)
+    last_decision = _record(connection, row, "retire", reviewer, reason=reason)
+    change(connection, row, last_decision=last_decision, ruling="retired", reopened=False)
+    return get(connection, row.id)
+
+
+def undo(connection: Connection, seen: Candidate, *, reviewer: str) -> Candidate:
+    """Takes back the candidate's last decision. An instance id, once given, stays."""
+    row = unmoved(connection, seen)
+    standing = live(history(connection, row.id))
+    if not standing or standing[-1].revision != row.revision:
+        raise UserError(f"{row.id} has no decision to undo.", hint=f"See `rubricsmith show {row.id}`.")
+    last = standing[-1]
+    if last.reviewer.casefold() != reviewer.casefold():
+        raise UserError(f"The last decision on {row.id} is {last.reviewer}'s.", hint="Decide it anew instead.")
+    before = json.loads(connection.execute(select(decisions.c.before).where(decisions.c.id == last.id)).scalar_one())
+    change(connection, row, last_decision=_record(connection, row, "undo", reviewer, undoes=last.id), **before)
+    return get(connection, row.id)
+
+
+def rejection_reasons(connection: Connection, capability: str, task: str, limit: int) -> list[tuple[str, str]]:
+    """The title and reason of a task's latest public candidates that stand rejected or retired."""
+    query = (
+        select(candidates.c.title, decisions.c.reason)
+        .join(decisions, decisions.c.id == candidates.c.last_decision)
+        .where(candidates.c.capability == capability, candidates.c.task == task, ~candidates.c.private)
+        .where(decisions.c.action.in_(("reject", "retire")))
+        .order_by(decisions.c.id.desc())
+    )
+    return [(title, json.loads(reason)) for title, reason in connection.execute(query.limit(limit))]
+
+
+def from_row(row: Row[Any]) -> Decision:
+    values = row._asdict() | {"reason": json.loads(row.reason), "overrode": json.loads(row.overrode)}
+    return Decision(**{name: values[name] for name in Decision.model_fields})
+
+
+def _record(
+    connection: Connection,
+    row: Row[Any],
+    action: str,
+    reviewer: str,
+    *,
+    reason: str = "",
+    overrode: Sequence[str] = (),
+    undoes: int | None = None,
+) -> int:
+    id: int = (connection.scalar(select(func.max(decisions.c.id))) or 0) + 1
+    connection.execute(
+        insert(decisions).values(
+            id=id,
+            candidate=row.id,
+            revision=row.revision,
+            reviewer=reviewer,
+            action=action,
+            reason=json.dumps(reason),
+            overrode=json.dumps(list(overrode)),
+            undoes=undoes,
+            before=json.dumps({name: getattr(row, name) for name in _STANDING}),
+            created_at=time.time(),
+        )
+    )
+    return id

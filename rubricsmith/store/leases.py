@@ -1,0 +1,69 @@
+"""Leases, which keep two workers or two reviewers off one thing. A resource is any string."""
+
+import secrets
+import socket
+import time
+
+import psutil
+from sqlalchemy import Connection, delete, insert, select, update
+from sqlmodel import Field, SQLModel
+
+from rubricsmith.store.tables import table_of
+
+LEASE_SECONDS = 90.0
+
+
+class LeaseRow(SQLModel, table=True):
+    __tablename__ = "leases"
+
+    resource: str = Field(primary_key=True)
+    holder: str = Field(index=True)
+    expires_at: float
+
+
+leases = table_of(LeaseRow)
+
+
+def new_holder() -> str:
+    """A name for one worker or reviewer, from which this machine can tell whether its process still runs."""
+    return f"{socket.gethostname()} {psutil.Process().pid} {secrets.token_hex(4)}"
+
+
+def acquire(connection: Connection, resource: str, holder: str) -> bool:
+    row = connection.execute(select(leases).where(leases.c.resource == resource)).first()
+    if row and row.holder != holder and _is_live(row.holder, row.expires_at):
+        return False
+    if row:
+        connection.execute(delete(leases).where(leases.c.resource == resource))
+    connection.execute(
+        insert(leases), {"resource": resource, "holder": holder, "expires_at": time.time() + LEASE_SECONDS}
+    )
+    return True
+
+
+def renew(connection: Connection, holder: str) -> None:
+    connection.execute(update(leases).where(leases.c.holder == holder).values(expires_at=time.time() + LEASE_SECONDS))
+
+
+def release(connection: Connection, holder: str, resource: str | None = None) -> None:
+    """Gives up one lease, or all of the holder's."""
+    which = [leases.c.resource == resource] if resource else []
+    connection.execute(delete(leases).where(leases.c.holder == holder, *which))
+
+
+def held_by_others(connection: Connection, holder: str) -> set[str]:
+    rows = connection.execute(select(leases).where(leases.c.holder != holder))
+    return {row.resource for row in rows if _is_live(row.holder, row.expires_at)}
+
+
+def _is_live(holder: str, expires_at: float) -> bool:
+    if expires_at < time.time():
+        return False
+    host, pid, _ = holder.rsplit(" ", 2)
+    if host != socket.gethostname():
+        return True
+    # After `kill -9` on this machine, nobody has to wait for the lease to run out.
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,1 @@
+"""Alembic migrations. A file in versions/ is named NNNN_what.py, and its revision is that number."""

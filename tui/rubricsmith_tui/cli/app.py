@@ -1,0 +1,138 @@
+"""The `rubricsmith` command. A command's module is imported only when it runs, which keeps `--help` quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from rubricsmith.errors import UserError
+from rubricsmith_tui.cli import context
+
+_COMMANDS = {
+    "Set up": {
+        "quickstart": "Draft, test and review a few candidates on small local models.",
+        "init": "Make a workspace.",
+        "doctor": "Try each configured model and judge.",
+        "status": "Show what the workspace holds and what to do next.",
+    },
+    "Draft and test": {
+        "tasks": "List, show and propose task specifications.",
+        "generate": "Draft candidates and put them through the gates.",
+        "localize": "Adapt approved instances to other languages.",
+        "resume": "Finish a run that was interrupted or ran out of budget.",
+        "recheck": "Put undecided candidates through the gates again.",
+        "audit": "Run the gates over the approved instances.",
+        "coverage": "Compare approved instances with the targets.",
+    },
+    "Review": {
+        "review": "Review candidates in the terminal.",
+        "list": "List candidates.",
+        "show": "Show a candidate and its evidence.",
+        "approve": "Admit candidates to the benchmark.",
+        "reject": "Turn candidates down.",
+        "retire": "Take instances out of the benchmark.",
+        "undo": "Take back your last decision on candidates.",
+    },
+    "Release": {
+        "import": "Bring in instances from a file, a release or the Hugging Face Hub.",
+        "release": "Create, compare, verify and publish releases.",
+        "export": "Write a release in another tool's format.",
+    },
+    "Measure": {
+        "evaluate": "Answer and grade a release.",
+        "report": "Report what the benchmark can tell apart.",
+        "analyze": "Analyze any file of scores.",
+    },
+    "Maintain": {
+        "backup": "Save the whole workspace in one file.",
+        "restore": "Make a workspace from a backup.",
+        "database": "Move the workspace to PostgreSQL.",
+        "completion": "Print a script for shell completion.",
+    },
+}
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("rubricsmith")
+
+
+app = App(
+    name="rubricsmith",
+    help="Draft, test, review and release rubric-graded benchmark instances.",
+    version=_version,
+    help_format="rich",
+    default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+    result_action="return_value",
+)
+
+for order, (title, commands) in enumerate(_COMMANDS.items()):
+    section = Group(title, sort_key=order)
+    for position, (name, summary) in enumerate(commands.items()):
+        # Each module has a `command`: a function, or an `App` of subcommands.
+        module = f"{name}_" if name in ("import", "list") else name
+        app.command(f"rubricsmith_tui.cli.{module}:command", name=name, help=summary, group=section, sort_key=position)
+
+
+@app.meta.default
+def _with_global_options(
+    *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    directory: Annotated[Path, Parameter(name=["--directory", "-C"], show_default=False)] = Path(),
+    json: Annotated[bool, Parameter(show_default=False)] = False,
+    debug: Annotated[bool, Parameter(show_default=False)] = False,
+) -> object:
+    """Draft, test, review and release rubric-graded benchmark instances.
+
+    Args:
+        directory: The workspace, if it is not the current folder.
+        json: Print the result as one JSON value.
+        debug: Show a traceback with an error.
+    """
+    context.invocation.directory, context.invocation.json, context.invocation.debug = directory, json, debug
+    return app(tokens, exit_on_error=False, print_error=False)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Runs one command line and returns its exit code. A command returns its own, or None for 0."""
+    context.invocation.debug = False
+    try:
+        with context.invocation.cleanup:
+            code = app.meta(arguments, exit_on_error=False, print_error=False)
+    except KeyboardInterrupt:
+        context.say("Interrupted.")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if context.invocation.debug:
+            context.stderr.print_exception()
+        return _explain(error)
+    return code if isinstance(code, int) else 0
+
+
+def _explain(error: Exception) -> int:
+    match error:
+        case UserError():
+            message, hint, code = error.message, error.hint, error.exit_code
+        case CycloptsError():
+            message, hint, code = str(error), "See --help.", 2
+        case FileNotFoundError() | IsADirectoryError() | NotADirectoryError() | PermissionError() if error.filename:
+            message, hint, code = f"{error.filename}: {error.strerror}.", "Check the path.", 2
+        case OSError():
+            message, hint, code = f"{error}.", "Put that right and run the command again.", 1
+        case _:
+            message, hint, code = f"Unexpected {type(error).__name__}: {error}", "--debug shows where.", 1
+    context.say(f"Error: {message}", "bold red")
+    if hint:
+        context.say(hint)
+    return code
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
