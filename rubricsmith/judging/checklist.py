@@ -1,0 +1,55 @@
+"""The `checklist` style: the weighted share of yes answers, scaled to 1-5."""
+
+import math
+from typing import TYPE_CHECKING
+
+from rubricsmith.instances import Content
+from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.judging.yes_no import probability_of_yes
+from rubricsmith.models.messages import Message
+from rubricsmith.prompt_library import PromptLibrary
+
+if TYPE_CHECKING:
+    from rubricsmith.models.gateway import Gateway
+
+Question = tuple[str, float, tuple[Message, ...]]
+"""How feedback names it, its weight, and its prompt."""
+
+
+def questions(prompts: PromptLibrary, content: Content, answer: str) -> list[Question]:
+    """The checklist; without one, a question for each step up the rubric, which is then worth one point."""
+    shown = {"system_prompt": content.system_prompt, "input": content.input, "answer": answer}
+    if content.checklist:
+        return [
+            (item.question, item.weight, prompts.render("judge/checklist", question=item.question, **shown))
+            for item in content.checklist
+        ]
+    rubric, reference = content.score_rubric, content.reference_answer
+    return [
+        (
+            f"At least level {level}?",
+            1.0,
+            prompts.render("judge/level", level=level, rubric=rubric, reference=reference, **shown),
+        )
+        for level in range(2, 6)
+    ]
+
+
+async def judge_by_checklist(
+    gateway: "Gateway", judge_name: str, asked: list[Question], *, sample: int, candidate: str | None
+) -> Verdict:
+    earned, lines = [], []
+    # In turn, so that each call finds the answer in the prefix cache.
+    for label, weight, messages in asked:
+        probability = await probability_of_yes(
+            gateway, judge_name, messages, purpose="judge", sample=sample, candidate=candidate
+        )
+        if probability is None:
+            # Leaving the question out would change what the score means.
+            return Verdict(feedback="\n".join(lines), abstention=f"the judge said neither yes nor no to: {label}")
+        # Each question counts whole, since a small model's "yes" is seldom more than 90% sure.
+        is_yes = probability > 0.5
+        earned.append(weight * is_yes)
+        lines.append(f"{'Yes' if is_yes else 'No'} ({max(probability, 1 - probability):.0%}): {label}")
+    share = math.fsum(earned) / math.fsum(weight for _, weight, _ in asked)
+    return Verdict(score=round(1 + 4 * share, 3), feedback="\n".join(lines))

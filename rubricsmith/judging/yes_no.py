@@ -1,0 +1,68 @@
+"""One yes/no question a call: the kind of judgement that small models can make."""
+
+import re
+from typing import TYPE_CHECKING
+
+from rubricsmith.judging.replies import without_reasoning
+from rubricsmith.judging.sampling import ATTEMPTS, room_for, temperature_for
+from rubricsmith.judging.stated_scores import plain
+from rubricsmith.models.messages import Message, Reply, Request
+from rubricsmith.prompt_library import PromptLibrary
+
+if TYPE_CHECKING:
+    from rubricsmith.models.gateway import Gateway
+
+PROMPT = "judge/yes_no"
+# The word must stand alone: "No errors are present" is not a no, and "Yes/No" is neither.
+_WORD = re.compile(r"\W*(?:answer\W+)?(yes|no)[*_\"'`]*(?:[ \t]*(?:[\r\n.,;:!—–(]|- |\Z))", re.IGNORECASE)
+_LIMITS = (8, 256, 2048)
+"""A word is enough, unless the model turns out to think aloud first."""
+
+
+async def ask_yes_no(
+    gateway: "Gateway",
+    prompts: PromptLibrary,
+    model_name: str,
+    text: str,
+    question: str,
+    *,
+    candidate: str | None = None,
+) -> float | None:
+    """The probability that the answer to `question` about `text` is yes, or None when the model will not say."""
+    messages = prompts.render(PROMPT, text=text, question=question)
+    return await probability_of_yes(gateway, model_name, messages, purpose="verify", candidate=candidate)
+
+
+async def probability_of_yes(
+    gateway: "Gateway",
+    model_name: str,
+    messages: tuple[Message, ...],
+    *,
+    purpose: str,
+    sample: int = 0,
+    candidate: str | None = None,
+) -> float | None:
+    """It is 0 or 1 where the server gives no probabilities."""
+    for attempt in range(ATTEMPTS):
+        request = Request(
+            messages,
+            max_tokens=room_for(_LIMITS[attempt], gateway.models[model_name]),
+            purpose=purpose,
+            temperature=temperature_for(sample, attempt),
+            choices=("Yes", "No"),
+            sample=sample,
+            attempt=attempt,
+            candidate=candidate,
+        )
+        if (probability := _read(await gateway.complete(model_name, request))) is not None:
+            return probability
+    return None
+
+
+def _read(reply: Reply) -> float | None:
+    if reply.stop == "refusal":
+        return None
+    if reply.probabilities:
+        return reply.probabilities.get("Yes", 0.0)
+    word = _WORD.match(plain(without_reasoning(reply.text)))
+    return float(word[1].casefold() == "yes") if word else None
