@@ -59,6 +59,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "scores",
+        sa.Column("release", sa.String(), nullable=False),
+        sa.Column("protocol", sa.String(), nullable=False),
+        sa.Column("instance_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("model_identity", sa.String(), nullable=False),
+        sa.Column("judge", sa.String(), nullable=False),
+        sa.Column("judge_identity", sa.String(), nullable=False),
+        sa.Column("sample", sa.Integer(), nullable=False),
+        sa.Column("content_hash", sa.String(), nullable=False),
+        sa.Column("capability", sa.String(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("model_family", sa.String(), nullable=False),
+        sa.Column("judge_family", sa.String(), nullable=False),
+        sa.Column("answer_hash", sa.String(), nullable=False),
+        sa.Column("answer_length", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("run", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("remarks", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "release", "protocol", "instance_id", "model", "model_identity", "judge", "judge_identity", "sample"
+        ),
+    )
+    op.create_table(
         "task_indices",
         sa.Column("capability", sa.String(), nullable=False),
         sa.Column("task", sa.String(), nullable=False),
