@@ -41,6 +41,38 @@ def upgrade() -> None:
     op.create_index("candidates_by_status", "candidates", ["status", "reason"], unique=False)
     op.create_index("candidates_by_task", "candidates", ["capability", "task", "language", "status"], unique=False)
     op.create_table(
+        "embeddings",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "digest"),
+    )
+    op.create_table(
+        "fingerprint_anchors",
+        sa.Column("anchor", sa.BigInteger(), nullable=False),
+        sa.Column("holder", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("anchor", "holder"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "fingerprinted_revisions",
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("candidate"),
+    )
+    op.create_table(
+        "fingerprints",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_fingerprints_candidate"), "fingerprints", ["candidate"], unique=False)
+    op.create_index(op.f("ix_fingerprints_task"), "fingerprints", ["task"], unique=False)
+    op.create_table(
         "leases",
         sa.Column("resource", sa.String(), nullable=False),
         sa.Column("holder", sa.String(), nullable=False),
