@@ -147,7 +147,6 @@ def upgrade() -> None:
         "evidence",
         sa.Column("candidate", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("data", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
             ["candidate"],
