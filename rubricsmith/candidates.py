@@ -64,6 +64,8 @@ class Assessment(Record):
     models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """The identities of the critics, panel and judges whose evidence was read."""
     prompts: dict[str, str] = Field(default_factory=dict)
+    panel_scores: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """The jury's scores for each panel model's answer, by identity, weakest model first."""
 
     @property
     def faults(self) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Renders the Jinja files under `prompts/` as chat messages."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,14 @@ class PromptLibrary:
             parts = [self.fingerprint(part.removesuffix(".jinja")) for part in included if part]
             self._fingerprints[name] = digest(source, parts)
         return self._fingerprints[name]
+
+    def fingerprints(self, *folders: str) -> dict[str, str]:
+        """The fingerprint of each template in these folders."""
+        return {name: self.fingerprint(name) for name in self._names if name.partition("/")[0] in folders}
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [name.removesuffix(".jinja") for name in self._environment.list_templates(extensions=["jinja"])]
 
 
 def fenced(text: str, tag: str) -> str:

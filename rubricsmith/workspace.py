@@ -17,12 +17,19 @@ from rubricsmith.store import candidates
 from rubricsmith.store.database import Database
 
 if TYPE_CHECKING:
+    from rubricsmith.assessor import Assessor
+    from rubricsmith.checks.screener import Screener
+    from rubricsmith.deciding import Reviewer
+    from rubricsmith.dossier import Dossier
     from rubricsmith.models.gateway import Gateway
+    from rubricsmith.releases.shelf import Releases
 
 STATE_FOLDER = ".rubricsmith"
 
 
 class Workspace:
+    """Opens the workspace at `path`, or the one that `path` is inside. Parts are imported on first use."""
+
     def __init__(self, path: str | Path = ".") -> None:
         start = Path(path).expanduser().resolve()
         root = next((folder for folder in (start, *start.parents) if (folder / CONFIG_FILE).is_file()), None)
@@ -33,10 +40,78 @@ class Workspace:
         self.catalog = Catalog(root / "tasks")
         self.prompts = PromptLibrary(root / "prompts")
 
+    @classmethod
+    def create(cls, path: str | Path, preset: str = "embedded") -> Self:
+        """Makes a new workspace."""
+        from rubricsmith.scaffold import write_workspace
+
+        write_workspace(Path(path).expanduser().resolve(), preset)
+        return cls(path)
+
+    def candidates(
+        self,
+        status: Status | Iterable[Status] = (),
+        *,
+        capability: str | None = None,
+        task: str | None = None,
+        language: str | None = None,
+        run: str | None = None,
+    ) -> list[Candidate]:
+        """The candidates that match, oldest first."""
+        statuses = [status] if isinstance(status, str) else list(status)
+        where = candidates.Filter(statuses, capability, task, language, run)
+        return self.database.read(lambda connection: candidates.matching(connection, where))
+
+    def candidate(self, id: str) -> Candidate:
+        """One candidate, by its own id or its instance's."""
+        return self.database.read(lambda connection: candidates.get(connection, id))
+
+    def dossier(self, id: str, revision: int | None = None) -> Dossier:
+        """A candidate with its text, evidence and history; by default, at its latest revision."""
+        return self.assessor.dossier(id, revision)
+
+    def instances(self) -> Iterator[Instance]:
+        """The approved instances, private ones included."""
+        with self.database.snapshot() as connection:
+            for _, instance in candidates.approved(connection, candidates.Filter()):
+                yield instance
+
+    def reviewer(self, name: str | None = None) -> Reviewer:
+        """Approves, rejects, retires, edits and undoes as `name`, which defaults to git's `user.name`."""
+        from rubricsmith.deciding import Reviewer
+
+        return Reviewer(self, name)
+
+    def apply_settings(self) -> int:
+        """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
+        return self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0
+
+    @cached_property
+    def releases(self) -> Releases:
+        """Creates, lists, compares and verifies releases."""
+        from rubricsmith.releases.shelf import Releases
+
+        return Releases(self)
+
+    def reserve_released_ids(self) -> None:
+        pass
+
     @cached_property
     def database(self) -> Database:
         (self.root / STATE_FOLDER).mkdir(exist_ok=True)
         return Database(self.config.database_url or self.root / STATE_FOLDER / "workspace.db")
+
+    @cached_property
+    def assessor(self) -> Assessor:
+        from rubricsmith.assessor import Assessor
+
+        return Assessor(self)
+
+    @cached_property
+    def screener(self) -> Screener:
+        from rubricsmith.checks.screener import Screener
+
+        return Screener(self)
 
     def gateway(
         self,
@@ -58,28 +133,6 @@ class Workspace:
             on_status=on_status,
             **options,
         )
-
-    def candidates(
-        self,
-        status: Status | Iterable[Status] = (),
-        *,
-        capability: str | None = None,
-        task: str | None = None,
-        language: str | None = None,
-        run: str | None = None,
-    ) -> list[Candidate]:
-        where = candidates.Filter(
-            [status] if isinstance(status, str) else list(status), capability, task, language, run
-        )
-        return self.database.read(lambda connection: candidates.matching(connection, where))
-
-    def candidate(self, id: str) -> Candidate:
-        return self.database.read(lambda connection: candidates.get(connection, id))
-
-    def instances(self) -> Iterator[Instance]:
-        with self.database.snapshot() as connection:
-            for _, instance in candidates.approved(connection, candidates.Filter()):
-                yield instance
 
     def close(self) -> None:
         if "database" in vars(self):

@@ -1,1 +1,5 @@
-"""The database. No other package holds SQL."""
+"""The database. No other package holds SQL; they only pass a connection on."""
+
+from sqlalchemy import Connection
+
+__all__ = ["Connection"]

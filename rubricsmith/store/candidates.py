@@ -17,6 +17,7 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _TITLE_LENGTH = 160
 _BY_ID = select(candidates).where(candidates.c.id == bindparam("id"))
 _BY_INSTANCE_ID = select(candidates).where(candidates.c.instance_id == bindparam("id"))
+_OPEN = (candidates.c.status.in_(("ready", "flagged", "filtered")), candidates.c.settings_key.is_not(None))
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,21 @@ def approved(connection: Connection, where: Filter) -> Iterator[tuple[Candidate,
     for row in connection.execute(query.where(*where.clauses()).order_by("seq").execution_options(yield_per=500)):
         place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
         yield from_row(row), Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(row.content)))
+
+
+def settings_in_use(connection: Connection) -> list[tuple[str, str, str]]:
+    """Each capability, task and settings key under which the gates decided on a candidate that is still open."""
+    columns = candidates.c.capability, candidates.c.task, candidates.c.settings_key
+    return [
+        (capability, task, key)
+        for capability, task, key in connection.execute(select(*columns).where(*_OPEN).distinct())
+    ]
+
+
+def decided_under(connection: Connection, capability: str, task: str, key: str) -> list[Candidate]:
+    where = Filter(capability=capability, task=task).clauses()
+    query = select(candidates).where(*where, *_OPEN, candidates.c.settings_key == key).order_by("seq")
+    return [from_row(row) for row in connection.execute(query)]
 
 
 def from_row(row: Row[Any]) -> Candidate:

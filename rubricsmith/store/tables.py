@@ -76,7 +76,6 @@ class EvidenceRow(SQLModel, table=True):
 
     candidate: str = Field(primary_key=True, foreign_key="candidates.id")
     key: str = Field(primary_key=True)
-    kind: str
     data: str
 
 

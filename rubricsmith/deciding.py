@@ -1,0 +1,122 @@
+"""What a person does to a candidate. Each action is on disk when it returns."""
+
+from __future__ import annotations
+
+import getpass
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rubricsmith.assessor import STALE
+from rubricsmith.candidates import UNCHECKED, Assessment, Candidate
+from rubricsmith.errors import OverrideNeeded, UserError
+from rubricsmith.instances import Content
+from rubricsmith.standing import quorum_for
+from rubricsmith.store import Connection, decisions, revisions
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
+
+Change = Callable[[Connection], Candidate]
+
+
+def default_reviewer(folder: Path) -> str:
+    """Git's `user.name`, or else the login name."""
+    with suppress(OSError):
+        git = subprocess.run(["git", "config", "user.name"], cwd=folder, capture_output=True, encoding="utf-8")
+        if name := git.stdout.strip():
+            return name
+    return getpass.getuser()
+
+
+class Reviewer:
+    """One person's hand on a workspace.
+
+    Each method takes an id, or a `Candidate` as that person saw it; the latter fails with `ConflictError` if the
+    candidate has been revised or decided since. Those that take several change all of them or none.
+    """
+
+    def __init__(self, workspace: Workspace, name: str | None = None) -> None:
+        self._workspace = workspace
+        self.name = " ".join((name or "").split()) or default_reviewer(workspace.root)
+
+    def approve(self, *candidates: Candidate | str, force: bool = False) -> list[Candidate]:
+        """Without `force`, raises `OverrideNeeded` for a failed gate, missing evidence or another's rejection."""
+        self._workspace.reserve_released_ids()
+        return self._apply([self._approval(seen, force) for seen in self._seen(candidates)])
+
+    def reject(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
+        changes: list[Change] = []
+        for seen in self._seen(candidates):
+            if seen.status in ("approved", "retired"):
+                hint = f"Use `rubricsmith retire {seen.id}`." if seen.status == "approved" else "Nothing was changed."
+                raise UserError(f"{seen.id} is {seen.status}, so it cannot be rejected.", hint=hint)
+            changes.append(self._vote(seen, action="reject", reason=_required(reason)))
+        return self._apply(changes)
+
+    def retire(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
+        """Takes instances out of the benchmark. Their ids are never used again."""
+        changes: list[Change] = []
+        for seen in self._seen(candidates):
+            if seen.status != "approved":
+                raise UserError(f"{seen.id} is {seen.status}.", hint="Only an approved instance can be retired.")
+            changes.append(partial(decisions.retire, seen=seen, reviewer=self.name, reason=_required(reason)))
+        return self._apply(changes)
+
+    def undo(self, *candidates: Candidate | str) -> list[Candidate]:
+        """Takes back this reviewer's last decision on each."""
+        return self._apply([partial(decisions.undo, seen=seen, reviewer=self.name) for seen in self._seen(candidates)])
+
+    def edit(self, candidate: Candidate | str, content: Content) -> Candidate:
+        """Adds a revision. The benchmark keeps an instance's approved text until the new one is approved."""
+        (seen,) = self._seen([candidate])
+        before = self._workspace.assessor.current(seen)
+        unchecked = UNCHECKED.findings[0] in before.findings
+        pending = UNCHECKED if unchecked else Assessment(status="flagged", findings=(STALE,), models=before.models)
+        edited = self._workspace.database.write(
+            lambda connection: revisions.append(connection, seen, content, pending, author=self.name, note="")
+        )
+        return self._workspace.assessor.reassess(edited)
+
+    def _approval(self, seen: Candidate, force: bool) -> Change:
+        settled = seen.status == "approved" and not seen.queued
+        objections = [] if settled else self._objections(seen)
+        if objections and not force:
+            raise OverrideNeeded(
+                f"{seen.id} has not passed the gates ({', '.join(objections)}).",
+                hint=f"Read `rubricsmith show {seen.id}`; --force approves it anyway, and is recorded.",
+            )
+        return self._vote(seen, action="approve", overrode=objections)
+
+    def _objections(self, seen: Candidate) -> list[str]:
+        assessment = self._workspace.assessor.current(seen)
+        checks = [f.check for f in assessment.faults if f.severity == "error" or f.check in ("stale", "unchecked")]
+        if assessment.status in ("running", "incomplete"):
+            checks.append("incomplete")
+        if seen.status in ("rejected", "retired"):
+            checks.append(seen.status)
+        return list(dict.fromkeys(checks))
+
+    def _vote(self, seen: Candidate, **details: Any) -> Change:
+        task = self._workspace.catalog.get(seen.capability, seen.task)
+        quorum = quorum_for(self._workspace.config, task, seen.language)
+        return partial(decisions.vote, seen=seen, quorum=quorum, reviewer=self.name, **details)
+
+    def _seen(self, candidates: Sequence[Candidate | str]) -> list[Candidate]:
+        found = [self._workspace.candidate(each) if isinstance(each, str) else each for each in candidates]
+        for candidate in found:
+            if candidate.revision == 0:
+                raise UserError(f"{candidate.id} has no draft yet.", hint="`rubricsmith resume` finishes its run.")
+        return list({candidate.id: candidate for candidate in found}.values())
+
+    def _apply(self, changes: Sequence[Change]) -> list[Candidate]:
+        return self._workspace.database.write(lambda connection: [change(connection) for change in changes])
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise UserError("The reason is empty.", hint="Say what is wrong: the task's next drafts learn from it.")
+    return reason.strip()

@@ -1,0 +1,94 @@
+"""From evidence and gate settings to a status, or to the evidence still missing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rubricsmith.candidates import Assessment, GateName, GateResult, GateStatus
+from rubricsmith.findings import Finding
+from rubricsmith.gates.case import Case
+from rubricsmith.gates.needs import Need
+from rubricsmith.gates.outcome import Outcome
+from rubricsmith.gates.panel import panel
+from rubricsmith.gates.probe import probe
+from rubricsmith.gates.screen import paraphrases, screen
+from rubricsmith.gates.verify import verify
+from rubricsmith.hashing import digest
+from rubricsmith.instances import Content
+
+GATES: tuple[GateName, ...] = ("screen", "verify", "probe", "panel")
+_STEPS: dict[GateName, tuple[Callable[[Case], Outcome], ...]] = {
+    "screen": (screen, paraphrases),
+    "verify": (verify,),
+    "probe": (probe,),
+    "panel": (panel,),
+}
+
+
+@dataclass(frozen=True)
+class GateReport:
+    result: GateResult
+    findings: Sequence[Finding] = ()
+    missing: Sequence[Need] = ()
+    scores: dict[str, tuple[float, ...]] | None = None
+
+
+def check(case: Case, gate: GateName) -> GateReport:
+    """One gate's result on the evidence at hand."""
+    gates = case.setup.gates
+    if gate != "screen" and not getattr(gates, gate):
+        return GateReport("off")
+    case.missing = []
+    findings: list[Finding] = []
+    for step in _STEPS[gate]:
+        outcome = step(case)
+        findings += [_muted(finding) if finding.check in gates.ignore else finding for finding in outcome.findings]
+        if any(finding.severity == "error" for finding in findings):
+            return GateReport("failed", findings, scores=outcome.scores)
+        if not outcome.complete:
+            return GateReport("missing", findings, case.missing)
+    warned = any(finding.severity == "warning" for finding in findings)
+    return GateReport("flagged" if warned else "passed", findings, scores=outcome.scores)
+
+
+def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
+    """The candidate's assessment, and what the first gate without enough evidence asks for."""
+    results: dict[GateName, GateResult] = {}
+    findings: list[Finding] = []
+    missing: Sequence[Need] = ()
+    scores = None
+    for gate in GATES:
+        used = {role: dict(models) for role, models in case.used_models.items()}, dict(case.used_prompts)
+        report = check(case, gate)
+        if report.result == "missing" and "failed" in results.values():
+            # A candidate that failed one gate pays for nothing after it.
+            case.used_models, case.used_prompts = used
+            break
+        results[gate], missing, scores = report.result, report.missing, report.scores
+        findings += report.findings
+        if report.result == "missing":
+            break
+    if surplus := case.evidence.get(surplus_key(case.content)):
+        findings.append(Finding.model_validate_json(surplus))
+    assessment = Assessment(
+        status="incomplete" if "missing" in results.values() else status_from(findings),
+        findings=tuple(findings),
+        gates=results,
+        models={role: tuple(models) for role, models in case.used_models.items()},
+        prompts=dict(case.used_prompts),
+        panel_scores=scores or {},
+    )
+    return assessment, missing
+
+
+def status_from(findings: Sequence[Finding]) -> GateStatus:
+    severities = {finding.severity for finding in findings}
+    return "filtered" if "error" in severities else "flagged" if "warning" in severities else "ready"
+
+
+def surplus_key(content: Content) -> str:
+    """Where a run records that others in its batch discriminated better."""
+    return digest("surplus", content.model_dump())
+
+
+def _muted(finding: Finding) -> Finding:
+    return finding.model_copy(update={"severity": "note"})

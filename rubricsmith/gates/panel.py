@@ -1,0 +1,67 @@
+"""The panel gate: each model answers, and the jury scores without knowing who wrote what."""
+
+from rubricsmith.findings import Finding
+from rubricsmith.gates.case import Case
+from rubricsmith.gates.outcome import PENDING, Outcome, blocked
+from rubricsmith.gates.panel_rules import is_close_call, panel_findings, spot_check
+from rubricsmith.gates.scoring import ScoredAnswer, scored
+from rubricsmith.judging.jury import choose_jury
+
+ANSWER_PROMPT = "panel/answer"
+
+
+class PanelAnswer(ScoredAnswer):
+    model: str
+    """The model's name in the config."""
+    identity: str
+    cut_off: bool = False
+    failure: str = ""
+    """Why the model has no answer."""
+
+
+def panel_answers(case: Case) -> list[PanelAnswer]:
+    """Weakest model first. One juror scores each answer, a second one of them, and the rest only a close call."""
+    answers = [_answer(case, name, wanted=1) for name in case.setup.panel]
+    judged = [index for index, answer in enumerate(answers) if answer.scores]
+    if not judged or any(answer.pending for answer in answers):
+        return answers
+    checked = judged[spot_check([answers[index].scores[0] for index in judged])]
+    answers[checked] = _answer(case, answers[checked].model, wanted=2)
+    if not answers[checked].pending and is_close_call([answers[index].scores for index in judged], case.setup.gates):
+        return [_answer(case, name, wanted=None) for name in case.setup.panel]
+    return answers
+
+
+def panel(case: Case) -> Outcome:
+    if not case.setup.panel or not case.setup.config.roles.judges:
+        return blocked("The panel gate needs a panel and a judge, and one of them is not configured.")
+    answers = panel_answers(case)
+    if any(answer.pending for answer in answers):
+        return PENDING
+    judged = [answer for answer in answers if answer.scores]
+    gaps = [
+        f"{answer.model} has no score ({answer.failure or answer.abstention})."
+        for answer in answers
+        if not answer.scores
+    ]
+    if len(judged) < min(2, len(answers)):
+        return blocked(f"Too few of the panel's answers were scored: {gaps[0]}")
+
+    findings = panel_findings(
+        [answer.model for answer in judged], [answer.scores for answer in judged], case.setup.gates
+    )
+    if gaps:
+        # "Every model aces it" cannot be said of part of the panel.
+        findings = [finding.model_copy(update={"severity": "warning"}) for finding in findings]
+        findings.append(Finding(check="partial_panel", severity="note", message=" ".join(gaps)))
+    return Outcome(findings, scores={answer.identity: tuple(answer.scores) for answer in judged})
+
+
+def _answer(case: Case, name: str, wanted: int | None) -> PanelAnswer:
+    config, content = case.setup.config, case.content
+    who = {"model": name, "identity": config.models[name].identity}
+    written = case.written("panel", name, ANSWER_PROMPT, 2048, system_prompt=content.system_prompt, input=content.input)
+    if written is None or written.failure:
+        return PanelAnswer(**who, text="", pending=written is None, failure=written.failure if written else "")
+    jury = choose_jury(config.models, config.roles.judges, name)
+    return PanelAnswer(**who, cut_off=written.cut_off, **dict(scored(case, written.text, jury, wanted)))
