@@ -7,6 +7,9 @@ from rubricsmith.instances import Content
 from rubricsmith.records import Record
 from rubricsmith.tasks import TaskSpec
 
+_MARGIN = 30
+_LONGEST_QUOTE = 200
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -28,3 +31,8 @@ class Neighbour(Record):
 class ScreenReport(Record):
     findings: tuple[Finding, ...] = ()
     nearest: Neighbour | None = None
+
+
+def excerpt(text: str, start: int = 0, end: int = _LONGEST_QUOTE) -> str:
+    """The evidence at `text[start:end]`, verbatim, with a little of what surrounds it."""
+    return text[max(start - _MARGIN, 0) : end + _MARGIN][:_LONGEST_QUOTE].strip(" ")

@@ -1,0 +1,73 @@
+"""Overlap with text that models may have been trained on, such as other benchmarks."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from rubricsmith.checks.corpus import read_texts
+from rubricsmith.checks.report import Subject
+from rubricsmith.checks.shingles import Folded, Hashes, among, distinct, runs
+from rubricsmith.findings import Finding, Severity
+
+# About seven words, which two writers seldom share by chance.
+_SHINGLE = 32
+# Only every fourth shingle of a file is kept. A draft is looked up by all of its own, so no passage is missed.
+_STRIDE = 4
+_SHORTEST_RECORD = 16
+_LONG_PASSAGE = 120
+_CHUNK = 1 << 18
+
+
+class Contamination:
+    """The user's files, as two bytes of hashes for each character."""
+
+    def __init__(self, files: Iterable[Path], root: Path) -> None:
+        self._files = {
+            str(path.relative_to(root) if path.is_relative_to(root) else path): _hashes(read_texts(path))
+            for path in files
+        }
+
+    def check(self, subject: Subject, share: float) -> Iterator[Finding]:
+        if not self._files:
+            return
+        for field in ("input", "reference_answer"):
+            text = Folded(getattr(subject.content, field))
+            if len(text) < (_SHORTEST_RECORD if field == "input" else _LONG_PASSAGE):
+                continue
+            shingles = text.shingles(_SHINGLE)
+            found = {name: text.covered(among(shingles, hashes)) for name, hashes in self._files.items()}
+            anywhere = np.logical_or.reduce(list(found.values()))
+            longest = max((end - start for start, end in runs(anywhere)), default=0)
+            mostly = anywhere.mean() >= share
+            if mostly or longest >= _LONG_PASSAGE:
+                name = max(found, key=lambda name: found[name].sum())
+                severity: Severity = "error" if mostly and field == "input" else "warning"
+                message = f"{anywhere.mean():.0%} of the text is in a contamination file, {name}."
+                quote = text.quote(found[name])
+                yield Finding(check="contamination", severity=severity, field=field, message=message, quote=quote)
+
+
+def _hashes(texts: Iterable[str]) -> Hashes:
+    parts = [np.zeros(0, dtype=np.int64)]
+    for chunk in _chunks(texts):
+        parts.append(Folded("\n".join(chunk)).shingles(_SHINGLE)[::_STRIDE].copy())
+        # The stride would lose a question that is hardly longer than a shingle, or shorter.
+        short = (Folded(text) for text in chunk if _SHORTEST_RECORD <= len(text) <= 2 * _SHINGLE)
+        parts.append(np.concatenate([parts[0], *(text.shingles(_SHINGLE) for text in short)]))
+    return distinct(np.concatenate(parts))
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Lines are joined, since a passage may be wrapped over several."""
+    chunk: list[str] = []
+    size = 0
+    for text in texts:
+        for start in range(0, len(text), _CHUNK):
+            chunk.append(text[start : start + _CHUNK])
+            size += len(chunk[-1])
+            if size >= _CHUNK:
+                yield chunk
+                chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,134 @@
+"""Whether an instance is written in the language that it claims."""
+
+from collections.abc import Iterator
+
+import langcodes
+
+from rubricsmith.checks.identifier import group_of, is_known, is_plainly_english, likelihoods
+from rubricsmith.checks.prose import sentences, without_quotations
+from rubricsmith.checks.report import Subject, excerpt
+from rubricsmith.findings import Finding, Severity
+from rubricsmith.languages import language_name
+
+_SHORTEST_ENGLISH = 18
+_SHORTEST_OTHER = 60
+_MOST_SENTENCES = 60
+_SLIPPED_SHARE = 0.6
+_PURE_SHARE = 0.97
+
+
+def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
+    content, language = subject.content, subject.language
+    mixed = "mixed_languages" in subject.task.intended
+    if group_of(language) == "en":
+        if not mixed:
+            yield from _check_english(subject)
+    elif mixed:
+        yield from _check_mixed(subject)
+    else:
+        yield from _check_field("input", content.input, language, "error")
+        yield from _check_field("reference_answer", content.reference_answer, language, "error")
+        if content.system_prompt != subject.task.system_prompt:
+            yield from _check_field("system_prompt", content.system_prompt, language, "warning")
+    if group_of(language) != "en" and not is_known(language):
+        message = f"The language check does not know {language_name(language)}, so it looked only for English."
+        yield Finding(check="language", severity="note", field="input", message=message, quote=excerpt(content.input))
+    rubric = "\n".join(text for _, text in content.score_rubric)
+    wanted = language if rubric_language == "same" else rubric_language
+    yield from _check_field("score_rubric", without_quotations(rubric), wanted, "warning")
+
+
+def _check_english(subject: Subject) -> Iterator[Finding]:
+    """English instances quote and translate other languages freely, so one foreign field only warns."""
+    texts = subject.content.texts()
+    findings = [
+        finding
+        for field in ("input", "reference_answer")
+        for finding in _check_field(field, texts[field], subject.language, "error")
+    ]
+    if len(findings) > 1:
+        yield from findings
+    elif findings and not any(map(is_plainly_english, sentences(texts[findings[0].field]))):
+        yield findings[0].model_copy(update={"severity": "warning"})
+
+
+def _check_mixed(subject: Subject) -> Iterator[Finding]:
+    content = subject.content
+    prose = sentences(content.input)[:_MOST_SENTENCES] + sentences(content.reference_answer)[:_MOST_SENTENCES]
+    share, evidence = _english_share(prose, subject.language)
+    if share >= _PURE_SHARE and not any(_has_foreign_words(sentence, subject.language) for sentence in prose):
+        message = f"The input and the reference are all English, with no {language_name(subject.language)}."
+        yield Finding(check="language", severity="error", field="input", message=message, quote=excerpt(evidence))
+
+
+def _has_foreign_words(sentence: str, language: str) -> bool:
+    """Whether an English sentence holds a phrase in `language`, as a request for a translation does."""
+    if not _is_latin(language):
+        return not _mostly_latin(sentence, share=1)
+    quoted = " ".join(word for word in sentence.split() if word not in without_quotations(sentence).split())
+    if len(quoted) < _SHORTEST_ENGLISH / 2 or not is_known(language):
+        return False
+    odds = likelihoods(quoted)
+    return odds[group_of(language)] > 5 * odds["en"]
+
+
+def _check_field(field: str, text: str, language: str, severity: Severity) -> Iterator[Finding]:
+    prose = sentences(text)[:_MOST_SENTENCES]
+    found, evidence = None, " ".join(prose)
+    if group_of(language) != "en":
+        # Words in quotation marks may be in any language, unless there are no others.
+        unquoted = sentences(without_quotations(text))[:_MOST_SENTENCES]
+        share, english = _english_share(unquoted if len("".join(unquoted)) >= 4 else prose, language)
+        if share >= _SLIPPED_SHARE and len(evidence) >= _SHORTEST_ENGLISH:
+            found, evidence = "en", english
+    found = found or _other_language(evidence, language)
+    if found:
+        message = f"The text is in {language_name(found)}, and should be in {language_name(language)}."
+        yield Finding(check="language", severity=severity, field=field, message=message, quote=excerpt(evidence))
+
+
+def _other_language(prose: str, language: str) -> str | None:
+    if len(prose.encode()) < _SHORTEST_OTHER or (group_of(language) == "en" and is_plainly_english(prose)):
+        return None
+    if not is_known(language):
+        return None
+    odds = likelihoods(prose)
+    likeliest = max(odds, key=odds.__getitem__)
+    return likeliest if odds[likeliest] > 0.9 and odds[group_of(language)] < 0.01 else None
+
+
+def _english_share(prose: list[str], language: str) -> tuple[float, str]:
+    """The share of the prose that is English rather than `language`, and its longest English sentence."""
+    whole = " ".join(prose)
+    if len(whole) < _SHORTEST_ENGLISH / 2:
+        return 0, ""
+    # A fragment is too short to judge alone, and goes the way of the whole.
+    fragments_are_english = _is_english(whole, language)
+    english = [
+        sentence
+        for sentence in prose
+        if (_is_english(sentence, language) if len(sentence.encode()) >= 30 else fragments_are_english)
+    ]
+    # Counting bytes gives a Korean or Chinese character its due beside a letter.
+    return len(" ".join(english).encode()) / len(whole.encode()), max(english, key=len, default="")
+
+
+def _is_english(sentence: str, language: str) -> bool:
+    if is_plainly_english(sentence):
+        return True
+    if not _mostly_latin(sentence, share=0.9):
+        return False
+    odds = likelihoods(sentence)
+    if not _is_latin(language):
+        return odds["en"] * 20 > max(odds.values())
+    rival = odds[group_of(language)] if is_known(language) else 1 - odds["en"]
+    return odds["en"] > rival and odds["en"] * 20 > max(odds.values())
+
+
+def _is_latin(language: str) -> bool:
+    return langcodes.get(language).maximize().script == "Latn"
+
+
+def _mostly_latin(text: str, *, share: float) -> bool:
+    letters = [character for character in text if character.isalpha()]
+    return sum(letter <= "\u024f" or "\u1e00" <= letter <= "\u1eff" for letter in letters) >= share * len(letters)

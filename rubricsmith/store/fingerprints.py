@@ -1,0 +1,197 @@
+"""What the duplicate checks have seen. It lives here so that every process sees the same, in the same order."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import BigInteger, Connection, Row, and_, bindparam, delete, func, insert, or_, select
+from sqlmodel import Field, SQLModel
+
+from rubricsmith.candidates import Origin
+from rubricsmith.instances import Content
+from rubricsmith.store.tables import candidates, revisions, table_of
+
+# An anchor that more texts hold is a stock phrase or a template. Keeping only its first holders bounds every look-up.
+MOST_HOLDERS = 6
+
+
+class FingerprintRow(SQLModel, table=True):
+    """One version of one candidate. Ids give the order of registration."""
+
+    __tablename__ = "fingerprints"
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    candidate: str = Field(index=True)
+    task: str = Field(index=True)
+    language: str
+    digest: str
+    content: str
+
+
+class AnchorRow(SQLModel, table=True):
+    __tablename__ = "fingerprint_anchors"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    anchor: int = Field(primary_key=True, sa_type=BigInteger)
+    # The candidate's first fingerprint, so that its revisions take no further places.
+    holder: int = Field(primary_key=True)
+
+
+class CaughtUpRow(SQLModel, table=True):
+    """The stored revision of a candidate that is known to be registered."""
+
+    __tablename__ = "fingerprinted_revisions"
+
+    candidate: str = Field(primary_key=True)
+    revision: int
+
+
+class EmbeddingRow(SQLModel, table=True):
+    __tablename__ = "embeddings"
+
+    model: str = Field(primary_key=True)
+    digest: str = Field(primary_key=True)
+    vector: bytes
+
+
+fingerprints = table_of(FingerprintRow)
+anchors = table_of(AnchorRow)
+caught_up = table_of(CaughtUpRow)
+embeddings = table_of(EmbeddingRow)
+
+_HOLDERS = select(anchors).where(anchors.c.anchor.in_(bindparam("anchors", expanding=True)))
+_DIGESTS = (
+    select(fingerprints.c.id, fingerprints.c.digest)
+    .where(fingerprints.c.candidate == bindparam("candidate"))
+    .order_by(fingerprints.c.id)
+)
+_LAST_ID = select(func.max(fingerprints.c.id))
+_held = fingerprints.alias()
+_VERSIONS = (
+    select(fingerprints, candidates.c.instance_id, candidates.c.status, candidates.c.origin)
+    .join(_held, _held.c.candidate == fingerprints.c.candidate)
+    .outerjoin(candidates, candidates.c.id == fingerprints.c.candidate)
+    .where(_held.c.id.in_(bindparam("ids", expanding=True)))
+    .order_by(fingerprints.c.id)
+)
+_UNREGISTERED = (
+    select(*candidates.c["seq", "id", "capability", "task", "language", "revision"], revisions.c.content)
+    .outerjoin(caught_up, caught_up.c.candidate == candidates.c.id)
+    .outerjoin(revisions, and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision))
+    .where(candidates.c.seq > bindparam("after"))
+    .where(or_(caught_up.c.revision.is_(None), caught_up.c.revision != candidates.c.revision))
+    .order_by(candidates.c.seq)
+    .limit(bindparam("limit"))
+)
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    candidate: str
+    task: str
+    language: str
+    digest: str
+    content: Content
+    input_anchors: list[int]
+    rubric_anchors: list[int]
+
+
+@dataclass(frozen=True)
+class Registered:
+    """A candidate with every version of it that was registered. It need not be in the candidate store."""
+
+    id: str
+    instance_id: str | None
+    language: str
+    status: str | None
+    origin: Origin | None
+    versions: dict[int, Content]
+    """By fingerprint id, oldest first."""
+
+    @property
+    def content(self) -> Content:
+        return next(reversed(self.versions.values()))
+
+
+def register(connection: Connection, new: Fingerprint, *, only_if_unseen: bool = False) -> int:
+    """Makes this the candidate's current version, and returns the id of its first."""
+    versions = connection.execute(_DIGESTS, {"candidate": new.candidate}).all()
+    if any(version.digest == new.digest for version in (versions if only_if_unseen else versions[-1:])):
+        return int(versions[0].id)
+    id = (connection.scalar(_LAST_ID) or 0) + 1
+    holder = int(versions[0].id) if versions else id
+    place = {"id": id, "candidate": new.candidate, "task": new.task, "language": new.language}
+    connection.execute(insert(fingerprints), place | {"digest": new.digest, "content": new.content.model_dump_json()})
+    wanted = new.input_anchors + new.rubric_anchors
+    held = holders(connection, wanted)
+    counts = Counter(anchor for anchor, _ in held)
+    taken = {anchor for anchor, other in held if other == holder or counts[anchor] >= MOST_HOLDERS}
+    if rows := [{"anchor": anchor, "holder": holder} for anchor in wanted if anchor not in taken]:
+        connection.execute(insert(anchors), rows)
+    return holder
+
+
+def first_if_current(connection: Connection, new: Fingerprint) -> int | None:
+    """What `register` would return, if it has nothing to do. An audit then needs no write lock."""
+    versions = connection.execute(_DIGESTS, {"candidate": new.candidate}).all()
+    return versions[0].id if versions and versions[-1].digest == new.digest else None
+
+
+def holders(connection: Connection, wanted: list[int]) -> list[tuple[int, int]]:
+    """Pairs of an anchor and a candidate's first fingerprint."""
+    return [(anchor, holder) for anchor, holder in connection.execute(_HOLDERS, {"anchors": wanted}).all()]
+
+
+def registered(connection: Connection, ids: Collection[int]) -> list[Registered]:
+    """The candidates that these fingerprints belong to, in order of registration."""
+    rows: dict[str, list[Row[Any]]] = {}
+    for row in connection.execute(_VERSIONS, {"ids": list(ids)}):
+        rows.setdefault(row.candidate, []).append(row)
+    return [
+        Registered(
+            id=candidate,
+            instance_id=versions[-1].instance_id,
+            language=versions[-1].language,
+            status=versions[-1].status,
+            origin=Origin.model_validate_json(versions[-1].origin) if versions[-1].origin else None,
+            versions={row.id: Content.model_validate_json(row.content) for row in versions},
+        )
+        for candidate, versions in rows.items()
+    ]
+
+
+def unregistered(connection: Connection, *, after: int, limit: int) -> tuple[Sequence[Row[Any]], int]:
+    """Stored candidates past `after` whose revision may not be registered, and the `after` to go on from.
+
+    One that has no draft yet has no `content`.
+    """
+    rows = connection.execute(_UNREGISTERED, {"after": after, "limit": limit}).all()
+    return rows, rows[-1].seq if len(rows) == limit else connection.scalar(select(func.max(candidates.c.seq))) or 0
+
+
+def catch_up(connection: Connection, stored: Sequence[tuple[Fingerprint, int]]) -> None:
+    """Registers stored revisions, each given with its number."""
+    for fingerprint, _ in stored:
+        # The candidate may have been screened with newer text since this revision was read.
+        register(connection, fingerprint, only_if_unseen=True)
+    connection.execute(delete(caught_up).where(caught_up.c.candidate.in_([new.candidate for new, _ in stored])))
+    connection.execute(insert(caught_up), [{"candidate": new.candidate, "revision": number} for new, number in stored])
+
+
+def of_task(connection: Connection, task: str, *, after: int, limit: int) -> list[tuple[int, str, Content]]:
+    """The id, candidate and content of a task's fingerprints past `after`."""
+    query = select(*fingerprints.c["id", "candidate", "content"]).where(fingerprints.c.task == task)
+    rows = connection.execute(query.where(fingerprints.c.id > after).order_by(fingerprints.c.id).limit(limit))
+    return [(id, candidate, Content.model_validate_json(content)) for id, candidate, content in rows]
+
+
+def vectors(connection: Connection, model: str, digests: Collection[str]) -> dict[str, bytes]:
+    query = select(*embeddings.c["digest", "vector"]).where(embeddings.c.model == model)
+    return {row.digest: row.vector for row in connection.execute(query.where(embeddings.c.digest.in_(digests)))}
+
+
+def save_vectors(connection: Connection, model: str, new: dict[str, bytes]) -> None:
+    known = vectors(connection, model, list(new))
+    if rows := [{"model": model, "digest": key, "vector": new[key]} for key in new if key not in known]:
+        connection.execute(insert(embeddings), rows)
