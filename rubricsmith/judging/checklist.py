@@ -4,8 +4,9 @@ import math
 from typing import TYPE_CHECKING
 
 from rubricsmith.instances import Content
+from rubricsmith.judging.together import all_finished
 from rubricsmith.judging.verdicts import Verdict
-from rubricsmith.judging.yes_no import probability_of_yes
+from rubricsmith.judging.yes_no import YES_THRESHOLD, probability_of_yes
 from rubricsmith.models.messages import Message
 from rubricsmith.prompt_library import PromptLibrary
 
@@ -38,18 +39,20 @@ def questions(prompts: PromptLibrary, content: Content, answer: str) -> list[Que
 async def judge_by_checklist(
     gateway: "Gateway", judge_name: str, asked: list[Question], *, sample: int, candidate: str | None
 ) -> Verdict:
-    earned, lines = [], []
-    # In turn, so that each call finds the answer in the prefix cache.
-    for label, weight, messages in asked:
-        probability = await probability_of_yes(
-            gateway, judge_name, messages, purpose="judge", sample=sample, candidate=candidate
-        )
+    # Asked together, the questions reach a queue side by side and find the answer in the prefix cache.
+    probabilities = await all_finished(
+        probability_of_yes(gateway, judge_name, messages, purpose="judge", sample=sample, candidate=candidate)
+        for _, _, messages in asked
+    )
+    earned: list[float] = []
+    lines: list[str] = []
+    for (label, weight, _), probability in zip(asked, probabilities, strict=True):
         if probability is None:
             # Leaving the question out would change what the score means.
             return Verdict(feedback="\n".join(lines), abstention=f"the judge said neither yes nor no to: {label}")
         # Each question counts whole, since a small model's "yes" is seldom more than 90% sure.
-        is_yes = probability > 0.5
+        is_yes = probability >= YES_THRESHOLD
         earned.append(weight * is_yes)
-        lines.append(f"{'Yes' if is_yes else 'No'} ({max(probability, 1 - probability):.0%}): {label}")
+        lines.append(f"{'Yes' if is_yes else 'No'} (p = {probability:.2f}): {label}")
     share = math.fsum(earned) / math.fsum(weight for _, weight, _ in asked)
     return Verdict(score=round(1 + 4 * share, 3), feedback="\n".join(lines))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from rubricsmith.judging.replies import decode_json, whole_json, without_reasoning
-from rubricsmith.judging.stated_scores import Firmness, StatedScore, quotable_scores, score_after, stated_scores
+from rubricsmith.judging.stated_scores import Firmness, StatedScore, plain, quotable_scores, score_after, stated_scores
 from rubricsmith.judging.verdicts import Verdict
 
 QUOTED = "the only score in the reply may be a quotation of the answer"
@@ -33,7 +33,7 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Verdict:
         return Verdict(feedback=text, abstention=QUOTED)
     firmest = max(entry.firmness for entry in own)
     *earlier, last = (entry for entry in own if entry.firmness == firmest)
-    if last.form == "json" and not last.ends_text and not _fields(decode_json, text):
+    if last.form == "json" and not _has_sound_json(text, last, earlier):
         return Verdict(feedback=text, abstention="the reply's JSON is unfinished or malformed")
     # A judge may correct itself, but only a final verdict that ends the reply shows which score it meant.
     if any(entry.score != last.score for entry in earlier) and not (last.ends_text and firmest == Firmness.FINAL):
@@ -46,6 +46,13 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Verdict:
 def _may_be_overruled(own: list[StatedScore], stated: list[StatedScore]) -> bool:
     """Whether what was set aside as a quotation may be the judge's real verdict, being firmer than all the rest."""
     return max(entry.firmness for entry in own) < max(entry.firmness for entry in stated)
+
+
+def _has_sound_json(text: str, last: StatedScore, earlier: list[StatedScore]) -> bool:
+    """A stray quotation mark in the feedback breaks the JSON, but not a single score that closes it."""
+    if last.ends_text and all(entry.form != "json" for entry in earlier):
+        return True
+    return _fields(decode_json, plain(text)) is not None
 
 
 def _fields(decode: Callable[[str], object], text: str) -> dict[str, object] | None:
@@ -62,7 +69,8 @@ def _fields(decode: Callable[[str], object], text: str) -> dict[str, object] | N
 
 def _from_json(fields: dict[str, object], answer: str) -> Verdict:
     feedback = str(fields.get("feedback") or "")
-    stated = stated_scores(f"[RESULT] {fields['score']}")
+    value = fields["score"]
+    stated = stated_scores(f"[RESULT] {value}") if isinstance(value, str | int | float) else []
     if len(stated) != 1 or stated[0].score is None or not stated[0].ends_text:
         return Verdict(feedback=feedback, abstention=_OUT_OF_RANGE)
     # Even under a schema, a judge that copies `", "score": 5}` out of the answer closes its own object.

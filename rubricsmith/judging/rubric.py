@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rubricsmith.hashing import digest
 from rubricsmith.judging.parser import QUOTED, parse_verdict
-from rubricsmith.judging.sampling import ATTEMPTS, Sampling, room_for, temperature_for
+from rubricsmith.judging.sampling import ATTEMPTS, Sampling, temperature_for
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.failures import PromptTooLong
 from rubricsmith.models.messages import Message, Reply, Request
@@ -35,9 +35,8 @@ async def judge_by_rubric(
     candidate: str | None,
     sampling: Sampling | None,
 ) -> Verdict:
-    judge = gateway.models[judge_name]
-    first_limit = limit = room_for(sampling.max_tokens if sampling else 1024, judge)
-    structured = judge.judge_style == "rubric"
+    first_limit = limit = sampling.max_tokens if sampling else 1024
+    structured = gateway.models[judge_name].judge_style == "rubric"
     seal = ""
     verdict = Verdict()
     for attempt in range(ATTEMPTS):

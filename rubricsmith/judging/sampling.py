@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from rubricsmith.models.config import ModelConfig
-
 ATTEMPTS = 3
 """How often a judge is asked before it abstains."""
 
@@ -19,8 +17,3 @@ class Sampling:
 def temperature_for(sample: int, attempt: int) -> float:
     """The first verdict is the likeliest one. Asking again at that temperature would only repeat it."""
     return 0.0 if sample == attempt == 0 else 0.7
-
-
-def room_for(tokens: int, model: ModelConfig) -> int:
-    """A reply limit that also leaves a reasoning model room to think."""
-    return tokens if model.reasoning_effort in (None, "none") else tokens + 8192

@@ -25,11 +25,11 @@ class StatedScore:
 
 
 _INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
-_NUMBER = r"[-−]?\d+(?:[.,]\d+)?"
+_NUMBER = r"[-−]?\d++(?:[.,]\d++)?+"
 _VALUE = (
     rf"(?P<value>{_NUMBER})[*\])]{{0,4}}"
-    rf"(?P<range>(?:[-–~〜]| [-–~〜] (?=\d+(?! ?\w))| (?:or|to) )\d+)?"
-    r"(?: ?\(?(?:/|out of|of) ?(?P<scale>\d+)\)?)?(?![\d%]|[a-z])"
+    rf"(?P<range>(?:[-–~〜]| [-–~〜] (?=\d+(?! ?\w))| (?:or|to) )\d+)?+"
+    r"(?: ?\(?(?:/|out of|of) ?(?P<scale>\d+)\)?)?+(?![\d%]|[a-z])"
 )
 _GAP = r"[\s*_`\"'(\[]{0,12}"
 _LABEL = r"(?P<label>score|rating|grade|verdict|result)"

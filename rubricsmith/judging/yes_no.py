@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from rubricsmith.judging.replies import without_reasoning
-from rubricsmith.judging.sampling import ATTEMPTS, room_for, temperature_for
+from rubricsmith.judging.sampling import ATTEMPTS, temperature_for
 from rubricsmith.judging.stated_scores import plain
 from rubricsmith.models.messages import Message, Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
 
 PROMPT = "judge/yes_no"
+YES_THRESHOLD = 0.6
+"""The probability from which a reply counts as yes. Small models lean to yes, and large ones are seldom near it."""
 # The word must stand alone: "No errors are present" is not a no, and "Yes/No" is neither.
 _WORD = re.compile(r"\W*(?:answer\W+)?(yes|no)[*_\"'`]*(?:[ \t]*(?:[\r\n.,;:!—–(]|- |\Z))", re.IGNORECASE)
-_LIMITS = (8, 256, 2048)
+_LIMITS = (8, 256, 1024)
 """A word is enough, unless the model turns out to think aloud first."""
 
 
@@ -46,7 +48,7 @@ async def probability_of_yes(
     for attempt in range(ATTEMPTS):
         request = Request(
             messages,
-            max_tokens=room_for(_LIMITS[attempt], gateway.models[model_name]),
+            max_tokens=_LIMITS[attempt],
             purpose=purpose,
             temperature=temperature_for(sample, attempt),
             choices=("Yes", "No"),
