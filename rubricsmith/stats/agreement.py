@@ -3,7 +3,19 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rubricsmith.stats.matrices import Floats, as_matrix, mean_present
+from rubricsmith.records import Record
+from rubricsmith.stats.matrices import Floats, as_matrix, mean_present, number_or_none
+
+
+class Agreement(Record):
+    """Two raters, on the answers that both have scored."""
+
+    pearson: float | None
+    n: int
+    mean_difference: float | None
+    """Positive when the first is the more lenient."""
+    mean_distance: float | None
+    """The mean absolute difference."""
 
 
 def krippendorff_alpha(ratings: ArrayLike) -> float | None:
@@ -22,9 +34,19 @@ def krippendorff_alpha(ratings: ArrayLike) -> float | None:
     return float(1 - observed / values.var(ddof=1))
 
 
-def pearson(first: Floats, second: Floats) -> float | None:
-    """The correlation over the places where both have a value; None if either is constant there."""
+def measure_agreement(first: Floats, second: Floats) -> Agreement:
     both = ~np.isnan(first) & ~np.isnan(second)
-    if not both.any() or not np.ptp(first[both]) or not np.ptp(second[both]):
+    gaps = first[both] - second[both]
+    return Agreement(
+        pearson=pearson(first[both], second[both]),
+        n=len(gaps),
+        mean_difference=number_or_none(mean_present(gaps)),
+        mean_distance=number_or_none(mean_present(np.abs(gaps))),
+    )
+
+
+def pearson(first: Floats, second: Floats) -> float | None:
+    """The correlation, or None if either side is constant."""
+    if not len(first) or not np.ptp(first.round(12)) or not np.ptp(second.round(12)):
         return None
-    return float(np.corrcoef(first[both], second[both])[0, 1])
+    return float(np.corrcoef(first, second)[0, 1])

@@ -32,6 +32,14 @@ def mean_present(values: Floats, axis: int | None = None) -> Floats:
     return divide(np.nansum(values, axis), np.sum(~np.isnan(values), axis))
 
 
+def to_unit_range(values: Floats) -> Floats:
+    """The values moved and stretched to run from 0 to 1, or all 0 if they are equal."""
+    if np.isnan(values).all():
+        return values
+    shifted: Floats = values - np.nanmin(values)
+    return shifted / (float(np.nanmax(shifted)) or 1)
+
+
 def number_or_none(value: float | Floats) -> float | None:
     """The value as JSON can hold it."""
     return float(value) if math.isfinite(value) else None

@@ -1,0 +1,75 @@
+"""Sections and tables of ready-made text, so that the terminal and the page say the same thing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    note: str = ""
+    """Smaller text that goes with it."""
+    tags: Sequence[str] = ()
+    strong: bool = False
+    heat: float | None = None
+    """A shade, from 0 to 1."""
+    bar: float | None = None
+    """A bar's length, from 0 to 1."""
+    interval: tuple[float, float, float] | None = None
+    """The low end, the estimate and the high end, each from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    numeric: bool = True
+    ticks: Sequence[str] = ()
+    """Labels spread evenly along the axis of a column of intervals."""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    summary: str
+    tables: Sequence[Table] = ()
+
+
+def columns(label: str, *figures: str) -> list[Column]:
+    """A column of names, and then columns of numbers."""
+    return [Column(label, numeric=False), *map(Column, figures)]
+
+
+def cells(*texts: str) -> list[Cell]:
+    return [Cell(text) for text in texts]
+
+
+def figure(value: float | None, spec: str = ".2f") -> str:
+    return MISSING if value is None else format(value, spec).replace("-", "−")
+
+
+def span(low: float | None, high: float | None, spec: str = ".2f") -> str:
+    return MISSING if low is None else f"{figure(low, spec)} to {figure(high, spec)}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return MISSING
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

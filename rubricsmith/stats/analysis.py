@@ -1,0 +1,182 @@
+"""What a table of scores says about its items, its models and its judges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from rubricsmith.records import Record
+from rubricsmith.stats.abilities import item_means, model_abilities
+from rubricsmith.stats.agreement import Agreement, krippendorff_alpha, measure_agreement
+from rubricsmith.stats.comparisons import Separability, compare_models
+from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
+from rubricsmith.stats.means import bootstrap_intervals, estimate_means
+from rubricsmith.stats.selection import item_discrimination
+
+# A judge that gave this much more of one model's scores than of another's can move their difference.
+_UNEVEN_SHARE = 0.2
+
+
+class Scale(Record):
+    lowest: float
+    highest: float
+    source: str
+    """`declared` by the file, `observed` in its scores, or `rescaled` to 0-1 because it declares several."""
+
+
+class RowCounts(Record):
+    total: int
+    used: int
+    blank: int
+    out_of_range: int
+    repeated: int
+    """Used rows that repeat an item, model and judge; they are averaged."""
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    judges: list[str]
+    models: list[str]
+    items: list[str]
+    scores: Floats
+    """Judges × models × items."""
+    scale: Scale
+    rows: RowCounts
+
+
+class ItemSummary(Record):
+    item: str
+    n: int
+    """Models with a score."""
+    mean: float | None
+    difficulty: float | None
+    """0 if every model gets the top of the scale and 1 if every model gets the bottom."""
+    discrimination: float
+
+
+class ModelSummary(Record):
+    model: str
+    n: int
+    """Items with a score."""
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+class JudgePair(Agreement):
+    a: str
+    b: str
+
+
+class Analysis(Record):
+    rows: RowCounts
+    scale: Scale
+    separability: Separability
+    alpha: float | None
+    """Krippendorff's alpha over all judges."""
+    judge_pairs: list[JudgePair]
+    models: list[ModelSummary]
+    """Best first."""
+    items: list[ItemSummary]
+    warnings: list[str]
+
+
+def analyze(table: ScoreTable) -> Analysis:
+    scores = mean_present(table.scores, axis=0)
+    ratings = table.scores.reshape(len(table.judges), -1)
+    return Analysis(
+        rows=table.rows,
+        scale=table.scale,
+        separability=compare_models(scores).separability,
+        alpha=krippendorff_alpha(ratings),
+        judge_pairs=compare_judges(table.judges, ratings),
+        models=_summarise_models(table, scores),
+        items=_summarise_items(table, scores),
+        warnings=[*_row_warnings(table.rows), *_name_warnings(table), *_item_warnings(scores), *_judge_warnings(table)],
+    )
+
+
+def compare_judges(judges: list[str], ratings: Floats) -> list[JudgePair]:
+    """Every pair of rows of a judges × answers matrix that has scored an answer in common."""
+    pairs = [
+        JudgePair(a=judges[a], b=judges[b], **dict(measure_agreement(ratings[a], ratings[b])))
+        for a, b in combinations(range(len(judges)), 2)
+    ]
+    return [pair for pair in pairs if pair.n]
+
+
+def _summarise_models(table: ScoreTable, scores: Floats) -> list[ModelSummary]:
+    means = estimate_means(scores)
+    intervals = bootstrap_intervals(means, (table.scale.lowest, table.scale.highest))
+    counts = np.sum(~np.isnan(scores), axis=1)
+    return [
+        ModelSummary(
+            model=table.models[row],
+            n=int(counts[row]),
+            mean=number_or_none(means.value[row]),
+            low=number_or_none(intervals[row, 0]),
+            high=number_or_none(intervals[row, 1]),
+        )
+        for row in np.argsort(-means.value, kind="stable")
+    ]
+
+
+def _summarise_items(table: ScoreTable, scores: Floats) -> list[ItemSummary]:
+    abilities = model_abilities(scores)
+    shortfall = table.scale.highest - item_means(scores, abilities)
+    difficulty = divide(shortfall, table.scale.highest - table.scale.lowest).clip(0, 1)
+    discrimination = item_discrimination(scores, abilities)
+    means, counts = mean_present(scores, axis=0), np.sum(~np.isnan(scores), axis=0)
+    return [
+        ItemSummary(
+            item=item,
+            n=int(counts[column]),
+            mean=number_or_none(means[column]),
+            difficulty=number_or_none(difficulty[column]),
+            discrimination=float(discrimination[column]),
+        )
+        for column, item in enumerate(table.items)
+    ]
+
+
+def _row_warnings(rows: RowCounts) -> list[str]:
+    notes = {
+        "Blank scores, left out": rows.blank,
+        "Scores outside their scale, left out": rows.out_of_range,
+        "Rows that repeat an item, model and judge, averaged": rows.repeated,
+    }
+    return [f"{note}: {count:,} of {rows.total:,}." for note, count in notes.items() if count]
+
+
+def _name_warnings(table: ScoreTable) -> Iterator[str]:
+    for kind, names in (("Judges", table.judges), ("Models", table.models), ("Items", table.items)):
+        seen: dict[str, str] = {}
+        for name in names:
+            if (twin := seen.setdefault(name.casefold().rstrip(".,;"), name)) != name:
+                yield f"{kind} {twin!r} and {name!r} look alike but are counted apart."
+                break
+
+
+def _item_warnings(scores: Floats) -> list[str]:
+    present = ~np.isnan(scores)
+    partial = int(np.sum(present.sum(axis=1) < present.any(axis=0).sum()))
+    if not partial:
+        return []
+    return [
+        f"Models that lack some items: {partial:,} of {len(scores):,}. "
+        "A mean covers the model's own items, and a paired test those that both have."
+    ]
+
+
+def _judge_warnings(table: ScoreTable) -> list[str]:
+    counts = np.sum(~np.isnan(table.scores), axis=2)
+    scored = np.flatnonzero(counts.any(axis=0))
+    shares = counts[:, scored] / counts[:, scored].sum(axis=0)
+    return [
+        f"Models were scored by different judges, so their means may not compare: {judge} gave "
+        f"{share.max():.0%} of the scores of {table.models[scored[share.argmax()]]} "
+        f"and {share.min():.0%} of those of {table.models[scored[share.argmin()]]}."
+        for judge, share in zip(table.judges, shares, strict=True)
+        if np.ptp(share) > _UNEVEN_SHARE or share.min() == 0 < share.max()
+    ]

@@ -1,0 +1,85 @@
+"""Paired tests between models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rubricsmith.records import Record
+from rubricsmith.stats.matrices import Floats, Indices, divide
+from rubricsmith.stats.means import estimate_means
+
+SIGNIFICANCE = 0.05
+
+
+class Separability(Record):
+    """How many pairs of models a paired test tells apart, each pair taken on its own."""
+
+    pairs: int
+    separated: int
+    share: float | None
+
+
+@dataclass(frozen=True)
+class PairedTests:
+    """One entry for each pair of models that shares at least two items."""
+
+    first: Indices
+    second: Indices
+    difference: Floats
+    """The first model's mean less the second's, on the items that both have."""
+    p: Floats
+    shared: Indices
+
+    @property
+    def separability(self) -> Separability:
+        pairs, separated = len(self.p), int(np.sum(self.p < SIGNIFICANCE))
+        return Separability(pairs=pairs, separated=separated, share=separated / pairs if pairs else None)
+
+
+def compare_models(scores: Floats, groups: ArrayLike | None = None) -> PairedTests:
+    labels = np.zeros(scores.shape[1]) if groups is None else np.asarray(groups)
+    first, second = np.triu_indices(len(scores), 1)
+    results = np.empty((3, len(first)))
+    for model, own in enumerate(scores[:-1]):
+        scored = ~np.isnan(own)
+        differences = own[scored] - scores[model + 1 :, scored]
+        results[:2, first == model] = paired_test(differences, labels[scored])
+        results[2, first == model] = np.sum(~np.isnan(differences), axis=1)
+    tested = results[2] > 1
+    difference, p, shared = results[:, tested]
+    return PairedTests(first[tested], second[tested], difference, p, shared.astype(np.intp))
+
+
+def paired_test(differences: Floats, groups: ArrayLike | None = None) -> tuple[Floats, Floats]:
+    """Each row's mean, and the two-sided p of a t test that it is 0."""
+    means = estimate_means(differences, groups)
+    error = np.linalg.norm(means.influence, axis=1)
+    t = np.where(means.value == 0, 0, divide(np.abs(means.value), error, np.inf))
+    # Three wins of one point each have no variance, but a coin gives such a run one time in four.
+    sign_test_limit = 2.0 ** (1 - np.sum(np.abs(differences) > 1e-12, axis=1))
+    return means.value, np.minimum(np.maximum(_t_tails(t, means.freedom), sign_test_limit), 1)
+
+
+def holm(p: Floats) -> Floats:
+    """P-values adjusted so that the chance of any false finding among them is at most the level tested at."""
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
+
+
+def _t_tails(t: Floats, freedom: Floats) -> Floats:
+    """P(|T| > t). With t = √ν tan θ, the density is proportional to cos(θ) ** (ν - 1)."""
+
+    def area_beyond(start: Floats) -> Floats:
+        # Nothing is left twelve standard deviations on, and the nodes are needed where the mass is.
+        width = np.minimum(np.pi / 2 - start, 12 / np.sqrt(freedom))
+        angles = start[:, None] + width[:, None] * (_NODES + 1) / 2
+        area: Floats = width * (np.abs(np.cos(angles)) ** (freedom[:, None] - 1) @ _WEIGHTS)
+        return area
+
+    return area_beyond(np.arctan(t / np.sqrt(freedom))) / area_beyond(np.zeros(len(t)))
