@@ -9,6 +9,49 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("committed", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "batches",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("run", sa.String(), nullable=True),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("receipt", sa.String(), nullable=True),
+        sa.Column("reading", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "calls",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("run", sa.String(), nullable=True),
+        sa.Column("candidate", sa.String(), nullable=True),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("max_tokens", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=True),
+        sa.Column("batch", sa.String(), nullable=True),
+        sa.Column("cost", sa.BigInteger(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("cached_tokens", sa.Integer(), nullable=False),
+        sa.Column("cache_write_tokens", sa.Integer(), nullable=False),
+        sa.Column("reasoning_tokens", sa.Integer(), nullable=False),
+        sa.Column("cut_off", sa.Boolean(), nullable=False),
+        sa.Column("reply", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_calls_candidate"), "calls", ["candidate"], unique=False)
+    op.create_index(op.f("ix_calls_holder"), "calls", ["holder"], unique=False)
+    op.create_index(op.f("ix_calls_key"), "calls", ["key"], unique=False)
+    op.create_index(op.f("ix_calls_run"), "calls", ["run"], unique=False)
+    op.create_table(
         "candidates",
         sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("id", sa.String(), nullable=False),
@@ -73,6 +116,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_fingerprints_candidate"), "fingerprints", ["candidate"], unique=False)
     op.create_index(op.f("ix_fingerprints_task"), "fingerprints", ["task"], unique=False)
     op.create_table(
+        "known_releases",
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("version"),
+    )
+    op.create_table(
         "leases",
         sa.Column("resource", sa.String(), nullable=False),
         sa.Column("holder", sa.String(), nullable=False),
@@ -80,6 +129,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("resource"),
     )
     op.create_index(op.f("ix_leases_holder"), "leases", ["holder"], unique=False)
+    op.create_table(
+        "paces",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("free_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
     op.create_table(
         "runs",
         sa.Column("id", sa.String(), nullable=False),
@@ -122,6 +177,17 @@ def upgrade() -> None:
         sa.Column("task", sa.String(), nullable=False),
         sa.Column("highest", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("capability", "task"),
+    )
+    op.create_table(
+        "carried_entries",
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("candidate"),
     )
     op.create_table(
         "decisions",
