@@ -1,0 +1,1 @@
+"""A reviewer's session, and the figures that review produces."""
