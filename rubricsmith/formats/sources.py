@@ -1,0 +1,102 @@
+"""The instances in whatever `import` is pointed at."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rubricsmith.errors import UserError
+from rubricsmith.formats.files import MAX_RECORD_CHARACTERS, extension, too_long
+from rubricsmith.formats.json_files import LINE_EXTENSIONS, check_depth, read_json
+from rubricsmith.formats.parquet import read_parquet
+from rubricsmith.formats.rows import FIELDS, Incoming, aliases_with, parse_row
+from rubricsmith.formats.spreadsheets import ESCAPED_COLUMN
+from rubricsmith.formats.tables import MissingColumns, column_key, read_rows
+from rubricsmith.releases.manifest import INSTANCES, MANIFEST, instance_fields
+from rubricsmith.releases.release import Release
+from rubricsmith.releases.verifying import require_intact
+
+EMBEDDED_RELEASE = "release"
+"""The folder in which a Hugging Face export holds the release that it was made from."""
+
+_JSON = (".json", *LINE_EXTENSIONS)
+_TABLES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm")
+DATA_EXTENSIONS = (*_JSON, ".csv", ".tsv", ".xlsx", ".parquet")
+
+_RawRow = tuple[str, str | None, Mapping[str, Any]]
+
+
+def find_release(path: Path) -> Release | None:
+    """The release that a folder, or the manifest or data in it, belongs to."""
+    folders = (
+        [path.parent] if path.name in (MANIFEST, INSTANCES) and path.is_file() else [path, path / EMBEDDED_RELEASE]
+    )
+    for folder in folders:
+        if (folder / MANIFEST).is_file() and b'"rubricsmith-release"' in (folder / MANIFEST).read_bytes():
+            return Release(folder)
+    return None
+
+
+class SourceReader:
+    def __init__(self, renames: Mapping[str, str], on_bad_row: Callable[[UserError], None]) -> None:
+        self._aliases, self._on_bad_row = aliases_with(renames), on_bad_row
+        self._columns: set[str] = set()
+
+    @property
+    def ignored_columns(self) -> list[str]:
+        """Those read so far that are no field, so that a misspelt optional one is noticed."""
+        known = {*FIELDS, ESCAPED_COLUMN, "canary", ""}
+        return sorted({key for key in map(column_key, self._columns) if self._aliases.get(key, key) not in known})
+
+    def read(self, path: Path) -> Iterator[Incoming]:
+        if release := find_release(path):
+            yield from _read_release(release)
+            return
+        is_table = extension(path) in _TABLES
+        for place, key, fields in self._rows(path):
+            self._columns.update(fields)
+            if _size(fields) > MAX_RECORD_CHARACTERS:
+                raise too_long(place)
+            try:
+                yield parse_row(place, fields, None if is_table else self._aliases, key)
+            except UserError as error:
+                self._on_bad_row(error)
+
+    def _rows(self, path: Path) -> Iterator[_RawRow]:
+        kind = extension(path)
+        if path.is_dir():
+            raise UserError(f"{path} is a folder and not a release.", hint="Name a file in it, or releases/VERSION.")
+        if kind in _JSON:
+            yield from read_json(path, self._on_bad_row)
+        elif kind == ".parquet":
+            for number, fields in enumerate(read_parquet(path), 1):
+                check_depth(fields, place := f"{path}, row {number}")
+                yield place, None, fields
+        elif kind in _TABLES:
+            try:
+                rows = read_rows(
+                    path, ("input", "reference_answer"), aliases=self._aliases, on_bad_row=self._on_bad_row
+                )
+                yield from ((f"{path}, row {row.number}", None, row.cells) for row in rows)
+            except MissingColumns as error:
+                raise UserError(error.message, hint="Say which column is which with --map COLUMN=FIELD.") from error
+        elif path.exists():
+            hint = f"Save it as one of {', '.join(DATA_EXTENSIONS)}."
+            raise UserError(f"The name of {path} does not end in a format that can be imported.", hint=hint)
+        else:
+            raise UserError(f"There is no file {path}.", hint="Check the path; a Hub data set is hf:OWNER/NAME.")
+
+
+def _read_release(release: Release) -> Iterator[Incoming]:
+    require_intact(release)
+    about = release.manifest.benchmark
+    for number, (instance, entry) in enumerate(release.items(), 1):
+        row = parse_row(f"{release.path / INSTANCES}, line {number}", instance_fields(instance), {}, None)
+        source = entry.source or f"{about.name} {release.version}"
+        yield replace(row, source=source, license=entry.license_under(about.license), entry=entry)
+
+
+def _size(value: object) -> int:
+    if isinstance(value, Mapping):
+        return sum(map(_size, value.values()))
+    return sum(map(_size, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 1

@@ -1,0 +1,103 @@
+"""Replays one release's changes in a database that did not make it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rubricsmith.candidates import UNCHECKED, Origin
+from rubricsmith.instances import Instance
+from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
+from rubricsmith.releases.changes import compare
+from rubricsmith.releases.manifest import DamagedRelease, Entry, instance_sha256
+from rubricsmith.releases.release import Item, Release
+from rubricsmith.releases.verifying import require_intact
+from rubricsmith.store import Connection, imports, instance_ids
+from rubricsmith.store import releases as store
+from rubricsmith.store.candidates import NewCandidate
+from rubricsmith.store.database import Database
+from rubricsmith.store.imports import Arrival
+
+
+def adopt(database: Database, root: Path, version: str) -> list[str]:
+    """All or nothing. Returns a sentence for each place where the release and work done here collided."""
+    release = Release(root / RELEASES_FOLDER / version)
+    # Even if the rest is damaged, its ids must not be given out again.
+    highest = {(task.capability, task.task): task.highest_index for task in release.manifest.tasks}
+    database.write(lambda connection: instance_ids.reserve(connection, highest))
+    if release.version != version:
+        raise DamagedRelease(f"{release.path} holds release {release.version}.")
+    parts = [release]
+    if release.manifest.private_sha256 and (root / PRIVATE_FOLDER / version).exists():
+        parts.append(Release(root / PRIVATE_FOLDER / version))
+    for part in parts:
+        require_intact(part)
+
+    def replay(connection: Connection) -> list[str]:
+        known = store.known(connection)
+        if version in known:
+            return []
+        conflicts = [conflict for part in parts for conflict in _Replay(connection, part, set(known)).run()]
+        store.remember(connection, version, release.sha256)
+        return conflicts
+
+    return database.write(replay)
+
+
+class _Replay:
+    def __init__(self, connection: Connection, release: Release, known: set[str]) -> None:
+        self._connection, self._release = connection, release
+        self._conflicts: list[str] = []
+        self._places = {place.instance_id: place for place in store.places(connection)}
+        folder = release.path.parent
+        earlier = [Release(folder / version) for version in versions_in(folder) if version in known]
+        released = {entry.sha256: entry.id for other in earlier for entry in other.entries()}
+        self._released, self._released_ids = set(released), set(released.values())
+        parent = release.manifest.parent
+        self._parent = next((other for other in earlier if parent and other.version == parent.version), None)
+
+    def run(self) -> list[str]:
+        changes = compare(self._parent, self._release)
+        changed = {*changes.added, *changes.edited, *changes.provenance}
+        imports.add(self._connection, self._arrivals(item for item in self._release.items() if item[0].id in changed))
+        for id in changes.removed:
+            if (place := self._places.get(id)) and place.approved:
+                imports.retire(self._connection, place.candidate)
+        return self._conflicts
+
+    def _arrivals(self, items: Iterator[Item]) -> Iterator[Arrival]:
+        for instance, entry in items:
+            if instance.id in self._places and not self._make_way(instance, entry):
+                continue
+            new = NewCandidate(
+                instance.capability,
+                instance.task,
+                instance.language,
+                _origin(entry),
+                content=instance.content,
+                assessment=UNCHECKED,
+                ruling="approved",
+                instance_id=instance.id,
+                instance_idx=instance.instance_idx,
+                private=self._release.manifest.split == "private",
+            )
+            yield Arrival(new, entry.model_dump_json())
+
+    def _make_way(self, instance: Instance, entry: Entry) -> bool:
+        """Reconciles an id that the database has. Returns whether it was freed for the released instance."""
+        candidate, version = self._places[instance.id].candidate, self._release.version
+        local = instance_sha256(imports.held_instance(self._connection, candidate))
+        if local == entry.sha256 or local in self._released:
+            imports.follow(self._connection, candidate, instance.content, entry.license, entry.model_dump_json())
+            return False
+        if instance.id in self._released_ids:
+            self._conflicts.append(
+                f"{instance.id} was changed both here and in release {version}; this workspace keeps its own text."
+            )
+            return False
+        new_id = imports.renumber(self._connection, candidate)
+        self._conflicts.append(f"Release {version} took the id {instance.id}, so the one here is now {new_id}.")
+        return True
+
+
+def _origin(entry: Entry) -> Origin:
+    drafters = entry.models.get("drafters", ()) if entry.origin != "imported" else ()
+    return Origin(kind=entry.origin, source=entry.source, license=entry.license, drafter=next(iter(drafters), None))

@@ -1,0 +1,69 @@
+"""What differs between two releases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rubricsmith.hashing import digest
+from rubricsmith.instances import Instance
+from rubricsmith.releases.manifest import About, instance_fields
+from rubricsmith.releases.release import ReleaseData
+from rubricsmith.releases.versions import Level
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    field: str
+    before: object
+    after: object
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Instances are given by id."""
+
+    old: ReleaseData | None
+    new: ReleaseData
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    provenance: list[str] = field(default_factory=list)
+    """Instances whose text is the same and whose manifest entry is not."""
+    metadata: list[FieldChange] = field(default_factory=list)
+
+    @property
+    def level(self) -> Level:
+        if self.removed or self.edited:
+            return "major"
+        if self.added:
+            return "minor"
+        return "patch" if self.provenance or self.metadata else "none"
+
+    def edits(self) -> Iterator[tuple[str, list[FieldChange]]]:
+        """Each edited instance's id, with the fields that differ."""
+        if self.old:
+            for before, after in zip(self.old.select(self.edited), self.new.select(self.edited), strict=True):
+                yield after.id, _differences(_flatten(before), _flatten(after))
+
+
+def compare(old: ReleaseData | None, new: ReleaseData, abouts: tuple[About, About] | None = None) -> Changes:
+    changes = Changes(old, new, metadata=_differences(*(about.model_dump() for about in abouts)) if abouts else [])
+    before = {entry.id: (entry.sha256, digest(entry.model_dump())) for entry in old.entries()} if old else {}
+    for entry in new.entries():
+        if (known := before.pop(entry.id, None)) is None:
+            changes.added.append(entry.id)
+        elif known[0] != entry.sha256:
+            changes.edited.append(entry.id)
+        elif known[1] != digest(entry.model_dump()):
+            changes.provenance.append(entry.id)
+    changes.removed.extend(before)
+    return changes
+
+
+def _flatten(instance: Instance) -> dict[str, object]:
+    fields = instance_fields(instance)
+    rubric = fields.pop("score_rubric")
+    return fields | {f"score_rubric.{name}": text for name, text in rubric.items()}
+
+
+def _differences(before: dict[str, object], after: dict[str, object]) -> list[FieldChange]:
+    return [FieldChange(name, before[name], value) for name, value in after.items() if before[name] != value]

@@ -1,0 +1,96 @@
+"""A release's card and changelog, as Markdown in which nobody's text can become markup."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rubricsmith.instances import Rubric
+from rubricsmith.releases.census import Census, instances
+from rubricsmith.releases.changes import Changes
+from rubricsmith.releases.manifest import CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
+from rubricsmith.releases.release import Release
+from rubricsmith.yaml_files import dump_yaml
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_CHANGELOG_TITLE = "# Changelog\n"
+# The Hub refuses a card whose licence it does not list.
+_HUB_LICENSES = re.compile(
+    r"apache-2\.0|mit|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|cc-by(-sa)?-3\.0|bsd-[23]-clause|cdla-(sharing-1|permissive-[12])\.0"
+)
+
+
+class _Markdown(str):
+    """The maintainer's own Markdown, which is not escaped."""
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, _Markdown):
+        return value
+    if isinstance(value, int):
+        return f"{value:,}"
+    return _MARKUP.sub(r"\\\g<0>", " ".join("".join(c if c >= " " else " " for c in str(value)).split()))
+
+
+def card(manifest: Manifest, census: Census) -> str:
+    body = _render("card", manifest=manifest, about=manifest.benchmark, census=census, files=FILE_DESCRIPTIONS)
+    return with_front_matter(_front_matter(manifest, census), body)
+
+
+def with_front_matter(fields: dict[str, Any], body: str) -> str:
+    return f"---\n{dump_yaml(fields)}---\n\n{body}"
+
+
+def changelog(manifest: Manifest, changes: Changes, parent: Release | None) -> str:
+    """This version's section, above those of its ancestors."""
+    edits = ((id, [change.field for change in fields]) for id, fields in changes.edits())
+    section = _render("changelog", manifest=manifest, changes=changes, edits=edits)
+    earlier = (parent.path / CHANGELOG).read_text(encoding="utf-8").removeprefix(_CHANGELOG_TITLE) if parent else ""
+    return f"{_CHANGELOG_TITLE}\n{section}{earlier}"
+
+
+def _front_matter(manifest: Manifest, census: Census) -> dict[str, Any]:
+    about = manifest.benchmark
+    fields: dict[str, Any] = {"pretty_name": about.name}
+    if about.license:
+        fields["license"] = about.license.lower() if _HUB_LICENSES.fullmatch(about.license.lower()) else "other"
+    fields["language"] = sorted({tag.split("-")[0] for tag in census.languages})
+    fields["task_categories"] = ["text-generation"]
+    fields["tags"] = ["evaluation", "llm-as-a-judge", "rubricsmith"]
+    fields["configs"] = [{"config_name": "default", "data_files": [{"split": "test", "path": INSTANCES}]}]
+    # Stated, because types guessed from the first lines break on the first checklist after them.
+    fields["dataset_info"] = {
+        "features": [
+            *_text_features("id", "capability", "task"),
+            {"name": "instance_idx", "dtype": "int64"},
+            *_text_features("system_prompt", "input", "reference_answer"),
+            {"name": "score_rubric", "struct": _text_features(*Rubric.model_fields)},
+            *_text_features("language"),
+            {"name": "checklist", "list": [*_text_features("question"), {"name": "weight", "dtype": "float64"}]},
+            *_text_features("canary"),
+        ]
+    }
+    return fields
+
+
+def _text_features(*names: str) -> list[dict[str, str]]:
+    return [{"name": name, "dtype": "string"} for name in names]
+
+
+def _render(name: str, **values: Any) -> str:
+    return _environment().get_template(f"{name}.md.jinja").render(values).strip() + "\n"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("rubricsmith.releases"),
+        undefined=StrictUndefined,
+        finalize=as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["markdown"] = lambda text: _Markdown("\n".join(text.strip().splitlines()))
+    environment.filters["instances"] = instances
+    return environment

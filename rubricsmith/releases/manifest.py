@@ -1,0 +1,187 @@
+"""The release format. What is written under one format version must stay readable for ever."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from rubricsmith.errors import UserError
+from rubricsmith.instances import Instance
+from rubricsmith.records import Record, explain
+
+FORMAT_VERSION = 1
+
+INSTANCES = "instances.jsonl"
+ENTRIES = "manifest-entries.jsonl"
+MANIFEST = "manifest.json"
+CHECKSUMS = "SHA256SUMS"
+CHANGELOG = "CHANGELOG.md"
+CARD = "README.md"
+CROISSANT = "croissant.json"
+GIT_ATTRIBUTES = ".gitattributes"
+
+FILE_DESCRIPTIONS = {
+    INSTANCES: "The instances, one JSON object a line, ordered by capability, task and index.",
+    ENTRIES: "Line for line, each instance's SHA-256, origin, models, prompt hashes, reviewers and gate results.",
+    CHANGELOG: "What changed in this version and in those before it.",
+    CARD: "The data set card.",
+    CROISSANT: "Croissant 1.0 metadata.",
+    GIT_ATTRIBUTES: "Keeps git from converting line ends in this folder.",
+}
+
+BIGGEN_FIELDS = (
+    "id",
+    "capability",
+    "task",
+    "instance_idx",
+    "system_prompt",
+    "input",
+    "reference_answer",
+    "score_rubric",
+)
+
+# JSON allows these raw, but many readers take them for the end of a line.
+_LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
+
+
+class DamagedRelease(UserError):
+    exit_code = 1
+
+    def __init__(self, message: str, *, hint: str = "Put the release back from git or from a backup.") -> None:
+        super().__init__(message, hint=hint)
+
+
+class Precursor(Record):
+    """An instance that a drafter was shown."""
+
+    id: str | None
+    """None if it has no public id."""
+    relation: Literal["example", "localized_from"]
+    license: str | None
+
+
+class Entry(Record):
+    """What the manifest says of one instance."""
+
+    id: str
+    sha256: str
+    origin: Literal["drafted", "localized", "imported"]
+    source: str | None = None
+    license: str | None = None
+    precursors: tuple[Precursor, ...] = ()
+    models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Identities by role: `drafters`, `critics`, `panel` and `judges`."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    editors: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    gates: dict[str, str] = Field(default_factory=dict)
+    overrode: tuple[str, ...] = ()
+    """The checks that its approval passed over."""
+
+    def license_under(self, benchmark_license: str | None) -> str | None:
+        """An import keeps its source's licence, even an unknown one; the rest have the benchmark's."""
+        return self.license if self.origin == "imported" else self.license or benchmark_license
+
+
+class About(Record):
+    """The benchmark's own words, as they stood in the config."""
+
+    name: str
+    description: str
+    license: str | None
+    authors: tuple[str, ...]
+    url: str | None
+    citation: str
+    funding: str
+    access: str
+    canary: str
+
+
+class FileRecord(Record):
+    sha256: str
+    description: str
+
+
+class Parent(Record):
+    version: str
+    sha256: str
+    """Of its `manifest.json`."""
+
+
+class TaskRecord(Record):
+    capability: str
+    task: str
+    instances: int
+    highest_index: int
+    """The highest that the task has ever given out, whether or not that instance is in this release."""
+
+
+class Manifest(Record):
+    format: Literal["rubricsmith-release"]
+    format_version: int
+    version: str
+    split: Literal["public", "private"]
+    benchmark: About
+    note: str
+    parent: Parent | None
+    private_sha256: str | None
+    """Of the private split's `manifest.json`, if this release has one."""
+    instances: int
+    tasks: tuple[TaskRecord, ...]
+    warnings: tuple[str, ...]
+    files: dict[str, FileRecord]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        fields = json.loads(path.read_bytes())
+        stated = fields.get("format_version") if isinstance(fields, dict) else None
+        # Checked first, because nothing else about a newer format can be assumed.
+        if isinstance(stated, int) and stated > FORMAT_VERSION:
+            raise UserError(
+                f"{folder} is in release format {stated}, newer than this rubricsmith reads ({FORMAT_VERSION}).",
+                hint="Upgrade rubricsmith to open it.",
+            )
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        raise DamagedRelease(f"{path} is not a release manifest: {explain(error)}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise DamagedRelease(f"{path} is missing or is not valid JSON.") from error
+
+
+def instance_fields(instance: Instance) -> dict[str, Any]:
+    """The fields of this format, in its order, whatever an `Instance` gains later."""
+    fields = instance.model_dump(mode="json")
+    return {name: fields[name] for name in (*BIGGEN_FIELDS, "language", "checklist")}
+
+
+def instance_sha256(instance: Instance) -> str:
+    canonical = json.dumps(instance_fields(instance), sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    line = json.dumps(fields, ensure_ascii=False)
+    return (line if line.isascii() else _LINE_SEPARATORS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
+
+
+def json_document(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, ensure_ascii=False, indent=2) + "\n"
+
+
+def file_sha256(path: Path) -> str:
+    """No release is written with a carriage return, so CRLF is a checkout's doing and counts as LF."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        for line in file:
+            digest.update(line[:-2] + b"\n" if line.endswith(b"\r\n") else line)
+    return digest.hexdigest()
+
+
+def checksums(hashes: dict[str, str]) -> str:
+    """In the form that `sha256sum --check` reads."""
+    return "".join(f"{sha256}  {name}\n" for name, sha256 in sorted(hashes.items()))

@@ -1,0 +1,62 @@
+"""An approved instance's manifest entry, from its history."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, get_args
+
+from rubricsmith.candidates import Source
+from rubricsmith.models.config import Provider
+from rubricsmith.releases.manifest import Entry, Precursor, instance_sha256
+from rubricsmith.standing import votes
+from rubricsmith.store.releases import Approved, Place
+
+_MODEL_PREFIXES = tuple(f"{provider}:" for provider in get_args(Provider))
+
+
+def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
+    """`places` is keyed by candidate id. Nothing that only this database knows, such as that id, gets in."""
+    origin, assessment = approved.origin, approved.assessment
+    carried_revision, carried_json = approved.carried or (0, None)
+    earlier = Entry.model_validate_json(carried_json) if carried_json else _NO_HISTORY
+    approvals = [vote for vote in votes(approved.decisions, approved.revision) if vote.action == "approve"]
+    as_it_arrived = carried_revision == approved.revision
+    reviewed_elsewhere = as_it_arrived and not approvals
+    tested_elsewhere = as_it_arrived and not assessment.gates
+
+    authors = [author for number, author in approved.authors.items() if number > carried_revision]
+    writers = [author for author in authors if author.startswith(_MODEL_PREFIXES)]
+    editors = [author for author in authors if author not in (*writers, origin.drafter, "import")]
+    drafters = _sorted(earlier.models.get("drafters", ()), [origin.drafter] if origin.drafter else [], writers)
+    models = {**(earlier.models if tested_elsewhere else assessment.models), "drafters": drafters}
+    precursors = [_precursor(source, "example", places) for source in origin.examples]
+    if origin.localized_from:
+        precursors.append(_precursor(origin.localized_from, "localized_from", places))
+    return Entry(
+        id=approved.instance.id,
+        sha256=instance_sha256(approved.instance),
+        origin=origin.kind,
+        source=origin.source,
+        license=origin.license,
+        precursors=(*earlier.precursors, *precursors),
+        models={role: tuple(identities) for role, identities in sorted(models.items()) if identities},
+        prompts=dict(sorted((earlier.prompts | origin.prompts | assessment.prompts).items())),
+        editors=_sorted(earlier.editors, editors),
+        reviewers=earlier.reviewers if reviewed_elsewhere else _sorted(vote.reviewer for vote in approvals),
+        gates=earlier.gates if tested_elsewhere else dict(sorted(assessment.gates.items())),
+        overrode=earlier.overrode if reviewed_elsewhere else _sorted(*(vote.overrode for vote in approvals)),
+    )
+
+
+_NO_HISTORY = Entry(id="", sha256="", origin="imported")
+
+
+def _precursor(
+    source: Source, relation: Literal["example", "localized_from"], places: Mapping[str, Place]
+) -> Precursor:
+    place = places.get(source.id)
+    public_id = place.instance_id if place and not place.private else None
+    # A licence may have been recorded only after the drafting.
+    return Precursor(id=public_id, relation=relation, license=(place and place.license) or source.license)
+
+
+def _sorted(*groups: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({name for group in groups for name in group}))

@@ -1,0 +1,195 @@
+"""A workspace's releases."""
+
+from __future__ import annotations
+
+import builtins
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from rubricsmith.errors import UserError
+from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER, catch_up, versions_in
+from rubricsmith.releases.census import instances
+from rubricsmith.releases.changes import Changes, compare
+from rubricsmith.releases.creating import Creation
+from rubricsmith.releases.errata import Erratum, file_errata
+from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
+from rubricsmith.releases.private_split import settle_split
+from rubricsmith.releases.release import Release
+from rubricsmith.releases.verifying import problems_in, require_intact
+from rubricsmith.releases.versions import parse_version
+from rubricsmith.store import releases as store
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
+
+
+class Releases:
+    """Wherever a version is taken, `latest` or None means the highest."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.folder = workspace.root / RELEASES_FOLDER
+        self.private_folder = workspace.root / PRIVATE_FOLDER
+
+    def list(self) -> builtins.list[Release]:
+        """Oldest first."""
+        return [Release(self.folder / version) for version in versions_in(self.folder)]
+
+    def latest(self) -> Release | None:
+        return self.get() if versions_in(self.folder) else None
+
+    def get(self, version: str | None = None, *, private: bool = False) -> Release:
+        """The public release, or with `private` its private split alone."""
+        release = Release(self._path(version))
+        if not private:
+            return release
+        if release.manifest.private_sha256 is None:
+            raise UserError(f"Release {release.version} has no private split.", hint="See `private_share`.")
+        if split := self._private_split(release):
+            return split
+        raise UserError(
+            f"The private split of {release.version} is not in {self.private_folder}.",
+            hint="It is kept out of git; copy that folder from the workspace that made the release.",
+        )
+
+    def verified(self, version: str | None = None, *, private: bool = False) -> Release:
+        """As `get`, but raises unless the release is as it was made."""
+        require_intact(self.get(version), self.verify(version))
+        return self.get(version, private=private)
+
+    def create(
+        self, version: str | None = None, *, parent: str | None = None, only: Sequence[str] = (), note: str = ""
+    ) -> Release:
+        """Freezes the approved instances or, with `only`, just those instances' changes on top of `parent`."""
+        from rubricsmith.workspace import STATE_FOLDER
+
+        if parent and not only:
+            raise UserError("A release from an earlier one must name its changes.", hint="Add --only ID.")
+        database, state = self.workspace.database, self.workspace.root / STATE_FOLDER
+        with FileLock(state / "release.lock"):
+            if version and (self.folder / str(parse_version(version))).exists():
+                raise UserError(f"Release {version} already exists.", hint="Leave the version out to get the next one.")
+            catch_up(self.workspace.root, database, strict=True)
+            latest = self.verified() if only or versions_in(self.folder) else None
+            self.settle_private_split()
+            staging = state / "staging"
+            shutil.rmtree(staging, ignore_errors=True)
+            try:
+                creation = Creation(self, staging, self.verified(parent) if parent else latest, only)
+                return self.get(creation.publish(version, latest, note))
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+
+    def diff(self, old: str, new: str, *, private: bool = False) -> Changes:
+        before, after = (self.verified(version, private=private) for version in (old, new))
+        return compare(before, after, (before.manifest.benchmark, after.manifest.benchmark))
+
+    def verify(self, version: str | None = None) -> builtins.list[str]:
+        """A sentence for each sign of tampering; none if the release is as it was made."""
+        path = self._path(version)
+        try:
+            release = Release(path)
+            problems = problems_in(release)
+            if (self.private_folder / path.name).exists() and release.manifest.private_sha256:
+                split = Release(self.private_folder / path.name)
+                other = ["it belongs to another release."] * (split.sha256 != release.manifest.private_sha256)
+                problems += [f"In the private split, {problem}" for problem in problems_in(split) or other]
+        except DamagedRelease as error:
+            return [error.message]
+        if release.version != path.name:
+            problems.append(f"Its folder was renamed: it is release {release.version}.")
+        # Files that agree with each other may all have been rewritten, so hashes kept elsewhere are asked too.
+        for witness, sha256 in self._witnesses(path.name):
+            if sha256 != release.sha256:
+                problems.append(f"{MANIFEST} is not the one that {witness} recorded.")
+        return problems
+
+    def accept(self, version: str) -> None:
+        """Takes a whole release in place of the one of that version that this workspace knew."""
+        release = self.get(version)
+        require_intact(release)
+        self.workspace.database.write(lambda connection: store.forget(connection, release.version))
+        catch_up(self.workspace.root, self.workspace.database, strict=True)
+
+    def add_errata(self, version: str, ids: Sequence[str], note: str) -> Release:
+        """Files `note` against each instance, or the whole release, beside the split that it returns."""
+        if not note.strip():
+            raise UserError("An erratum needs a note.", hint="Say what is wrong with --note.")
+        release = self.get(version)
+        parts = [release, *filter(None, [self._private_split(release)])]
+        found = {entry.id: (part, entry.sha256) for part in parts for entry in part.entries() if entry.id in ids}
+        for id in ids:
+            if id not in found:
+                raise UserError(f"Release {release.version} has no instance {id!r}.", hint="Give an instance's id.")
+        if len({part for part, _ in found.values()}) > 1:
+            raise UserError("One note cannot cover public and private instances.", hint="File them separately.")
+        part = found[ids[0]][0] if ids else release
+        errata = [Erratum(version=release.version, id=id, sha256=found[id][1], note=note) for id in ids]
+        file_errata(part.path.parent, errata or [Erratum(version=release.version, note=note)])
+        return part
+
+    def reminders(self, release: Release) -> builtins.list[str]:
+        """What the maker of a new release should know, and the public need not."""
+        reminders = []
+        if waiting := self.workspace.database.read(store.approved_but_queued):
+            reminders.append(
+                f"An edit or an audit's finding awaits review on {instances(len(waiting), 'approved ')} "
+                f"({', '.join(waiting[:5])}{', …' * (len(waiting) > 5)}); releases hold the last approved text."
+            )
+        if not release.manifest.private_sha256 and any(
+            other.manifest.private_sha256 and not self._private_split(other) for other in self.list()
+        ):
+            reminders.append(
+                f"An earlier release has a private split that is not in {self.private_folder}, so this one has none."
+            )
+        if errata := release.errata():
+            reminders.append(f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in errata}))}.")
+        return reminders
+
+    def settle_private_split(self) -> None:
+        """Applies `private_share`. Call it before approved instances are picked as examples."""
+        settle_split(
+            self.workspace.database,
+            self.workspace.config.benchmark.private_share,
+            lambda: {entry.id for release in self.list() for entry in release.entries()},
+        )
+
+    def last_private_split(self, release: Release | None) -> Release | None:
+        """That of the release or, if it was made in a clone that lacked one, of its nearest ancestor."""
+        seen = set()
+        while release and release.version not in seen:
+            seen.add(release.version)
+            if split := self._private_split(release):
+                return split
+            parent = release.manifest.parent
+            release = self.get(parent.version) if parent and parent.version in versions_in(self.folder) else None
+        return None
+
+    def _private_split(self, release: Release) -> Release | None:
+        path = self.private_folder / release.path.name
+        return Release(path) if release.manifest.private_sha256 and path.exists() else None
+
+    def _witnesses(self, version: str) -> builtins.list[tuple[str, str]]:
+        known = self.workspace.database.read(store.known)
+        witnesses = [("this workspace", known[version])] if version in known else []
+        for other in versions_in(self.folder):
+            try:
+                parent = Release(self.folder / other).manifest.parent
+            except UserError:
+                continue
+            if parent and parent.version == version:
+                witnesses.append((f"release {other}", parent.sha256))
+        return witnesses
+
+    def _path(self, version: str | None) -> Path:
+        versions = versions_in(self.folder)
+        if not versions:
+            raise UserError("There is no release yet.", hint="Run `rubricsmith release create`.")
+        name = versions[-1] if version in (None, "latest") else str(parse_version(str(version)))
+        if name not in versions:
+            raise UserError(f"There is no release {name}.", hint=f"Releases: {', '.join(versions[-10:])}.")
+        return self.folder / name

@@ -1,0 +1,111 @@
+"""Bringing in many candidates at once, from a file or from a release."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from rubricsmith.candidates import UNCHECKED, Origin
+from rubricsmith.instances import Content, Instance
+from rubricsmith.store import candidates as candidate_store
+from rubricsmith.store import instance_ids
+from rubricsmith.store import revisions as revision_store
+from rubricsmith.store.candidates import NewCandidate, row_of
+from rubricsmith.store.releases import BATCH, carried_entries
+from rubricsmith.store.tables import candidates, revisions
+
+
+class Arrival(NamedTuple):
+    candidate: NewCandidate
+    entry: str | None
+    """Its manifest entry, if it comes from a release."""
+
+
+class Held(NamedTuple):
+    """One revision that the database has."""
+
+    candidate: str
+    instance_id: str | None
+    capability: str
+    task: str
+    content: Content
+
+
+def add(connection: Connection, arrivals: Iterable[Arrival]) -> None:
+    remaining = iter(arrivals)
+    while batch := list(islice(remaining, BATCH)):
+        ids = candidate_store.add(connection, [arrival.candidate for arrival in batch])
+        entries = zip(ids, (arrival.entry for arrival in batch), strict=True)
+        if carried := [{"candidate": id, "revision": 1, "entry": entry} for id, entry in entries if entry]:
+            connection.execute(insert(carried_entries), carried)
+
+
+def taken_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(candidates.c.instance_id).where(candidates.c.instance_id.is_not(None))))
+
+
+def held_in(connection: Connection, tasks: Collection[tuple[str, str]]) -> Iterator[Held]:
+    """Every revision of every candidate of these tasks."""
+    columns = (*candidates.c["id", "instance_id", "capability", "task"], revisions.c.content)
+    query = select(*columns).join(revisions, revisions.c.candidate == candidates.c.id)
+    query = query.where(candidates.c.capability == bindparam("capability"), candidates.c.task == bindparam("task"))
+    for capability, task in tasks:
+        for row in connection.execute(
+            query.execution_options(yield_per=BATCH), {"capability": capability, "task": task}
+        ):
+            yield Held(row.id, row.instance_id, capability, task, Content.model_validate_json(row.content))
+
+
+def record_licenses(connection: Connection, licenses: Mapping[str, str]) -> int:
+    """Sets the licence of imported candidates, by id, and returns how many had another or none."""
+    changed = []
+    for row in connection.execute(select(candidates.c.id, candidates.c.origin)) if licenses else ():
+        if row.id in licenses:
+            origin = Origin.model_validate_json(row.origin)
+            if origin.kind == "imported" and origin.license != licenses[row.id]:
+                changed.append({"candidate": row.id, "origin": _with_license(origin, licenses[row.id])})
+    if changed:
+        connection.execute(update(candidates).where(candidates.c.id == bindparam("candidate")), changed)
+    return len(changed)
+
+
+def held_instance(connection: Connection, id: str) -> Instance:
+    """A candidate that has an instance id, in its approved revision or else its latest."""
+    row = row_of(connection, id)
+    content = revision_store.one(connection, id, row.approved_revision or row.revision).content
+    place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
+    return Instance(id=row.instance_id, **place, **dict(content))
+
+
+def follow(connection: Connection, id: str, content: Content, license: str | None, entry: str) -> None:
+    """Makes a release's text and history the candidate's approved ones. What a person here turned down stays so."""
+    row = row_of(connection, id)
+    if row.ruling in ("rejected", "retired") and row.last_decision:
+        return
+    number = row.approved_revision or row.revision
+    if revision_store.one(connection, id, number).content != content:
+        seen = candidate_store.from_row(row)
+        number = revision_store.append(connection, seen, content, UNCHECKED, author="import", note="").revision
+    row = row_of(connection, id)
+    origin = _with_license(Origin.model_validate_json(row.origin), license)
+    pending = number != row.revision and row.reopened
+    revision_store.change(connection, row, ruling="approved", reopened=pending, approved_revision=number, origin=origin)
+    connection.execute(delete(carried_entries).where(carried_entries.c.candidate == id))
+    connection.execute(insert(carried_entries).values(candidate=id, revision=number, entry=entry))
+
+
+def retire(connection: Connection, id: str) -> None:
+    revision_store.change(connection, row_of(connection, id), ruling="retired", reopened=False)
+
+
+def renumber(connection: Connection, id: str) -> str:
+    """Gives a candidate the next instance id of its task."""
+    row = row_of(connection, id)
+    instance_id, index = instance_ids.allocate(connection, row.capability, row.task)
+    revision_store.change(connection, row, instance_id=instance_id, instance_idx=index)
+    return instance_id
+
+
+def _with_license(origin: Origin, license: str | None) -> str:
+    return origin.model_copy(update={"license": license}).model_dump_json(exclude_defaults=True)

@@ -1,0 +1,140 @@
+"""What releases need from the database, and what it remembers of them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select, update
+from sqlmodel import Field, SQLModel
+
+from rubricsmith.candidates import Assessment, Decision, Origin
+from rubricsmith.instances import Content, Instance
+from rubricsmith.store import decisions as decision_store
+from rubricsmith.store.tables import candidates, decisions, revisions, table_of
+
+BATCH = 500
+
+
+class KnownReleaseRow(SQLModel, table=True):
+    """A release that was made here or has been taken in, with the hash that its manifest had then."""
+
+    __tablename__ = "known_releases"
+
+    version: str = Field(primary_key=True)
+    sha256: str
+
+
+class CarriedEntryRow(SQLModel, table=True):
+    """The manifest entry with which a revision arrived from a release: its history from before this database."""
+
+    __tablename__ = "carried_entries"
+
+    candidate: str = Field(primary_key=True, foreign_key="candidates.id")
+    revision: int
+    entry: str
+
+
+known_releases = table_of(KnownReleaseRow)
+carried_entries = table_of(CarriedEntryRow)
+
+# A bulk import gives thousands of candidates the same origin and assessment.
+_origin = lru_cache(maxsize=256)(Origin.model_validate_json)
+_assessment = lru_cache(maxsize=256)(Assessment.model_validate_json)
+
+
+class Place(NamedTuple):
+    """Where a candidate with an instance id stands. Places sort in the order of a release."""
+
+    capability: str
+    task: str
+    instance_idx: int
+    instance_id: str
+    candidate: str
+    approved: bool
+    private: bool
+    license: str | None
+
+
+@dataclass(frozen=True)
+class Approved:
+    instance: Instance
+    origin: Origin
+    revision: int
+    authors: dict[int, str]
+    """Of each revision up to the approved one."""
+    assessment: Assessment
+    decisions: list[Decision]
+    carried: tuple[int, str] | None
+    """A revision's number, and the manifest entry that it came with."""
+
+
+def known(connection: Connection) -> dict[str, str]:
+    return {row.version: row.sha256 for row in connection.execute(select(known_releases))}
+
+
+def remember(connection: Connection, version: str, sha256: str) -> None:
+    forget(connection, version)
+    connection.execute(insert(known_releases).values(version=version, sha256=sha256))
+
+
+def forget(connection: Connection, version: str) -> None:
+    connection.execute(delete(known_releases).where(known_releases.c.version == version))
+
+
+def places(connection: Connection) -> list[Place]:
+    """Sorted here, because a database's order depends on its locale."""
+    names = ("capability", "task", "instance_idx", "instance_id", "id", "status", "private", "origin")
+    query = select(*candidates.c[names]).where(candidates.c.instance_id.is_not(None))
+    return sorted(
+        Place(capability, task, index, instance_id, id, status == "approved", private, _origin(origin).license)
+        for capability, task, index, instance_id, id, status, private, origin in connection.execute(query)
+    )
+
+
+def approved(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:
+    """The approved revisions of these candidates, streamed in the same order."""
+    for start in range(0, len(ids), BATCH):
+        yield from _approved_batch(connection, ids[start : start + BATCH])
+
+
+def approved_but_queued(connection: Connection) -> list[str]:
+    waiting = select(candidates.c.instance_id).where(candidates.c.status == "approved", candidates.c.queued)
+    return sorted(connection.scalars(waiting))
+
+
+def public_drafts(connection: Connection) -> Iterator[tuple[str, Origin]]:
+    """The id and origin of each public candidate that a drafter wrote."""
+    drafted = candidates.c.origin.not_like('{"kind":"imported"%')
+    for row in connection.execute(select(candidates.c.id, candidates.c.origin).where(~candidates.c.private, drafted)):
+        yield row.id, _origin(row.origin)
+
+
+def make_private(connection: Connection, ids: Collection[str]) -> None:
+    listed = list(ids)
+    for start in range(0, len(listed), BATCH):
+        batch = candidates.c.id.in_(listed[start : start + BATCH])
+        connection.execute(update(candidates).where(batch).values(private=True))
+
+
+def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:
+    rows = {row.id: row for row in connection.execute(select(candidates).where(candidates.c.id.in_(ids)))}
+    held, authors, decided = {}, defaultdict[str, dict[int, str]](dict), defaultdict[str, list[Decision]](list)
+    for revision in connection.execute(select(revisions).where(revisions.c.candidate.in_(ids))):
+        if revision.number <= rows[revision.candidate].approved_revision:
+            authors[revision.candidate][revision.number] = revision.author
+        if revision.number == rows[revision.candidate].approved_revision:
+            held[revision.candidate] = revision
+    for decision in connection.execute(select(decisions).where(decisions.c.candidate.in_(ids)).order_by("id")):
+        decided[decision.candidate].append(decision_store.from_row(decision))
+    arrived = connection.execute(select(carried_entries).where(carried_entries.c.candidate.in_(ids)))
+    carried = {row.candidate: (row.revision, row.entry) for row in arrived}
+    for id in ids:
+        row, revision = rows[id], held[id]
+        place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
+        instance = Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(revision.content)))
+        assessment = _assessment(revision.assessment)
+        yield Approved(
+            instance, _origin(row.origin), revision.number, authors[id], assessment, decided[id], carried.get(id)
+        )

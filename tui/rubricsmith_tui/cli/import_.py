@@ -1,0 +1,83 @@
+"""`rubricsmith import`."""
+
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from rubricsmith.errors import UserError
+from rubricsmith.importing import import_instances
+from rubricsmith.releases.census import instances
+from rubricsmith_tui.cli import context
+
+_SHOWN = 20
+
+
+def command(
+    source: str,
+    /,
+    *,
+    as_: Annotated[Literal["benchmark", "candidates"], Parameter(name="--as")] = "benchmark",
+    license: str | None = None,
+    credit: str | None = None,
+    task: str | None = None,
+    language: str | None = None,
+    renames: Annotated[tuple[str, ...], Parameter(name="--map", show_default=False)] = (),
+    renumber: bool = False,
+    skip_invalid: bool = False,
+    private: bool = False,
+) -> None:
+    """Bring in instances from a file, a release or the Hugging Face Hub.
+
+    Args:
+        source: A JSON, JSONL, CSV, TSV, XLSX or Parquet file, a release's folder, or hf:OWNER/NAME.
+        as_: Straight into the benchmark, or as candidates that wait for review.
+        license: The SPDX licence of rows that state none.
+        credit: The source that the card names for rows that state none, in place of the file's name.
+        task: CAPABILITY/TASK for rows that state none.
+        language: The language of rows that state none, in place of a guess from their text.
+        renames: COLUMN=FIELD reads a column as one of our fields; repeat it for each.
+        renumber: Give a new id to a row whose id is taken by other content.
+        skip_invalid: Leave out bad rows and import the rest.
+        private: Put the new instances in the private split.
+    """
+    report = import_instances(
+        context.open_workspace(),
+        source,
+        as_=as_,
+        license=license,
+        credit=credit,
+        task=task,
+        language=language,
+        renames=dict(map(_pair, renames)),
+        renumber=renumber,
+        skip_invalid=skip_invalid,
+        private=private,
+    )
+    _say_some([f"Skipped {fault}" for fault in report.skipped])
+    _say_some([f"{old} is taken, so it became {new or 'a candidate without an id'}." for old, new in report.renumbered])
+    if report.ignored_columns:
+        context.say(f"Ignored columns: {', '.join(report.ignored_columns[:_SHOWN])}.")
+    if report.new_tasks:
+        context.say(f"New tasks: {len(report.new_tasks):,}. Fill in their specifications under tasks/ before drafting.")
+    if report.unlicensed:
+        context.warn(
+            f"No licence is recorded for {instances(report.unlicensed)}. Import again with --license to set it."
+        )
+    extras = {"relicensed": report.relicensed, "skipped": len(report.skipped)}
+    summary = f"Imported {instances(report.imported)}{' as candidates' * (as_ == 'candidates')}; "
+    summary += ", ".join([f"{report.unchanged:,} unchanged", *(f"{n:,} {what}" for what, n in extras.items() if n)])
+    context.emit(report.model_dump(mode="json"), f"{summary}.")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, _, field = text.rpartition("=")
+    if not column or not field:
+        raise UserError(f"--map {text} is not a pair.", hint="Write it as COLUMN=FIELD, like --map question=input.")
+    return column, field
+
+
+def _say_some(lines: list[str]) -> None:
+    for line in lines[:_SHOWN]:
+        context.say(line)
+    if len(lines) > _SHOWN:
+        context.say(f"… and {len(lines) - _SHOWN:,} more; --json lists all.")
