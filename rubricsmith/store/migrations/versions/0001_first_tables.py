@@ -179,6 +179,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("capability", "task"),
     )
     op.create_table(
+        "blind_scores",
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("data", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("candidate", "revision", "reviewer", "model"),
+    )
+    op.create_table(
         "carried_entries",
         sa.Column("candidate", sa.String(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -234,4 +247,15 @@ def upgrade() -> None:
             ["candidates.id"],
         ),
         sa.PrimaryKeyConstraint("candidate", "number"),
+    )
+    op.create_table(
+        "skips",
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("candidate", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["candidate"],
+            ["candidates.id"],
+        ),
+        sa.PrimaryKeyConstraint("reviewer", "candidate"),
     )
