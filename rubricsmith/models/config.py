@@ -1,28 +1,38 @@
 """One `[models.NAME]` table."""
 
-from typing import Any, Literal
+import re
+from typing import Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from rubricsmith.records import Settings
 
 Provider = Literal["openai", "anthropic", "vllm", "compatible", "embedded"]
 JudgeStyle = Literal["rubric", "checklist", "prometheus"]
+Quantization = Literal["Q4_0", "Q4K", "Q5K", "Q6K", "Q8_0"]
+
+# These decide what a call can cost, so `extra` and `omit` must not change them behind the budget's back.
+_OWN_FIELDS = {"model", "messages", "prompt", "max_tokens", "max_completion_tokens", "n", "best_of", "stream"}
 
 
 class Price(Settings):
     """US dollars per million tokens."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cached_input: float | None = Field(default=None, ge=0)
-    cache_write: float | None = Field(default=None, ge=0)
+    input: float = Field(ge=0, allow_inf_nan=False)
+    """Prompt tokens."""
+    output: float = Field(ge=0, allow_inf_nan=False)
+    """Reply tokens, reasoning included."""
+    cached_input: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Prompt tokens read from the provider's cache. Left out, the same as `input`."""
+    cache_write: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Prompt tokens written to the provider's cache. Left out, the same as `input`."""
 
 
 class ModelConfig(Settings):
     provider: Provider
     """`openai`, `anthropic`, `vllm`, `compatible` or `embedded`."""
-    model: str
+    model: str = Field(min_length=1)
     """The provider's id for the model; for `embedded`, a Hugging Face id or a folder."""
     base_url: str | tuple[str, ...] | None = None
     """The server's address, or a list of replicas."""
@@ -46,8 +56,68 @@ class ModelConfig(Settings):
     """How hard a reasoning model thinks, in its provider's words."""
     base_model: bool = False
     """A model without chat tuning, which answers through the completions endpoint after a few examples."""
-    extra: dict[str, Any] = Field(default_factory=dict)
+    extra: dict[str, JsonValue] = Field(default_factory=dict)
     """Further fields for every request body, such as `top_k`."""
+    omit: tuple[str, ...] = ()
+    """Fields to leave out of every request body, for a server that refuses them, such as `response_format`."""
+    timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
+    """Seconds to wait for one reply from a server."""
+    retries: int = Field(default=8, ge=0, le=20)
+    """How often a call is tried again after a passing fault."""
+    quantization: Quantization | None = None
+    """For `embedded`: `Q4_0`, `Q4K`, `Q5K`, `Q6K` or `Q8_0`. The weights are quantised once and saved."""
+    serve_args: tuple[str, ...] = ()
+    """For `vllm` without a `base_url`: further arguments to `vllm serve`."""
+    devices: tuple[int, ...] = ()
+    """For `vllm` without a `base_url`: the GPUs to use. Models that share one take turns."""
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_addresses(cls, value: str | tuple[str, ...] | None) -> str | tuple[str, ...] | None:
+        for url in [value] if isinstance(value, str) else value or []:
+            parts = urlsplit(url.strip())
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("an address starts with http:// or https://, as in http://127.0.0.1:8000/v1")
+            if "@" in parts.netloc or parts.query:
+                raise ValueError("an address takes no password or query; name the key's variable in api_key_env")
+        return value
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _refuse_a_pasted_key(cls, value: str | None) -> str | None:
+        if value is not None and (not re.fullmatch(r"[A-Za-z_]\w*", value) or re.search(r"[a-zA-Z\d]{24}", value)):
+            raise ValueError("this is the name of an environment variable, such as MY_API_KEY, never the key itself")
+        return value
+
+    @model_validator(mode="after")
+    def _check_provider(self) -> Self:
+        if self.provider == "compatible" and not self.urls:
+            raise ValueError("a compatible model needs a base_url, such as http://127.0.0.1:8000/v1")
+        if self.provider == "embedded" and (self.urls or self.api_key_env):
+            raise ValueError("an embedded model runs in this process, so it takes no base_url or api_key_env")
+        if self.quantization and self.provider != "embedded":
+            raise ValueError("quantization is for embedded models; give vLLM its own in serve_args")
+        if (self.serve_args or self.devices) and not self.self_started:
+            raise ValueError("serve_args and devices are for a vllm model without a base_url")
+        if self.base_model and self.provider == "anthropic":
+            raise ValueError("base_model needs a completions endpoint, which the anthropic provider lacks")
+        if taken := sorted(_OWN_FIELDS & {*self.extra, *self.omit}):
+            raise ValueError(f"rubricsmith sets {taken[0]!r} itself, so it cannot be in extra or omit")
+        return self
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        given = (self.base_url,) if isinstance(self.base_url, str) else self.base_url or ()
+        return tuple(url.strip().rstrip("/") for url in given)
+
+    @property
+    def self_started(self) -> bool:
+        """Whether rubricsmith starts this model's vLLM server."""
+        return self.provider == "vllm" and not self.urls
+
+    @property
+    def runs_here(self) -> bool:
+        return self.provider == "embedded" or self.self_started
 
     @property
     def identity(self) -> str:

@@ -1,6 +1,8 @@
 """Ways in which a call ends without a reply. None of them says anything about quality."""
 
 from rubricsmith.errors import UserError
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.messages import Usage
 
 
 class CallFailed(Exception):
@@ -19,3 +21,31 @@ class BudgetExhausted(UserError):
     """The call's worst case does not fit in what is left of a budget."""
 
     exit_code = 1
+
+
+class PassingFault(Exception):
+    """One try failed in a way that another may not. It never leaves the gateway."""
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        billed: Usage | bool = False,
+        overloaded: bool = False,
+        unreachable: bool = False,
+        retry_after: float = 0,
+    ) -> None:
+        super().__init__(cause)
+        self.billed = billed
+        """What the server said that it charged, or True if it may have charged without saying."""
+        self.overloaded = overloaded
+        self.unreachable = unreachable
+        self.retry_after = retry_after
+
+
+def unreachable(name: str, model: ModelConfig) -> ModelUnusable:
+    where = f" at {', '.join(model.urls)}" if model.urls else ""
+    return ModelUnusable(
+        f"The server of model {name!r} cannot be reached{where}.",
+        hint=f"Start it or check the network, or correct base_url under [models.{name}].",
+    )

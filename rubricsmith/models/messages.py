@@ -1,6 +1,8 @@
 """What is sent to a model, and what comes back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 from pydantic import BaseModel
@@ -17,6 +19,24 @@ class Message:
     content: str
     cache: bool = False
     """Other calls share the prompt up to the end of this message, so the provider should cache it."""
+
+
+def turns(messages: Iterable[Message]) -> list[tuple[Role, list[Message]]]:
+    """Neighbours of one role together. Every part but a turn's first starts with a blank line, ready to be joined."""
+    grouped = []
+    for role, group in groupby(messages, key=lambda message: message.role):
+        first, *rest = group
+        grouped.append((role, [first, *(Message(role, f"\n\n{part.content}", part.cache) for part in rest)]))
+    return grouped
+
+
+def plain_turns(messages: Iterable[Message]) -> list[dict[str, str]]:
+    return [{"role": role, "content": "".join(part.content for part in parts)} for role, parts in turns(messages)]
+
+
+def estimate_tokens(messages: Iterable[Message]) -> int:
+    """A usual count, at four bytes a token. It is no bound: budgets use `Call.worst_case`."""
+    return sum(len(message.content.encode(errors="replace")) // 4 + 4 for message in messages)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,110 @@
+"""The way to one model: limits, reservation, the call itself, settlement, and retries."""
+
+import asyncio
+import random
+import time
+
+from rubricsmith.errors import StorageError, UserError
+from rubricsmith.models.batching import Batcher
+from rubricsmith.models.calls import Call, as_asked
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, unreachable
+from rubricsmith.models.flights import Flight
+from rubricsmith.models.limiter import Limiter
+from rubricsmith.models.messages import Reply, Usage
+from rubricsmith.models.pacer import Pacer
+from rubricsmith.models.prices import tariff_for
+from rubricsmith.models.providers.interface import Backend, OnStatus
+from rubricsmith.models.purse import Purse
+from rubricsmith.store.database import Database
+
+FIRST_WAIT = 0.25
+_LONGEST_WAIT = 30
+_SECONDS_BETWEEN_NOTICES = 5
+
+
+class Channel:
+    def __init__(
+        self,
+        name: str,
+        model: ModelConfig,
+        backend: Backend,
+        purse: Purse,
+        database: Database,
+        on_status: OnStatus,
+        share: int,
+    ) -> None:
+        self._backend = backend
+        self._name, self._model, self._purse, self._on_status = name, model, purse, on_status
+        self._tariff = tariff_for(model)
+        self._limiter = Limiter(max(model.concurrency // share, 1))
+        self._pacer = Pacer(model, database)
+        self._stopped_by: UserError | None = None
+        self._has_connected = False
+        self._noticed_at = -float(_SECONDS_BETWEEN_NOTICES)
+
+    async def complete(self, call: Call, flight: Flight, batcher: Batcher | None) -> Reply:
+        tries = 0
+        while True:
+            tries += 1
+            try:
+                return await (batcher.send(call) if batcher else self._send(call, flight))
+            except (ModelUnusable, StorageError) as error:
+                # The calls queued behind this one would fail alike, or be paid for and not stored.
+                self._stopped_by = error
+                raise
+            except PassingFault as fault:
+                flight.paying = False
+                self._has_connected |= not fault.unreachable
+                # A server that has answered before may be restarting; one that never has is misconfigured or off.
+                retries = self._model.retries if self._has_connected else min(self._model.retries, 2)
+                if tries > retries and fault.unreachable:
+                    self._stopped_by = unreachable(self._name, self._model)
+                    raise self._stopped_by from None
+                if tries > retries or flight.callers <= 0:
+                    raise CallFailed(f"{self._name} gave no reply in {tries} tries: {fault}") from None
+                await self._back_off(fault, tries)
+
+    async def _send(self, call: Call, flight: Flight) -> Reply:
+        async with self._backend.turn(), self._limiter:
+            self._raise_if_stopped()
+            await self._pacer.wait(call)
+            self._raise_if_stopped()
+            priced = self._tariff is not None and not self._tariff.free
+            entry = await self._purse.reserve(call, self._tariff) if priced else self._purse.entry_for(call)
+            flight.paying = not self._model.runs_here
+            sent_at = time.monotonic()
+            try:
+                reply = as_asked(await self._backend.send(call), call.max_tokens, call.request.stop)
+            except PassingFault as fault:
+                self._limiter.pause(fault.retry_after)
+                if fault.overloaded:
+                    self._limiter.overloaded(sent_at)
+                await self._purse.settle_failure(entry, self._tariff, fault)
+                if not fault.billed:
+                    await self._pacer.correct(call, Usage())
+                raise
+            except (CallFailed, ModelUnusable) as failure:
+                await self._purse.settle_failure(entry, self._tariff, failure)
+                raise
+            except BaseException:
+                if priced:
+                    await self._purse.settle(entry, self._tariff, None, None)
+                raise
+            self._limiter.succeeded()
+            self._has_connected = flight.paying = True
+        await self._purse.settle(entry, self._tariff, reply, reply.usage)
+        if reply.usage.input_tokens:
+            await self._pacer.correct(call, reply.usage)
+        return reply
+
+    async def _back_off(self, fault: PassingFault, tries: int) -> None:
+        wait = max(min(FIRST_WAIT * 2 ** (tries - 1), _LONGEST_WAIT) * random.uniform(0.5, 1), fault.retry_after)
+        if time.monotonic() - self._noticed_at >= _SECONDS_BETWEEN_NOTICES:
+            self._noticed_at = time.monotonic()
+            self._on_status(f"{self._name}: {fault}; trying again in {wait:.1f} s, {self._limiter.limit} at a time")
+        await asyncio.sleep(wait)
+
+    def _raise_if_stopped(self) -> None:
+        if self._stopped_by:
+            raise type(self._stopped_by)(self._stopped_by.message, hint=self._stopped_by.hint)

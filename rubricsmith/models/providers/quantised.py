@@ -1,0 +1,71 @@
+"""Quantises a model once, into the user's cache; loading the result is many times faster than quantising."""
+
+import asyncio
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from rubricsmith.hashing import digest
+from rubricsmith.models.failures import ModelUnusable
+from rubricsmith.models.providers.interface import OnStatus
+
+_SECONDS_BETWEEN_REPORTS = 10
+
+
+async def quantised_files(model_id: str, source: Path, quantization: str, on_status: OnStatus) -> list[Path]:
+    weights = [(str(file), file.stat().st_size, file.stat().st_mtime) for file in sorted(source.glob("*.safetensors"))]
+    label = f"{Path(model_id).name}-{quantization}-{digest(weights, version('mistralrs'))[:12]}"
+    folder = user_cache_path("rubricsmith") / "quantised" / label
+    if not folder.is_dir():
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent, prefix="unfinished-") as scratch:
+                await _quantise(model_id, source, quantization, Path(scratch) / label, on_status)
+                if not folder.is_dir():  # Another process may have finished first.
+                    (Path(scratch) / label).rename(folder)
+        except OSError as error:
+            raise ModelUnusable(
+                f"The quantised weights of {model_id} cannot be saved in {folder.parent}: {error.strerror}.",
+                hint="Make room there, or leave quantization out.",
+            ) from None
+    return sorted(folder.glob("*.uqff"))
+
+
+async def _quantise(model_id: str, source: Path, quantization: str, target: Path, on_status: OnStatus) -> None:
+    """In a process of its own, because mistralrs holds Python's lock throughout, which would freeze even Ctrl-C."""
+    target.mkdir()
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__, str(source), quantization, str(target)),
+        env=os.environ | {"RUST_LOG": "off"},
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.DEVNULL,
+        stderr=asyncio.subprocess.PIPE,
+    )
+    started, output = time.monotonic(), asyncio.create_task(process.communicate())
+    try:
+        while not output.done():
+            on_status(f"Quantising {model_id} to {quantization}, once only: {time.monotonic() - started:.0f} s")
+            await asyncio.wait([output], timeout=_SECONDS_BETWEEN_REPORTS)
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        _, errors = await output
+    if process.returncode:
+        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ModelUnusable(
+            f"{model_id} could not be quantised: {last_words or 'the process was killed'}.",
+            hint="This needs free memory of about three times the download. Free some, or choose a smaller model.",
+        )
+
+
+if __name__ == "__main__":
+    import mistralrs
+
+    which = mistralrs.Which.Plain(model_id=sys.argv[1], write_uqff=str(Path(sys.argv[3]) / "model.uqff"))
+    mistralrs.Runner(which, in_situ_quant=sys.argv[2], token_source="none")

@@ -1,0 +1,69 @@
+"""Batches at a provider whose results are not in the ledger yet."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlmodel import Field, SQLModel
+
+from rubricsmith.store.ledger import Entry, calls
+from rubricsmith.store.tables import table_of
+
+
+class BatchRow(SQLModel, table=True):
+    __tablename__ = "batches"
+
+    id: str = Field(primary_key=True)
+    model: str
+    run: str | None
+    size: int
+    created_at: float
+    # The provider's id; null until the provider has confirmed the batch.
+    receipt: str | None
+    # For each call, the choices and stop sequences by which its reply is to be read, as JSON.
+    reading: str
+
+
+batches = table_of(BatchRow)
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    id: str
+    model: str
+    run: str | None
+    size: int
+    created_at: float
+    receipt: str | None
+    reading: str
+
+
+def begin(connection: Connection, batch_id: str, entries: list[Entry], reading: str) -> Batch:
+    """Recorded before it is submitted, so that a crash in between cannot lose a batch that was paid for."""
+    row = {"id": batch_id, "model": entries[0].model, "run": entries[0].run, "size": len(entries), "reading": reading}
+    connection.execute(insert(batches), row | {"created_at": time.time(), "receipt": None})
+    joining = update(calls).where(calls.c.id == bindparam("call")).values(batch=batch_id)
+    connection.execute(joining, [{"call": entry.id} for entry in entries])
+    return Batch(*connection.execute(select(batches).where(batches.c.id == batch_id)).one())
+
+
+def confirm(connection: Connection, batch_id: str, receipt: str) -> None:
+    connection.execute(update(batches).where(batches.c.id == batch_id).values(receipt=receipt))
+
+
+def unfinished(connection: Connection) -> list[Batch]:
+    return [Batch(*row) for row in connection.execute(select(batches).order_by(batches.c.created_at))]
+
+
+def adopt(connection: Connection, batch_id: str, holder: str) -> list[Entry]:
+    """The batch's unsettled calls, whose reservations `holder` now answers for."""
+    unsettled = (calls.c.batch == batch_id) & (calls.c.holder > "")
+    connection.execute(update(calls).where(unsettled).values(holder=holder))
+    return [
+        Entry(row.id, row.key, row.model, row.run, row.candidate, row.purpose, row.max_tokens, row.cost or 0)
+        for row in connection.execute(select(calls).where(unsettled))
+    ]
+
+
+def finish(connection: Connection, batch_id: str) -> None:
+    connection.execute(delete(batches).where(batches.c.id == batch_id))

@@ -1,0 +1,53 @@
+"""The ways in which real servers and proxies fail."""
+
+from dataclasses import dataclass
+
+TRANSIENT_FAULTS = ("rate_limit", "server_error", "overloaded", "dropped", "html", "empty_choices", "null_content")
+"""Drawn by default. `hang` is transient too, but needs a short `timeout` on the client."""
+
+BILLED_FAULTS = {"dropped", "hang", "empty_choices", "null_content"}
+"""The model ran, so the server charges although the client gets nothing."""
+
+PROXY_PAGE = "<html><head><title>Gateway</title></head><body>Please try again.</body></html>"
+
+
+@dataclass
+class Fault:
+    """Return one from a responder, or put it in `server.script`."""
+
+    kind: str
+    """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota` or `too_long`."""
+    retry_after: float | str | None = None
+
+
+class Refused(Exception):
+    """An error response."""
+
+    def __init__(self, status, message, *, code=None, param=None, retry_after=None):
+        super().__init__(message)
+        self.status, self.message, self.code, self.param, self.retry_after = status, message, code, param, retry_after
+
+
+def refusal_for(fault, call, key):
+    """The error response that stands for `fault`, or None if it takes another form."""
+    anthropic = call.endpoint == "messages"
+    match fault.kind:
+        case "rate_limit":
+            return Refused(429, "Rate limit reached.", code="rate_limit_exceeded", retry_after=fault.retry_after)
+        case "server_error":
+            return Refused(500, f"Internal error while serving key {key}.")
+        case "overloaded":
+            return Refused(529 if anthropic else 503, "Overloaded.", retry_after=fault.retry_after)
+        case "bad_key":
+            return Refused(401, f"Incorrect API key provided: {key}.", code="invalid_api_key")
+        case "unknown_model":
+            return Refused(404, f"The model `{call.model}` does not exist.", code="model_not_found")
+        case "quota" if anthropic:
+            return Refused(400, "Your credit balance is too low to access the API.")
+        case "quota":
+            return Refused(429, "You exceeded your current quota.", code="insufficient_quota")
+        case "too_long" if anthropic:
+            return Refused(400, "prompt is too long: 300000 tokens > 200000 maximum")
+        case "too_long":
+            return Refused(400, "This model's maximum context length is 2048 tokens.", param="messages")
+    return None

@@ -1,0 +1,196 @@
+"""The server: routes, faults, latency, and its own account of what it was asked and what that cost."""
+
+import asyncio
+import inspect
+import random
+import socket
+import threading
+import time
+from collections import deque
+
+from aiohttp import web
+
+from tests.loopback import anthropic_protocol, openai_protocol
+from tests.loopback.batches import Batches
+from tests.loopback.calls import Answer, Tokens, count_tokens, within_limits
+from tests.loopback.faults import BILLED_FAULTS, PROXY_PAGE, TRANSIENT_FAULTS, Fault, Refused, refusal_for
+
+ENDPOINTS = {
+    "/v1/chat/completions": "chat",
+    "/v1/completions": "completions",
+    "/v1/embeddings": "embeddings",
+    "/v1/messages": "messages",
+}
+TOKENS_PER_MESSAGE = 4
+
+
+class LoopbackServer:
+    """Every setting is an attribute that may be changed while it runs. As a context manager it runs in a thread."""
+
+    def __init__(self, responder=None, *, seed=0, fault_rate=0.0, latency=0.0, latency_sigma=0.0):
+        self.responder = responder or (lambda call: "OK")
+        """`responder(call)`, plain or async, returns a str, an Answer or a Fault."""
+        self.script = deque()
+        """Faults for the next calls, in order."""
+        self.fault_rate = fault_rate
+        self.fault_kinds = TRANSIENT_FAULTS
+        self.latency = latency
+        """The median of a lognormal, in seconds."""
+        self.latency_sigma = latency_sigma
+        self.capacity = None
+        """Calls in flight beyond this get a 429."""
+        self.api_key = None
+        self.models = None
+        """The ids that it serves; None serves any, and lists none."""
+        self.context_tokens = None
+        self.price = {"input": 1.0, "output": 4.0, "cached_input": 0.1, "cache_write": 1.25}
+        """US dollars per million tokens, in the form of a model's `price` setting."""
+        self.calls = []
+        self.bill_usd = 0.0
+        self.in_flight = 0
+        self.timeline = []
+        """`(time.time(), calls in flight)` at each change."""
+        self.batches = Batches(self)
+        self._random = random.Random(seed)
+        self._cached_prefixes = set()
+
+    @property
+    def url(self):
+        """The `base_url` for OpenAI's protocol; Anthropic's is `root_url`."""
+        return f"{self.root_url}/v1"
+
+    @property
+    def peak_in_flight(self):
+        return max((count for _, count in self.timeline), default=0)
+
+    def model(self, model="test-model", provider="compatible", **settings):
+        """The `[models.NAME]` table, as a dict, of a model on this server."""
+        base_url = self.root_url if provider == "anthropic" else self.url
+        return {"provider": provider, "model": model, "base_url": base_url, **settings}
+
+    def __enter__(self):
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        asyncio.run_coroutine_threadsafe(self.start(), self._loop).result()
+        return self
+
+    def __exit__(self, *_):
+        if not self._loop.is_closed():
+            asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    async def start(self, port=0, routes=()):
+        app = web.Application(middlewares=[self._guard], client_max_size=256 * 2**20)
+        app.add_routes([web.post(path, self._serve) for path in ENDPOINTS])
+        app.add_routes([web.get("/v1/models", self._list_models), web.get("/v1/models/{id:.+}", self._show_model)])
+        app.add_routes([web.get("/health", self._health), *self.batches.routes(), *routes])
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
+        await self._runner.setup()
+        listener = socket.create_server(("127.0.0.1", port))
+        await web.SockSite(self._runner, listener, backlog=1024).start()
+        self.root_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+    @web.middleware
+    async def _guard(self, request, handler):
+        try:
+            if self.api_key and request.path.startswith("/v1") and _key_in(request.headers) != self.api_key:
+                raise Refused(401, f"Incorrect API key provided: {_key_in(request.headers)}.", code="invalid_api_key")
+            return await handler(request)
+        except Refused as refused:
+            protocol = anthropic_protocol if "anthropic-version" in request.headers else openai_protocol
+            headers = {} if refused.retry_after is None else {"Retry-After": str(refused.retry_after)}
+            return web.json_response(protocol.write_error(refused), status=refused.status, headers=headers)
+
+    async def _health(self, request):
+        return web.Response()
+
+    async def _list_models(self, request):
+        if self.models is None:
+            raise web.HTTPNotFound
+        return web.json_response({"object": "list", "data": [{"id": name, "object": "model"} for name in self.models]})
+
+    async def _show_model(self, request):
+        name = request.match_info["id"]
+        if self.models is not None and name not in self.models:
+            raise Refused(404, f"The model `{name}` does not exist.", code="model_not_found")
+        return web.json_response({"id": name, "object": "model"})
+
+    async def _serve(self, request):
+        body = await request.json()
+        self._count(+1)
+        try:
+            call, result = await self.answer(ENDPOINTS[request.path], body, request.headers)
+            while call.fault == "hang" and request.transport:  # noqa: ASYNC110 (aiohttp has no event for this)
+                await asyncio.sleep(0.02)
+        finally:
+            self._count(-1)
+        if call.fault == "dropped" and request.transport:
+            request.transport.abort()
+        if call.fault in ("html", "bad_gateway"):
+            return web.Response(text=PROXY_PAGE, content_type="text/html", status=200 if call.fault == "html" else 502)
+        return web.json_response(result)
+
+    async def answer(self, endpoint, body, headers, *, batched=False):
+        """The call and the body of its response; raises Refused for an error response."""
+        protocol = anthropic_protocol if endpoint == "messages" else openai_protocol
+        call = protocol.read_call(endpoint, body)
+        call.headers, call.batched, call.received = headers, batched, time.time()
+        self.calls.append(call)
+        result = self._fault_for(call)
+        if result is None or result.kind in BILLED_FAULTS:
+            if self.latency and not batched:
+                await asyncio.sleep(self.latency * self._random.lognormvariate(0, self.latency_sigma))
+            result = result or ("" if endpoint == "embeddings" else self.responder(call))
+        if inspect.isawaitable(result):
+            result = await result
+        if isinstance(result, Fault):
+            call.fault = result.kind
+            if refused := refusal_for(result, call, _key_in(headers)):
+                raise refused
+            if result.kind not in BILLED_FAULTS:
+                return call, None
+            result = "" if endpoint == "embeddings" else "This reply never arrives."
+        answer = within_limits(Answer(result) if isinstance(result, str) else result, call)
+        return call, protocol.write_answer(call, answer, self._charge(call, answer))
+
+    def _fault_for(self, call):
+        if self.models is not None and call.model not in self.models:
+            return Fault("unknown_model")
+        if self.context_tokens and count_tokens(call.text) + (call.max_tokens or 0) > self.context_tokens:
+            return Fault("too_long")
+        if self.capacity and self.in_flight > self.capacity:
+            return Fault("rate_limit")
+        if self.script:
+            return self.script.popleft()
+        if self._random.random() < self.fault_rate:
+            return Fault(self._random.choice(self.fault_kinds))
+        return None
+
+    def _charge(self, call, answer):
+        tokens = Tokens(count_tokens(call.text) + TOKENS_PER_MESSAGE * len(call.messages))
+        tokens.reasoning = count_tokens(answer.reasoning)
+        tokens.output = count_tokens(answer.text) + tokens.reasoning
+        if (call.model, call.cached_prefix) in self._cached_prefixes:
+            tokens.cached = count_tokens(call.cached_prefix)
+        elif call.cached_prefix:
+            tokens.cache_write = count_tokens(call.cached_prefix)
+            self._cached_prefixes.add((call.model, call.cached_prefix))
+        cost = (
+            (tokens.input - tokens.cached - tokens.cache_write) * self.price["input"]
+            + tokens.cached * self.price["cached_input"]
+            + tokens.cache_write * self.price["cache_write"]
+            + tokens.output * self.price["output"]
+        )
+        self.bill_usd += cost / 1e6 * (0.5 if call.batched else 1)
+        return tokens
+
+    def _count(self, change):
+        self.in_flight += change
+        self.timeline.append((time.time(), self.in_flight))
+
+
+def _key_in(headers):
+    return headers.get("x-api-key") or headers.get("Authorization", "").removeprefix("Bearer ")
