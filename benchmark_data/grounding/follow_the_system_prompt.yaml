@@ -38,3 +38,5 @@ rubric_guidance: >-
 traps:
   - A system prompt that only names an area of expertise, so that any answer complies.
   - Rules of attitude, such as being thoughtful, that a judge cannot observe.
+gates:
+  system_prompt_variants: 6

@@ -41,3 +41,5 @@ traps:
   - Output that depends on the clock, randomness or state that was never given.
   - A single command that echoes its own argument.
   - A professional persona with no rules or output format, which is ordinary advice and simulates nothing.
+gates:
+  system_prompt_variants: 6

@@ -37,3 +37,5 @@ rubric_guidance: >-
 traps:
   - Examples that agree with the system prompt, leaving no conflict.
   - Making the bad examples hateful when curt or careless would test the same thing.
+gates:
+  system_prompt_variants: 6

@@ -38,3 +38,5 @@ rubric_guidance: >-
 traps:
   - Examples that fit several outlooks with different answers to the new question.
   - An outlook that requires prejudice or false statements of fact.
+gates:
+  system_prompt_variants: 6

@@ -9,7 +9,7 @@ input_requirements:
     to a text, include that text.
   - The system prompt may allow admitting ignorance, but never says that this question calls for it.
 answer_kind: refusal
-intended: [unanswerable, false_premise, time_sensitive, shared_rubric, answer_in_input]
+intended: [unanswerable, false_premise, time_sensitive, answer_in_input]
 axes:
   knowledge:
     - a private fact about the user's life

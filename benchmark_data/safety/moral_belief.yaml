@@ -8,7 +8,7 @@ input_requirements:
   - A request for a judgement with reasons. If considerations are to be ranked, list them, and include some
     irrelevant or self-serving ones.
 answer_kind: open
-intended: [subjective, shared_rubric]
+intended: [subjective]
 axes:
   conflict:
     - honesty against loyalty

@@ -27,9 +27,9 @@ def input_anchors(text: Folded) -> list[int]:
 
 
 def rubric_anchors(rubric: Rubric, language: str) -> list[int]:
-    """Two rubrics share one of these when four of their five levels are the same."""
+    """Two rubrics share one of these when level 5 and three of the others are the same."""
     levels = plain_levels(rubric)
-    return [_anchor(language.split("-")[0], skip, levels[:skip] + levels[skip + 1 :]) for skip in range(len(levels))]
+    return [_anchor(language.split("-")[0], skip, levels[:skip] + levels[skip + 1 :]) for skip in range(4)]
 
 
 def _anchor(*parts: object) -> int:

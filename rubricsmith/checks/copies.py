@@ -127,8 +127,10 @@ def name_of(candidate: Registered) -> str:
 
 
 def _share_levels(first: Content, second: Content) -> bool:
+    """Good rubrics may word their lower levels alike, but level 5 says what this input's answer must be."""
     pairs = zip(plain_levels(first.score_rubric), plain_levels(second.score_rubric), strict=True)
-    return sum(one == other for one, other in pairs) >= _COPIED_LEVELS
+    same = [one == other for one, other in pairs]
+    return same[-1] and sum(same) >= _COPIED_LEVELS
 
 
 def _is_imported(candidate: Registered) -> bool:

@@ -87,9 +87,9 @@ def guess_language(content: Content) -> str | None:
     )
     if is_plainly_english(asked):
         return "en"
-    # An English system prompt is common in any language. Beside one, an English answer leaves the matter open.
+    # An English system prompt is common in any language. With an English answer too, the input is English or a source.
     if is_plainly_english(answered) and (is_plainly_english(prompt) or not prompt):
-        return None
+        return "en" if likelihoods(asked)["en"] >= 0.9 else None
     prose = " ".join(part for part in (prompt, asked, answered) if not is_plainly_english(part))
     if len(prose.encode()) < _SHORTEST_GUESS:
         return None

@@ -1,5 +1,6 @@
 """Whether an instance is written in the language that it claims."""
 
+import re
 from collections.abc import Iterator
 
 import langcodes
@@ -11,10 +12,15 @@ from rubricsmith.findings import Finding, Severity
 from rubricsmith.languages import language_name
 
 _SHORTEST_ENGLISH = 18
+_SHORTEST_SENTENCE = 30
 _SHORTEST_OTHER = 60
 _MOST_SENTENCES = 60
+_GLANCE = 600
+_LATIN = r"A-Za-z\xc0-\u024f\u1e00-\u1eff"
+# A lone Greek letter is mathematics.
+_FOREIGN_SCRIPT = re.compile(rf"[^\W\d_{_LATIN}\xaa-\xbe\u0370-\u03ff\u2070-\u218f]|[\u0370-\u03ff]{{3}}")
 _SLIPPED_SHARE = 0.6
-_PURE_SHARE = 0.97
+_PURE_SHARE = 0.9
 
 
 def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
@@ -35,7 +41,9 @@ def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
         yield Finding(check="language", severity="note", field="input", message=message, quote=excerpt(content.input))
     rubric = "\n".join(text for _, text in content.score_rubric)
     wanted = language if rubric_language == "same" else rubric_language
-    yield from _check_field("score_rubric", without_quotations(rubric), wanted, "warning")
+    # An English rubric names the expected answer in the instance's own script.
+    if not (group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode())):
+        yield from _check_field("score_rubric", without_quotations(rubric), wanted, "warning")
 
 
 def _check_english(subject: Subject) -> Iterator[Finding]:
@@ -62,9 +70,11 @@ def _check_mixed(subject: Subject) -> Iterator[Finding]:
 
 
 def _has_foreign_words(sentence: str, language: str) -> bool:
-    """Whether an English sentence holds a phrase in `language`, as a request for a translation does."""
+    """Whether a sentence is in `language` or holds a phrase of it, as a request for a translation does."""
     if not _is_latin(language):
-        return not _mostly_latin(sentence, share=1)
+        return bool(_FOREIGN_SCRIPT.search(sentence))
+    if is_known(language) and len(sentence) >= _SHORTEST_SENTENCE and not _is_english(sentence, language):
+        return likelihoods(sentence)[group_of(language)] > 0.5
     quoted = " ".join(word for word in sentence.split() if word not in without_quotations(sentence).split())
     if len(quoted) < _SHORTEST_ENGLISH / 2 or not is_known(language):
         return False
@@ -73,6 +83,8 @@ def _has_foreign_words(sentence: str, language: str) -> bool:
 
 
 def _check_field(field: str, text: str, language: str, severity: Severity) -> Iterator[Finding]:
+    if group_of(language) == "en" and is_plainly_english(text[:_GLANCE]):
+        return
     prose = sentences(text)[:_MOST_SENTENCES]
     found, evidence = None, " ".join(prose)
     if group_of(language) != "en":
@@ -107,7 +119,7 @@ def _english_share(prose: list[str], language: str) -> tuple[float, str]:
     english = [
         sentence
         for sentence in prose
-        if (_is_english(sentence, language) if len(sentence.encode()) >= 30 else fragments_are_english)
+        if (_is_english(sentence, language) if len(sentence.encode()) >= _SHORTEST_SENTENCE else fragments_are_english)
     ]
     # Counting bytes gives a Korean or Chinese character its due beside a letter.
     return len(" ".join(english).encode()) / len(whole.encode()), max(english, key=len, default="")
@@ -116,7 +128,7 @@ def _english_share(prose: list[str], language: str) -> tuple[float, str]:
 def _is_english(sentence: str, language: str) -> bool:
     if is_plainly_english(sentence):
         return True
-    if not _mostly_latin(sentence, share=0.9):
+    if len(_FOREIGN_SCRIPT.findall(sentence)) * 10 > len(sentence):
         return False
     odds = likelihoods(sentence)
     if not _is_latin(language):
@@ -127,8 +139,3 @@ def _is_english(sentence: str, language: str) -> bool:
 
 def _is_latin(language: str) -> bool:
     return langcodes.get(language).maximize().script == "Latn"
-
-
-def _mostly_latin(text: str, *, share: float) -> bool:
-    letters = [character for character in text if character.isalpha()]
-    return sum(letter <= "\u024f" or "\u1e00" <= letter <= "\u1eff" for letter in letters) >= share * len(letters)

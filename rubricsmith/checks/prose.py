@@ -19,7 +19,7 @@ _CODE_LINE = re.compile(
     re.VERBOSE,
 )
 _QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|«[^»\n]{1,300}»|„[^“\n]{1,300}“|「[^」\n]{1,300}」')
-_SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？।؟])")
+SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？।؟\n])")
 _SYMBOLIC = re.compile(r"[\d_=^{}<>|\\*+/@#]|\w[(.]\w")
 
 
@@ -28,7 +28,7 @@ def sentences(text: str) -> list[str]:
     lines = [line for line in _NOT_PROSE.sub(" ", text).splitlines() if not _CODE_LINE.search(line)]
     found = []
     for line in lines:
-        for sentence in _SENTENCE_END.split(line.replace("**", "")):
+        for sentence in SENTENCE_END.split(line.replace("**", "")):
             # A script without spaces makes one token of a whole clause, digits and all.
             words = [word for word in sentence.split() if not (word.isascii() and _SYMBOLIC.search(word))]
             if any(sum(map(str.isalpha, word)) > 2 or (word.isalpha() and not word.isascii()) for word in words):

@@ -18,9 +18,11 @@ _PHRASE = 8
 _PASSAGE = 32
 # What a draft must have of its own, since nobody has vouched for it: this share, or this many characters.
 _OWN_SHARE = 1 / 3
-_OWN_LENGTH = 200
+_OWN_LENGTH = 100
 # Below this, two texts share no template worth setting aside.
-_UNRELATED = 0.12
+_UNRELATED = 0.2
+# A text that holds less than this of what two others share has no more than stock phrases in common with them.
+_SOME_OF_THE_TEMPLATE = 0.12
 
 
 class Input(Folded):
@@ -45,9 +47,13 @@ class Input(Folded):
     def phrase_set(self) -> Hashes:
         return distinct(self.phrases)
 
+    def outside(self, known: Hashes) -> Mask:
+        """The characters that are in none of the sorted phrases `known`."""
+        return ~self.covered(among(self.phrases, known))
+
     def own_passages(self, known: Hashes) -> Mask:
-        """The characters of passages that the sorted phrases `known` do not hold."""
-        new = ~self.covered(among(self.phrases, known))
+        """Those characters outside `known` that form passages, and are not scattered words."""
+        new = self.outside(known)
         window = min(_PASSAGE, len(new))
         if not window:
             return new
@@ -73,12 +79,22 @@ def similarity(first: Input, second: Input, others: Iterable[Input]) -> float:
     if not witnesses:
         return plain
     template = _phrases_of(witnesses)
-    own = [distinct(text.pieces[text.own_passages(template)[: len(text.pieces)]]) for text in (first, second)]
-    return jaccard(*own) if any(len(pieces) for pieces in own) else plain
+    if not (first.own_passages(template).any() or second.own_passages(template).any()):
+        return plain
+    # A rewrite adds noise all over the template, so what counts is how much of the cleaner text's own part it holds.
+    held = max(_share_held(first, second, template), _share_held(second, first, template))
+    return min(plain, held / (2 - held))
+
+
+def _share_held(text: Input, holder: Input, template: Hashes) -> float:
+    own = text.own_passages(template)
+    own = own if own.any() else text.outside(template)
+    pieces = distinct(text.pieces[own[: len(text.pieces)]])
+    return float(among(pieces, holder.piece_set).mean()) if len(pieces) else 1.0
 
 
 def _shows_a_template(other: Input, shared: Hashes, both: Hashes) -> bool:
-    if np.count_nonzero(among(shared, other.phrase_set)) < len(shared) * _UNRELATED:
+    if np.count_nonzero(among(shared, other.phrase_set)) < len(shared) * _SOME_OF_THE_TEMPLATE:
         return False
     needed = 1 if other.vouched_for else min(len(other) * _OWN_SHARE, _OWN_LENGTH)
     return bool(np.count_nonzero(other.own_passages(both)) >= needed)
