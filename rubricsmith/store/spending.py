@@ -41,7 +41,7 @@ def grouped(connection: Connection, *by: Dimension, **only: str) -> dict[tuple[s
     return {tuple(row[len(row) - len(by) :]): _spending(row[: len(row) - len(by)]) for row in rows}
 
 
-def _sums(only: dict[str, str]) -> Select[Any]:
+def _sums(only: dict[str, str]) -> Select[*tuple[Any, ...]]:
     counts = [func.count(), func.count(calls.c.reply), func.count(calls.c.cost)]
     sums = [func.sum(calls.c[name]) for name in ("cost", *(field.name for field in fields(Usage)))]
     return select(*counts, *sums).where(*(calls.c[name] == value for name, value in only.items()))

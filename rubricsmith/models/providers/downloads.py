@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx2
 from huggingface_hub import errors, snapshot_download
-from tqdm import tqdm
+from huggingface_hub.utils.tqdm import tqdm
 
 from rubricsmith.models.failures import ModelUnusable
 from rubricsmith.models.providers.interface import OnStatus
@@ -79,7 +79,7 @@ def _missing_file(folder: Path) -> str | None:
 def _progress(model_id: str, report: Callable[[str], None]) -> type[Any]:
     reported_at, most = time.monotonic(), 0
 
-    class Progress(tqdm):  # type: ignore[misc]
+    class Progress(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
 

@@ -1,5 +1,6 @@
 """Talks to mistralrs. A Runner is not thread-safe, so all of this runs on one thread."""
 
+import importlib
 import json
 import os
 import random
@@ -25,12 +26,16 @@ class Weights:
     quantised: tuple[Path, ...]
 
 
+def import_mistralrs() -> Any:
+    os.environ.setdefault("RUST_LOG", "off")
+    # By default idle workers spin, which is no faster on idle cores and over ten times slower on busy ones.
+    os.environ.setdefault("CANDLE_BARRIER_POOL_SPIN_LIMIT", "100")
+    return importlib.import_module("mistralrs")
+
+
 class Engine:
     def __init__(self, weights: Weights) -> None:
-        os.environ.setdefault("RUST_LOG", "off")
-        import mistralrs
-
-        self._mistralrs = mistralrs
+        self._mistralrs = mistralrs = import_mistralrs()
         self._is_seeded = False
         which = mistralrs.Which.Plain(model_id=str(weights.folder), from_uqff=list(map(str, weights.quantised)) or None)
         self._runner = mistralrs.Runner(which, token_source="none")

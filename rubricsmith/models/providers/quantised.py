@@ -1,7 +1,6 @@
 """Quantises a model once, into the user's cache; loading the result is many times faster than quantising."""
 
 import asyncio
-import os
 import sys
 import tempfile
 import time
@@ -14,21 +13,26 @@ from platformdirs import user_cache_path
 from rubricsmith.hashing import digest
 from rubricsmith.models.failures import ModelUnusable
 from rubricsmith.models.providers.interface import OnStatus
+from rubricsmith.models.providers.mistral_engine import import_mistralrs
 
 _SECONDS_BETWEEN_REPORTS = 10
 
 
-async def quantised_files(model_id: str, source: Path, quantization: str, on_status: OnStatus) -> list[Path]:
+def _cache_folder(model_id: str, source: Path, quantization: str) -> Path:
     weights = [(str(file), file.stat().st_size, file.stat().st_mtime) for file in sorted(source.glob("*.safetensors"))]
     label = f"{Path(model_id).name}-{quantization}-{digest(weights, version('mistralrs'))[:12]}"
-    folder = user_cache_path("rubricsmith") / "quantised" / label
+    return user_cache_path("rubricsmith") / "quantised" / label
+
+
+async def quantised_files(model_id: str, source: Path, quantization: str, on_status: OnStatus) -> list[Path]:
+    folder = _cache_folder(model_id, source, quantization)
     if not folder.is_dir():
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent, prefix="unfinished-") as scratch:
-                await _quantise(model_id, source, quantization, Path(scratch) / label, on_status)
+                await _quantise(model_id, source, quantization, Path(scratch) / folder.name, on_status)
                 if not folder.is_dir():  # Another process may have finished first.
-                    (Path(scratch) / label).rename(folder)
+                    (Path(scratch) / folder.name).rename(folder)
         except OSError as error:
             raise ModelUnusable(
                 f"The quantised weights of {model_id} cannot be saved in {folder.parent}: {error.strerror}.",
@@ -39,10 +43,8 @@ async def quantised_files(model_id: str, source: Path, quantization: str, on_sta
 
 async def _quantise(model_id: str, source: Path, quantization: str, target: Path, on_status: OnStatus) -> None:
     """In a process of its own, because mistralrs holds Python's lock throughout, which would freeze even Ctrl-C."""
-    target.mkdir()
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__, str(source), quantization, str(target)),
-        env=os.environ | {"RUST_LOG": "off"},
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.DEVNULL,
         stderr=asyncio.subprocess.PIPE,
@@ -65,7 +67,7 @@ async def _quantise(model_id: str, source: Path, quantization: str, target: Path
 
 
 if __name__ == "__main__":
-    import mistralrs
-
+    mistralrs = import_mistralrs()
+    Path(sys.argv[3]).mkdir()
     which = mistralrs.Which.Plain(model_id=sys.argv[1], write_uqff=str(Path(sys.argv[3]) / "model.uqff"))
     mistralrs.Runner(which, in_situ_quant=sys.argv[2], token_source="none")

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -41,8 +41,8 @@ class Replica:
 
 
 class RemoteBackend(Backend):
-    sdk: ClassVar[ModuleType]
-    client_class: ClassVar[type]
+    sdk: ModuleType
+    client_class: type
 
     def __init__(self, name: str, model: ModelConfig, key: ApiKey, on_status: OnStatus) -> None:
         self.name, self.model, self.key = name, model, key
