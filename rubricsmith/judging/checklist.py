@@ -1,13 +1,14 @@
 """The `checklist` style: the weighted share of yes answers, scaled to 1-5."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rubricsmith.instances import Content
 from rubricsmith.judging.together import all_finished
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import YES_THRESHOLD, probability_of_yes
-from rubricsmith.models.messages import Message
+from rubricsmith.models.messages import Message, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
@@ -36,13 +37,10 @@ def questions(prompts: PromptLibrary, content: Content, answer: str) -> list[Que
     ]
 
 
-async def judge_by_checklist(
-    gateway: "Gateway", judge_name: str, asked: list[Question], *, sample: int, candidate: str | None
-) -> Verdict:
+async def judge_by_checklist(gateway: "Gateway", judge_name: str, asked: list[Question], blank: Request) -> Verdict:
     # Asked together, the questions reach a queue side by side and find the answer in the prefix cache.
     probabilities = await all_finished(
-        probability_of_yes(gateway, judge_name, messages, purpose="judge", sample=sample, candidate=candidate)
-        for _, _, messages in asked
+        probability_of_yes(gateway, judge_name, replace(blank, messages=messages)) for _, _, messages in asked
     )
     earned: list[float] = []
     lines: list[str] = []

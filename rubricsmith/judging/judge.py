@@ -1,5 +1,6 @@
 """Asks one judge about one answer, in that judge's style."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rubricsmith.hashing import digest
@@ -10,7 +11,7 @@ from rubricsmith.judging.rubric import judge_by_rubric
 from rubricsmith.judging.sampling import Sampling
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Message
+from rubricsmith.models.messages import Message, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
@@ -27,19 +28,18 @@ async def judge_answer(
     sample: int = 0,
     candidate: str | None = None,
     sampling: Sampling | None = None,
+    scope: str = "",
 ) -> Verdict:
     """A score, or an abstention when the judge's replies are unusable. A call that fails raises instead.
 
-    `sampling` replaces the settings with which feedback is written.
+    `sampling` replaces the settings with which feedback is written. A new `scope` keeps stored replies from being used.
     """
     judge = gateway.models[judge_name]
+    blank = Request((), 0, "judge", sample=sample, scope=scope, candidate=candidate)
     if judge.judge_style == "checklist":
-        asked = questions(prompts, content, answer)
-        return await judge_by_checklist(gateway, judge_name, asked, sample=sample, candidate=candidate)
-    messages = _feedback_prompt(prompts, judge, content, answer)
-    return await judge_by_rubric(
-        gateway, prompts, judge_name, messages, answer, sample=sample, candidate=candidate, sampling=sampling
-    )
+        return await judge_by_checklist(gateway, judge_name, questions(prompts, content, answer), blank)
+    prompt = replace(blank, messages=_feedback_prompt(prompts, judge, content, answer))
+    return await judge_by_rubric(gateway, prompts, judge_name, prompt, answer, sampling)
 
 
 def verdict_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str, sample: int) -> str:

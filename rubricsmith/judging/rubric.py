@@ -1,5 +1,6 @@
 """The styles in which a judge writes feedback and then a score from 1 to 5."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -9,7 +10,7 @@ from rubricsmith.judging.parser import QUOTED, parse_verdict
 from rubricsmith.judging.sampling import ATTEMPTS, Sampling, temperature_for
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.failures import PromptTooLong
-from rubricsmith.models.messages import Message, Reply, Request
+from rubricsmith.models.messages import Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
@@ -28,11 +29,8 @@ async def judge_by_rubric(
     gateway: "Gateway",
     prompts: PromptLibrary,
     judge_name: str,
-    messages: tuple[Message, ...],
+    prompt: Request,
     answer: str,
-    *,
-    sample: int,
-    candidate: str | None,
     sampling: Sampling | None,
 ) -> Verdict:
     first_limit = limit = sampling.max_tokens if sampling else 1024
@@ -40,18 +38,16 @@ async def judge_by_rubric(
     seal = ""
     verdict = Verdict()
     for attempt in range(ATTEMPTS):
-        request = Request(
-            messages + prompts.render("judge/sealed", seal=seal) if seal else messages,
+        request = replace(
+            prompt,
+            messages=prompt.messages + (prompts.render("judge/sealed", seal=seal) if seal else ()),
             max_tokens=limit,
-            purpose="judge",
-            temperature=sampling.temperature if sampling else temperature_for(sample, attempt),
+            temperature=sampling.temperature if sampling else temperature_for(prompt.sample, attempt),
             top_p=sampling.top_p if sampling else None,
             repetition_penalty=sampling.repetition_penalty if sampling else None,
             # Some models write white space under a schema until they are cut off, so the last try goes without.
             schema=Grade if structured and not seal and attempt < ATTEMPTS - 1 else None,
-            sample=sample,
             attempt=attempt,
-            candidate=candidate,
         )
         try:
             reply = await gateway.complete(judge_name, request)

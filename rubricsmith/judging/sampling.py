@@ -6,7 +6,7 @@ ATTEMPTS = 3
 """How often a judge is asked before it abstains."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sampling:
     max_tokens: int
     temperature: float

@@ -1,12 +1,13 @@
 """One yes/no question a call: the kind of judgement that small models can make."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rubricsmith.judging.replies import without_reasoning
 from rubricsmith.judging.sampling import ATTEMPTS, temperature_for
 from rubricsmith.judging.stated_scores import plain
-from rubricsmith.models.messages import Message, Reply, Request
+from rubricsmith.models.messages import Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
@@ -32,29 +33,18 @@ async def ask_yes_no(
 ) -> float | None:
     """The probability that the answer to `question` about `text` is yes, or None when the model will not say."""
     messages = prompts.render(PROMPT, text=text, question=question)
-    return await probability_of_yes(gateway, model_name, messages, purpose="verify", candidate=candidate)
+    return await probability_of_yes(gateway, model_name, Request(messages, 0, "verify", candidate=candidate))
 
 
-async def probability_of_yes(
-    gateway: "Gateway",
-    model_name: str,
-    messages: tuple[Message, ...],
-    *,
-    purpose: str,
-    sample: int = 0,
-    candidate: str | None = None,
-) -> float | None:
-    """It is 0 or 1 where the server gives no probabilities."""
+async def probability_of_yes(gateway: "Gateway", model_name: str, question: Request) -> float | None:
+    """It is 0 or 1 where the server gives no probabilities. The limit and the sampling are set here."""
     for attempt in range(ATTEMPTS):
-        request = Request(
-            messages,
+        request = replace(
+            question,
             max_tokens=_LIMITS[attempt],
-            purpose=purpose,
-            temperature=temperature_for(sample, attempt),
+            temperature=temperature_for(question.sample, attempt),
             choices=("Yes", "No"),
-            sample=sample,
             attempt=attempt,
-            candidate=candidate,
         )
         if (probability := _read(await gateway.complete(model_name, request))) is not None:
             return probability

@@ -1,0 +1,123 @@
+"""Tries each configured model with one small call, and each judge on answers of known quality."""
+
+import secrets
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import yaml
+
+from rubricsmith.config import CONFIG_FILE
+from rubricsmith.errors import UserError
+from rubricsmith.instances import Content
+from rubricsmith.judging.judge import judge_answer
+from rubricsmith.judging.together import all_finished
+from rubricsmith.models.failures import CallFailed
+from rubricsmith.models.messages import Request
+
+if TYPE_CHECKING:
+    from rubricsmith.models.gateway import Gateway
+    from rubricsmith.workspace import Workspace
+
+_LEAST_GAP = 1.5
+"""How far, on average, a judge must put the good answers above the bad ones."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    role: str
+    """`model` or `judge`."""
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Checkup:
+    checks: list[Check]
+    calls: int
+    cost_usd: float | None
+
+    @property
+    def ok(self) -> bool:
+        return all(check.ok for check in self.checks)
+
+
+async def doctor(workspace: "Workspace", *, on_status: Callable[[str], None] | None = None) -> Checkup:
+    """Nothing comes from the ledger, since a stored reply says nothing about a model today."""
+    config = workspace.config
+    if not config.models:
+        raise UserError("No models are configured.", hint=f"Add a [models.NAME] table to {CONFIG_FILE}.")
+    async with workspace.gateway(on_status=on_status) as gateway:
+
+        async def examine(name: str) -> list[Check]:
+            checks = [await _try_model(workspace, gateway, name)]
+            if checks[0].ok and name in config.roles.judges:
+                checks.append(await _try_judge(workspace, gateway, name))
+            return checks
+
+        if any(model.runs_here for model in config.models.values()):
+            found = [await examine(name) for name in config.models]  # In turn, so that each is loaded once.
+        else:
+            found = await all_finished(map(examine, config.models))
+        return Checkup([check for checks in found for check in checks], gateway.calls, gateway.cost_usd)
+
+
+def known_answers() -> list[tuple[Content, str, str]]:
+    """Instances, each with a good answer and a bad one."""
+    entries = yaml.safe_load(Path(__file__).with_name("known_answers.yaml").read_text(encoding="utf-8"))
+    return [
+        (
+            Content.model_validate({key: entry[key] for key in Content.model_fields if key in entry}),
+            entry["good"],
+            entry["bad"],
+        )
+        for entry in entries
+    ]
+
+
+async def _try_model(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
+    nonce, started = secrets.token_hex(4), time.monotonic()
+    try:
+        await gateway.preflight([name])
+        if name == workspace.config.roles.embedder:
+            await gateway.embed(name, [nonce])
+        else:
+            request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce)
+            await gateway.complete(name, request)
+    except (CallFailed, UserError) as error:
+        return Check(name, "model", False, str(error))
+    return Check(name, "model", True, f"Replied in {time.monotonic() - started:.1f} s.")
+
+
+async def _try_judge(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
+    nonce = secrets.token_hex(4)
+    try:
+        verdicts = await all_finished(
+            judge_answer(gateway, workspace.prompts, name, content, answer, scope=nonce)
+            for content, *answers in known_answers()
+            for answer in answers
+        )
+    except (CallFailed, UserError) as error:
+        return Check(name, "judge", False, str(error))
+    scores = [verdict.score for verdict in verdicts if verdict.score is not None]
+    if reasons := [verdict.abstention for verdict in verdicts if verdict.score is None]:
+        found = f"Abstained on {len(reasons)} of {len(verdicts)} plain answers: {reasons[0]}."
+        return Check(name, "judge", False, f"{found} {_advice(gateway, name)}")
+    good, bad = scores[::2], scores[1::2]
+    ordered = sum(high > low for high, low in zip(good, bad, strict=True))
+    high, low = statistics.fmean(good), statistics.fmean(bad)
+    found = f"Good answers averaged {high:.1f} and bad ones {low:.1f}; {ordered} of {len(good)} pairs in order."
+    # A judge that scores at random gets past both about once in 40.
+    if ordered < len(good) or high - low < _LEAST_GAP:
+        return Check(name, "judge", False, f"{found} That is too near chance. {_advice(gateway, name)}")
+    return Check(name, "judge", True, found)
+
+
+def _advice(gateway: "Gateway", name: str) -> str:
+    if gateway.models[name].judge_style == "checklist":
+        return "Use a stronger judge."
+    return f'Use a stronger judge, or set judge_style = "checklist" under [models.{name}].'

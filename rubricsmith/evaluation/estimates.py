@@ -1,0 +1,69 @@
+"""What an evaluation would take, worked out without a call."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rubricsmith.evaluation.plan import Plan
+from rubricsmith.judging.judge import judge_prompts
+from rubricsmith.models.messages import Message, Usage
+from rubricsmith.models.prices import estimate_cost
+from rubricsmith.store import scores
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
+
+_BYTES_PER_TOKEN = 4
+_TOKENS_PER_VERDICT = {"rubric": 200, "prometheus": 250, "checklist": 1}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    """None when the model's price is unknown."""
+
+
+def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
+    """For each model that is called, as if nothing were cached, retried or spent on reasoning.
+
+    An answer is taken to be as long as that model's have been, or else as the reference.
+    """
+    past = workspace.database.read(scores.listing)
+    calls, read, written = Counter[str](), Counter[str](), Counter[str]()
+
+    def count(name: str, messages: Iterable[Message], reply_tokens: int, times: int = 1) -> None:
+        calls[name] += times
+        read[name] += times * sum(_tokens(message.content) for message in messages)
+        written[name] += times * reply_tokens
+
+    for entrant in plan.entrants:
+        lengths = [score.answer_length for score in past if score.model_identity == entrant.identity]
+        usual_answer = "x" * round(statistics.fmean(lengths)) if lengths else None
+        for instance in entrant.instances:
+            if entrant.answers is not None:
+                answer = entrant.answers[instance.id]
+            else:
+                answer = usual_answer or instance.reference_answer
+                count(entrant.name, plan.protocol.answer_request(instance).messages, _tokens(answer))
+            for name in plan.settings.judges:
+                judge = plan.models[name]
+                if plan.protocol.skips(judge, instance):
+                    continue
+                for messages in judge_prompts(workspace.prompts, judge, plan.protocol.shown_to_judge(instance), answer):
+                    count(name, messages, _TOKENS_PER_VERDICT[judge.judge_style], plan.settings.samples)
+
+    def cost(name: str) -> float | None:
+        usage = Usage(read[name], written[name])
+        return estimate_cost(plan.models[name], usage, calls=calls[name], batch=plan.settings.batch)
+
+    return [Estimate(name, calls[name], read[name], written[name], cost(name)) for name in calls]
+
+
+def _tokens(text: str) -> int:
+    return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN + 1

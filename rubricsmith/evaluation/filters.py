@@ -1,0 +1,49 @@
+"""Narrows an evaluation to some capabilities, tasks or languages."""
+
+from collections.abc import Sequence
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.settings import EvaluationSettings
+from rubricsmith.instances import Instance
+from rubricsmith.languages import parse_language
+from rubricsmith.records import suggest
+
+
+def narrow(instances: Sequence[Instance], settings: EvaluationSettings) -> list[Instance]:
+    """Those that pass every kind of filter. A name that matches nothing is an error, as it is probably misspelt."""
+    filters = (
+        ("capability", settings.capabilities, _capability_names),
+        ("task", settings.tasks, _task_names),
+        ("language", tuple(map(_tag, settings.languages)), _language_names),
+    )
+    kept = list(instances)
+    for kind, wanted, names_of in filters:
+        if not wanted:
+            continue
+        known = set().union(*map(names_of, instances))
+        for name in wanted:
+            if name not in known:
+                raise UserError(f"No instance has the {kind} {name!r}.", hint=suggest(name, known))
+        kept = [instance for instance in kept if not names_of(instance).isdisjoint(wanted)]
+    if not kept:
+        raise UserError("No instance passes all of those filters.", hint="Leave one out.")
+    return kept
+
+
+def _capability_names(instance: Instance) -> set[str]:
+    return {instance.capability}
+
+
+def _task_names(instance: Instance) -> set[str]:
+    return {instance.task, f"{instance.capability}/{instance.task}"}
+
+
+def _language_names(instance: Instance) -> set[str]:
+    return {instance.language, instance.language.partition("-")[0]}
+
+
+def _tag(language: str) -> str:
+    try:
+        return parse_language(language)
+    except ValueError as error:
+        raise UserError(f"{error}.", hint="Give a code such as ko, or a name such as Korean.") from error

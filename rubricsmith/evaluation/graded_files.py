@@ -1,0 +1,61 @@
+"""Writes answers and grades in BiGGen's graded format, one file for each model."""
+
+import json
+import re
+from pathlib import Path
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.plan import Plan
+from rubricsmith.evaluation.responses import BIGGEN_FIELDS
+from rubricsmith.evaluation.results import Evaluation, Graded
+
+
+def graded_paths(plan: Plan) -> dict[str, Path]:
+    """The file for each model. The format is keyed by id, so several models get their names added to `out`."""
+    out = plan.settings.out
+    if out is None:
+        return {}
+    paths = {entrant.name: out for entrant in plan.entrants}
+    if len(paths) > 1:
+        paths = {name: out.with_name(f"{out.stem}.{_file_name(name)}{out.suffix}") for name in paths}
+    if len({str(path).casefold() for path in paths.values()}) < len(paths):
+        raise UserError("Two of the models would share a file name.", hint="Give them names that differ in letters.")
+    if not out.parent.is_dir() or any(path.is_dir() for path in (out, *paths.values())):
+        raise UserError(f"{out} cannot be written as a file.", hint="Name a file in a folder that exists.")
+    if plan.settings.responses in paths.values():
+        raise UserError("--out would overwrite the responses file.", hint="Name another file.")
+    return paths
+
+
+def write_graded(evaluation: Evaluation) -> None:
+    plan = evaluation.plan
+    judges = "+".join(plan.models[judge].model for judge in plan.settings.judges)
+    for name, path in graded_paths(plan).items():
+        records = {
+            graded.instance.id: _record(graded, judges)
+            for graded in evaluation.in_order()
+            if graded.entrant.name == name
+        }
+        unfinished = path.with_name(f".{path.name}.part")
+        unfinished.write_text(json.dumps(records, indent=4) + "\n", encoding="utf-8")
+        unfinished.replace(path)
+
+
+def _record(graded: Graded, judges: str) -> dict[str, object]:
+    score, verdicts = graded.score, graded.all_verdicts
+    if score is None:
+        feedback = f"No score: {verdicts[0].abstention}."
+    else:
+        distances = [(abs(verdict.score - score), verdict.feedback) for verdict in verdicts if verdict.score]
+        feedback = min(distances, key=lambda entry: entry[0])[1]
+    return graded.instance.model_dump(include=set(BIGGEN_FIELDS)) | {
+        "response": graded.answer,
+        "response_model_name": graded.entrant.model_id,
+        "feedback": feedback,
+        "score": int(score) if score is not None and score.is_integer() else score,
+        "eval_model_name": judges,
+    }
+
+
+def _file_name(model: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", model)

@@ -1,0 +1,136 @@
+"""Turns an evaluation's settings into the work to do. Everything that can be refused is refused here, unpaid."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.filters import narrow
+from rubricsmith.evaluation.protocols import PROTOCOLS, Protocol
+from rubricsmith.evaluation.responses import BIGGEN_FIELDS, Response, read_responses
+from rubricsmith.evaluation.settings import EvaluationSettings
+from rubricsmith.hashing import digest
+from rubricsmith.instances import Instance
+from rubricsmith.judging.jury import family_of, family_of_id
+from rubricsmith.judging.prometheus import load_templates
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.records import suggest
+from rubricsmith.releases.release import Release
+from rubricsmith.releases.shelf import Releases
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A model whose answers are graded."""
+
+    name: str
+    model_id: str
+    identity: str
+    family: str
+    instances: list[Instance]
+    answers: Mapping[str, str] | None = None
+    """By instance id, when they come from a file."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: EvaluationSettings
+    """With the release and the judges filled in, so that a later release or role does not change a resumed run."""
+    release: Release | None
+    """None for a responses file whose instances are in no release."""
+    entrants: list[Entrant]
+    models: Mapping[str, ModelConfig]
+    """Every model that is called, judges included."""
+
+    @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.settings.protocol]
+
+    @property
+    def release_label(self) -> str:
+        """What scores are stored under."""
+        return self.release.version + "+private" * self.settings.private if self.release else ""
+
+    @property
+    def size(self) -> int:
+        return sum(len(entrant.instances) for entrant in self.entrants)
+
+
+def content_hash(instance: Instance) -> str:
+    return digest(instance.texts(), [item.weight for item in instance.checklist])
+
+
+def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
+    if bool(settings.models) == bool(settings.responses):
+        raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
+    names = tuple(dict.fromkeys(settings.models))
+    judges = tuple(dict.fromkeys(settings.judges or workspace.config.role("judges")))
+    models = {name: _configured(workspace, name) for name in (*names, *judges)}
+    if any(models[judge].judge_style == "prometheus" for judge in judges):
+        load_templates()
+    release: Release | None
+    if settings.responses:
+        release, entrants = _from_responses(workspace.releases, read_responses(settings.responses), settings)
+    else:
+        release = workspace.releases.verified(settings.release, private=settings.private)
+        instances = narrow(list(release.instances()), settings)
+        entrants = [
+            Entrant(name, models[name].model, models[name].identity, family_of(models[name]), instances)
+            for name in names
+        ]
+    filled = {
+        "models": names,
+        "judges": judges,
+        "release": release.version if release else None,
+        "responses": settings.responses and settings.responses.resolve(),
+        "out": settings.out and settings.out.resolve(),
+    }
+    return Plan(settings.model_copy(update=filled), release, entrants, models)
+
+
+def _configured(workspace: "Workspace", name: str) -> ModelConfig:
+    if name not in workspace.config.models:
+        raise UserError(f"{name!r} is not under [models].", hint=suggest(name, workspace.config.models))
+    return workspace.config.models[name]
+
+
+def _from_responses(
+    releases: Releases, responses: list[Response], settings: EvaluationSettings
+) -> tuple[Release | None, list[Entrant]]:
+    """Responses to a release's instances count towards it. Others are graded by the instances that they carry."""
+    needs_release = bool(settings.release) or settings.private or not all(response.instance for response in responses)
+    release = None
+    if needs_release or releases.latest():
+        release = releases.verified(settings.release, private=settings.private)
+        released = {instance.id: instance for instance in release.instances()}
+        stranger = next((response for response in responses if not _answers(response, released)), None)
+        if stranger is None:
+            responses = [replace(response, instance=released[response.id]) for response in responses]
+        elif needs_release:
+            raise UserError(
+                f"{stranger.place}: {stranger.id!r} is not in release {release.version}, or reads differently there.",
+                hint="Name the release that was answered, or give each record its instance and leave --release out.",
+            )
+        else:
+            release = None
+    kept = set(map(id, narrow([response.instance for response in responses if response.instance], settings)))
+    instances: dict[str, list[Instance]] = defaultdict(list)
+    answers: dict[str, dict[str, str]] = defaultdict(dict)
+    for response in responses:
+        if response.instance and id(response.instance) in kept:
+            instances[response.model].append(response.instance)
+            answers[response.model][response.id] = response.text
+    return release, [
+        Entrant(name, name, f"responses:{name}", family_of_id(name), instances[name], answers[name]) for name in answers
+    ]
+
+
+def _answers(response: Response, released: Mapping[str, Instance]) -> bool:
+    if response.id not in released:
+        return False
+    carried, instance = response.instance, released[response.id]
+    return carried is None or all(getattr(carried, name) == getattr(instance, name) for name in BIGGEN_FIELDS)

@@ -1,0 +1,99 @@
+"""What an evaluation found."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.plan import Entrant, Plan
+from rubricsmith.instances import Instance
+from rubricsmith.judging.jury import combine
+from rubricsmith.judging.verdicts import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    instance: Instance
+    entrant: Entrant
+    answer: str
+    verdicts: dict[str, list[Verdict]]
+    """By judge, one for each sample."""
+    cut_off: bool = False
+    """The answer hit its token limit."""
+
+    @property
+    def score(self) -> float | None:
+        """The median over judges of each one's median, so that a judge's abstentions do not lessen its vote."""
+        scores = [score for samples in self.verdicts.values() if (score := combine(samples)) is not None]
+        return statistics.median(scores) if scores else None
+
+    @property
+    def all_verdicts(self) -> list[Verdict]:
+        return [verdict for samples in self.verdicts.values() for verdict in samples]
+
+
+@dataclass(frozen=True)
+class Standing:
+    model: str
+    score: float | None
+    capabilities: dict[str, float]
+    scored: int
+    abstained: int
+    """Answers that no judge scored. They are in no mean."""
+    unfinished: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    total: int
+    done: int
+    abstained: int
+    failed: int
+    calls: int
+    cost_usd: float | None
+    status: str
+    """News from the gateway, such as that it is loading a model; mostly empty."""
+
+
+@dataclass
+class Evaluation:
+    run: str
+    plan: Plan
+    graded: list[Graded] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    """Why calls failed. Their answers have no score yet."""
+    stopped_by: UserError | None = None
+    calls: int = 0
+    cost_usd: float | None = 0.0
+
+    @property
+    def unfinished(self) -> int:
+        return self.plan.size - len(self.graded)
+
+    def in_order(self) -> list[Graded]:
+        """By model and then as the instances are listed, whichever finished first."""
+        found = {(graded.entrant.name, graded.instance.id): graded for graded in self.graded}
+        places = ((entrant.name, instance.id) for entrant in self.plan.entrants for instance in entrant.instances)
+        return [found[place] for place in places if place in found]
+
+    def standings(self) -> list[Standing]:
+        """Best first."""
+        return sorted(map(self._standing, self.plan.entrants), key=lambda standing: -(standing.score or 0))
+
+    def _standing(self, entrant: Entrant) -> Standing:
+        own = [graded for graded in self.graded if graded.entrant is entrant]
+        by_capability = defaultdict(list)
+        for graded in own:
+            if (score := graded.score) is not None:
+                by_capability[graded.instance.capability].append(score)
+        scores = [score for group in by_capability.values() for score in group]
+        means = {capability: statistics.fmean(group) for capability, group in sorted(by_capability.items())}
+        averaged = list(means.values()) if self.plan.protocol.mean_of_capabilities else scores
+        return Standing(
+            model=entrant.name,
+            score=statistics.fmean(averaged) if averaged else None,
+            capabilities=means,
+            scored=len(scores),
+            abstained=len(own) - len(scores),
+            unfinished=len(entrant.instances) - len(own),
+        )

@@ -1,0 +1,35 @@
+"""What an evaluation is asked to do. A run stores this, so that `resume` does the same."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from rubricsmith.records import Record
+
+ProtocolName = Literal["default", "biggen"]
+MAX_SAMPLES = 15
+
+
+class EvaluationSettings(Record):
+    models: tuple[str, ...] = ()
+    """Names from `[models]` that answer."""
+    responses: Path | None = None
+    """A BiGGen responses file to grade, in place of `models`."""
+    release: str | None = None
+    """Left out, the latest."""
+    private: bool = False
+    """The release's private split, in place of its public one."""
+    judges: tuple[str, ...] = ()
+    """Left out, those under `[roles]`."""
+    capabilities: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    """Each as `task` or `capability/task`."""
+    languages: tuple[str, ...] = ()
+    protocol: ProtocolName = "default"
+    samples: int = Field(default=1, ge=1, le=MAX_SAMPLES)
+    """Verdicts asked of each judge on each answer."""
+    batch: bool = False
+    """Use the providers' batch APIs."""
+    out: Path | None = None
+    """Where to write the answers and grades in BiGGen's format."""

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from rubricsmith.store import scores
+from tests.evaluation.benches import IDS, INSTANCES, configure, grade
+
+EIGHT = ["id", "capability", "task", "instance_idx", "system_prompt", "input", "reference_answer", "score_rubric"]
+GRADED_KEYS = [*EIGHT, "response", "response_model_name", "feedback", "score", "eval_model_name"]
+
+
+def record(instance=INSTANCES[0], **changes):
+    return (
+        instance.model_dump(include=set(EIGHT)) | {"response": "It is worth 3.", "response_model_name": "m"} | changes
+    )
+
+
+def write(folder, records):
+    path = folder / "responses.json"
+    path.write_text(json.dumps(records))
+    return path
+
+
+def test_all_of_biggen_is_graded_in_its_own_format(shared_data, cli, server, tmp_path):
+    configure(tmp_path / "bench", server, judge={"concurrency": 64})
+    server.responder = lambda call: grade(1 if "Hello World!" in call.last else 5)
+    source, out = shared_data / "biggen" / "sample_responses.json", tmp_path / "graded.json"
+    result = cli("--json", "evaluate", "--responses", source, "--out", out, "--protocol", "biggen")
+    given, graded = json.loads(source.read_text()), json.loads(out.read_text())
+    assert (result.code, len(result.json["scores"]), len(graded)) == (0, 765, 765)
+    assert all(sorted(one) == sorted(GRADED_KEYS) for one in graded.values())
+    added = {"feedback": "It deserves 1.", "score": 1, "eval_model_name": "judge-1"}
+    assert graded == {id: one | added for id, one in given.items()}
+
+
+@pytest.mark.parametrize("records", [{IDS[0]: record()}, [record()], {IDS[0]: {"response": "It is worth 3."}}])
+def test_responses_to_a_release_count_towards_it(bench, cli, tmp_path, records):
+    result = cli("--json", "evaluate", "--responses", write(tmp_path, records)).json
+    assert [(row["id"], row["score"]) for row in result["scores"]] == [(IDS[0], 3)]
+    assert [score.release for score in bench.database.read(scores.listing)] == [bench.releases.latest().version]
+
+
+def test_responses_to_other_instances_never_count_towards_a_release(bench, cli, tmp_path):
+    path = write(tmp_path, [record(input="Something else.")])
+    refused = cli("evaluate", "--responses", path, "--release", "latest")
+    assert (refused.code, "reads differently" in refused.err) == (2, True)
+    assert cli("--json", "evaluate", "--responses", path).json["release"] is None
+
+
+def test_new_answers_of_a_model_replace_its_scores_from_every_judge(bench, cli, server, tmp_path):
+    configure(bench.root, server, judge_b={})
+    cli("evaluate", "--responses", write(tmp_path, [record()]), "--judge", "judge", "judge_b")
+    cli("evaluate", "--responses", write(tmp_path, [record(response="It is worth 4.")]))
+    assert [(score.judge, score.score) for score in bench.database.read(scores.listing)] == [("judge", 4)]
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([], "holds no responses"),
+        ([record(response=None)], "no text under `response`"),
+        ([record(), record()], "a second response"),
+        ([record(score_rubric={"criteria": "x"})], "score_rubric.score1_description"),
+        ([{"id": "nowhere_0", "response": "x"}], "'nowhere_0' is not in release"),
+    ],
+)
+def test_a_bad_file_is_refused_before_any_call(bench, cli, server, tmp_path, records, message):
+    result = cli("evaluate", "--responses", write(tmp_path, records))
+    assert (result.code, server.calls) == (2, [])
+    assert message in result.err
+
+
+def test_the_responses_file_is_never_overwritten(bench, cli, tmp_path):
+    path = write(tmp_path, [record()])
+    assert cli("evaluate", "--responses", path, "--out", path).code == 2
+    assert json.loads(path.read_text()) == [record()]

@@ -1,0 +1,110 @@
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.caveats import caveats
+from rubricsmith.evaluation.estimates import estimate
+from rubricsmith.evaluation.graded_files import graded_paths
+from rubricsmith.evaluation.plan import make_plan
+from rubricsmith.evaluation.results import Evaluation
+from rubricsmith.evaluation.runner import Run, evaluate, resume_evaluation
+from rubricsmith.evaluation.settings import MAX_SAMPLES, EvaluationSettings, ProtocolName
+from rubricsmith.workspace import Workspace
+from rubricsmith_tui.cli import context, evaluate_views
+
+Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
+
+
+def command(
+    *,
+    model: Names = (),
+    responses: Path | None = None,
+    release: str | None = None,
+    private_split: bool = False,
+    judge: Names = (),
+    capability: Names = (),
+    task: Names = (),
+    language: Names = (),
+    protocol: ProtocolName = "default",
+    samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
+    out: Path | None = None,
+    budget: float | None = None,
+    batch: bool = False,
+    dry_run: bool = False,
+) -> int:
+    """Answer and grade a release.
+
+    Args:
+        model: Models that answer, by their names in the config.
+        responses: Grade this BiGGen responses file instead.
+        release: The version; the latest by default.
+        private_split: Use the release's private split.
+        judge: Judges to use in place of the configured ones.
+        capability: Only these capabilities.
+        task: Only these tasks.
+        language: Only these languages.
+        protocol: With biggen, sample and aggregate as the BiGGen Bench does.
+        samples: Verdicts from each judge on each answer; the median counts.
+        out: Write answers and grades in BiGGen's format, one file for each model.
+        budget: A hard cap in US dollars.
+        batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
+        dry_run: Estimate calls, tokens and cost, and call nothing.
+    """
+    if budget is not None and not 0 <= budget < float("inf"):
+        raise UserError("--budget must be an amount of 0 or more.", hint="Give US dollars, such as 2.50.")
+    workspace = context.open_workspace()
+    settings = EvaluationSettings(
+        models=model,
+        responses=responses,
+        release=release,
+        private=private_split,
+        judges=judge,
+        capabilities=capability,
+        tasks=task,
+        languages=language,
+        protocol=protocol,
+        samples=samples,
+        batch=batch,
+        out=out,
+    )
+    plan = make_plan(workspace, settings)
+    for caveat in caveats(plan):
+        context.warn(caveat)
+    if dry_run:
+        evaluate_views.show_estimates(estimate(workspace, plan))
+        return 0
+    with evaluate_views.live_progress() as on_progress:
+        evaluation = asyncio.run(evaluate(workspace, plan, budget=budget, on_progress=on_progress))
+    return _conclude(evaluation)
+
+
+def resume(workspace: Workspace, run: Run) -> int:
+    """The `resume` command, for a run of this one."""
+    with evaluate_views.live_progress() as on_progress:
+        evaluation = asyncio.run(resume_evaluation(workspace, run, on_progress=on_progress))
+    for caveat in caveats(evaluation.plan):
+        context.warn(caveat)
+    return _conclude(evaluation)
+
+
+def _conclude(evaluation: Evaluation) -> int:
+    evaluate_views.show_evaluation(evaluation)
+    if evaluation.stopped_by:
+        context.say(f"Stopped: {evaluation.stopped_by}", "bold red")
+    elif evaluation.failures:
+        context.say(f"Calls failed; the first: {evaluation.failures[0]}", "bold red")
+    if evaluation.unfinished:
+        left = f"{evaluation.unfinished} of {evaluation.plan.size}"
+        context.say(f"Not graded yet: {left}. `rubricsmith resume` finishes the run without paying twice.")
+        return evaluation.stopped_by.exit_code if evaluation.stopped_by else 1
+    for path in graded_paths(evaluation.plan).values():
+        context.say(f"Wrote {path}.")
+    if unscored := [standing.model for standing in evaluation.standings() if not standing.scored]:
+        context.say(f"Nothing was scored for {', '.join(unscored)}. `rubricsmith doctor` tries each judge.", "bold red")
+        return 1
+    context.say("`rubricsmith report` adds intervals and paired tests.")
+    return 0

@@ -1,0 +1,115 @@
+"""What `evaluate` shows: its progress, its estimate and its result."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from rich import progress
+from rich.console import Group
+from rich.table import Column, Table
+
+from rubricsmith.evaluation.caveats import caveats
+from rubricsmith.evaluation.estimates import Estimate
+from rubricsmith.evaluation.recorder import OnProgress
+from rubricsmith.evaluation.results import Evaluation, Progress
+from rubricsmith_tui.cli import context
+from rubricsmith_tui.text import plain
+
+_SECONDS_BETWEEN_LOG_LINES = 15
+_REASONS_SHOWN = 3
+
+
+@contextmanager
+def live_progress() -> Iterator[OnProgress]:
+    """A bar on a terminal, and an occasional line in a log."""
+    columns = (progress.BarColumn(20), progress.TextColumn("{task.description}"), progress.TimeRemainingColumn())
+    live = context.stderr.is_terminal
+    bar = progress.Progress(*columns, console=context.stderr, transient=True, auto_refresh=False, disable=not live)
+    task = bar.add_task("Starting", total=None)
+    next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+
+    def show(now: Progress) -> None:
+        nonlocal next_line
+        counts = f"{now.done}/{now.total} graded, {now.abstained} abstained, {now.failed} failed"
+        line = f"{counts}, {now.calls} calls, {_dollars(now.cost_usd)}"
+        if now.status:
+            context.say(now.status, "dim")
+        if live:
+            bar.update(task, description=line, total=now.total, completed=now.done + now.failed, refresh=True)
+        elif time.monotonic() > next_line:
+            next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+            context.say(line)
+
+    with bar:
+        yield show
+
+
+def show_estimates(estimates: list[Estimate]) -> None:
+    costs = [estimate.cost_usd for estimate in estimates if estimate.cost_usd is not None]
+    total = Estimate(
+        "total",
+        sum(estimate.calls for estimate in estimates),
+        sum(estimate.input_tokens for estimate in estimates),
+        sum(estimate.output_tokens for estimate in estimates),
+        sum(costs) if len(costs) == len(estimates) else None,
+    )
+    table = _table("Model", "Calls", "Tokens in", "Tokens out", "Cost")
+    for row in (*estimates, total):
+        counts = (f"{count:,}" for count in (row.calls, row.input_tokens, row.output_tokens))
+        table.add_row(plain(row.model), *counts, _dollars(row.cost_usd))
+    value = {name: figure for name, figure in asdict(total).items() if name != "model"}
+    context.emit({**value, "models": list(map(asdict, estimates))}, lambda: table)
+    context.say("This estimate leaves out stored replies, prompt caching, retries and reasoning.")
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    graded = evaluation.in_order()
+    value = {
+        "run": evaluation.run,
+        "release": evaluation.plan.release_label or None,
+        "protocol": evaluation.plan.settings.protocol,
+        "scores": [{"id": one.instance.id, "model": one.entrant.name, "score": one.score} for one in graded],
+        "models": list(map(asdict, evaluation.standings())),
+        "abstentions": sum(one.score is None for one in graded),
+        "unfinished": evaluation.unfinished,
+        "calls": evaluation.calls,
+        "cost_usd": evaluation.cost_usd,
+        "warnings": caveats(evaluation.plan),
+    }
+    context.emit(value, lambda: _summary(evaluation))
+
+
+def _summary(evaluation: Evaluation) -> Group:
+    table = _table("Model", "Score", "Scored", "Abstained", *["Unfinished"] * bool(evaluation.unfinished))
+    for standing in evaluation.standings():
+        counts = (standing.scored, standing.abstained, *[standing.unfinished] * bool(evaluation.unfinished))
+        table.add_row(plain(standing.model), f"{standing.score:.2f}" if standing.score else "-", *map(str, counts))
+    plan = evaluation.plan
+    subject = f"Release {plan.release_label}" if plan.release else "The file's own instances"
+    mean = "capability means" if plan.protocol.mean_of_capabilities else "instances"
+    title = f"{subject}, judged by {', '.join(plan.settings.judges)}. A score is the mean of {mean}, from 1 to 5."
+    reasons = Counter(
+        f"{judge}: {verdict.abstention}"
+        for graded in evaluation.graded
+        for judge, verdicts in graded.verdicts.items()
+        for verdict in verdicts
+        if verdict.score is None
+    )
+    notes = [f"Abstentions of {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
+    if cut_off := sum(graded.cut_off for graded in evaluation.graded):
+        notes.append(f"Answers cut off at their token limit: {cut_off}")
+    notes.append(f"New calls: {evaluation.calls:,} ({_dollars(evaluation.cost_usd)})")
+    return Group(plain(title), table, *map(plain, notes))
+
+
+def _table(first: str, *figures: str) -> Table:
+    columns = (Column(name, justify="right", no_wrap=True) for name in figures)
+    return Table(Column(first, overflow="fold"), *columns, box=None, pad_edge=False)
+
+
+def _dollars(amount: float | None) -> str:
+    if amount is None:
+        return "price unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
