@@ -35,6 +35,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     title: str = ""
     note: str = ""
+    grid: bool = False
+    """Whether its columns of figures are alike, and so of one width."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ def cells(*texts: str) -> list[Cell]:
 
 
 def figure(value: float | None, spec: str = ".2f") -> str:
-    return MISSING if value is None else format(value, spec).replace("-", "−")
+    # The z option keeps -0.001 from printing as -0.00.
+    return MISSING if value is None else format(value, spec.replace(".", "z.")).replace("-", "−")
 
 
 def span(low: float | None, high: float | None, spec: str = ".2f") -> str:

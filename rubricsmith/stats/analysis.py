@@ -11,7 +11,7 @@ from rubricsmith.stats.abilities import item_means, model_abilities
 from rubricsmith.stats.agreement import Agreement, krippendorff_alpha, measure_agreement
 from rubricsmith.stats.comparisons import Separability, compare_models
 from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
-from rubricsmith.stats.means import bootstrap_intervals, estimate_means
+from rubricsmith.stats.means import Estimate, estimate_with_intervals
 from rubricsmith.stats.selection import item_discrimination
 
 # A judge that gave this much more of one model's scores than of another's can move their difference.
@@ -55,13 +55,8 @@ class ItemSummary(Record):
     discrimination: float
 
 
-class ModelSummary(Record):
+class ModelSummary(Estimate):
     model: str
-    n: int
-    """Items with a score."""
-    mean: float | None
-    low: float | None
-    high: float | None
 
 
 class JudgePair(Agreement):
@@ -93,7 +88,12 @@ def analyze(table: ScoreTable) -> Analysis:
         judge_pairs=compare_judges(table.judges, ratings),
         models=_summarise_models(table, scores),
         items=_summarise_items(table, scores),
-        warnings=[*_row_warnings(table.rows), *_name_warnings(table), *_item_warnings(scores), *_judge_warnings(table)],
+        warnings=[
+            *_row_warnings(table.rows),
+            *_name_warnings(table),
+            *uneven_coverage(scores),
+            *uneven_judging(table.judges, table.models, table.scores),
+        ],
     )
 
 
@@ -106,20 +106,35 @@ def compare_judges(judges: list[str], ratings: Floats) -> list[JudgePair]:
     return [pair for pair in pairs if pair.n]
 
 
-def _summarise_models(table: ScoreTable, scores: Floats) -> list[ModelSummary]:
-    means = estimate_means(scores)
-    intervals = bootstrap_intervals(means, (table.scale.lowest, table.scale.highest))
-    counts = np.sum(~np.isnan(scores), axis=1)
+def uneven_judging(judges: list[str], models: list[str], scores: Floats) -> list[str]:
+    """A warning for each judge that had more say over some models than others, in judges × models × items."""
+    counts = np.sum(~np.isnan(scores), axis=2)
+    scored = np.flatnonzero(counts.any(axis=0))
+    shares = counts[:, scored] / counts[:, scored].sum(axis=0)
     return [
-        ModelSummary(
-            model=table.models[row],
-            n=int(counts[row]),
-            mean=number_or_none(means.value[row]),
-            low=number_or_none(intervals[row, 0]),
-            high=number_or_none(intervals[row, 1]),
-        )
-        for row in np.argsort(-means.value, kind="stable")
+        f"Models were scored by different judges, so their means may not compare: {judge} gave "
+        f"{share.max():.0%} of the scores of {models[scored[share.argmax()]]} "
+        f"and {share.min():.0%} of those of {models[scored[share.argmin()]]}."
+        for judge, share in zip(judges, shares, strict=True)
+        if len(share) and (np.ptp(share) > _UNEVEN_SHARE or share.min() == 0 < share.max())
     ]
+
+
+def uneven_coverage(scores: Floats) -> list[str]:
+    present = ~np.isnan(scores)
+    partial = int(np.sum(present.sum(axis=1) < present.any(axis=0).sum()))
+    if not partial:
+        return []
+    return [
+        f"Models that lack some scores: {partial:,} of {len(scores):,}. "
+        "A mean covers what the model was scored on, and a paired test what both were."
+    ]
+
+
+def _summarise_models(table: ScoreTable, scores: Floats) -> list[ModelSummary]:
+    estimates = estimate_with_intervals(scores, (table.scale.lowest, table.scale.highest))
+    models = [ModelSummary(model=model, **dict(own)) for model, own in zip(table.models, estimates, strict=True)]
+    return sorted(models, key=lambda model: np.inf if model.mean is None else -model.mean)
 
 
 def _summarise_items(table: ScoreTable, scores: Floats) -> list[ItemSummary]:
@@ -156,27 +171,3 @@ def _name_warnings(table: ScoreTable) -> Iterator[str]:
             if (twin := seen.setdefault(name.casefold().rstrip(".,;"), name)) != name:
                 yield f"{kind} {twin!r} and {name!r} look alike but are counted apart."
                 break
-
-
-def _item_warnings(scores: Floats) -> list[str]:
-    present = ~np.isnan(scores)
-    partial = int(np.sum(present.sum(axis=1) < present.any(axis=0).sum()))
-    if not partial:
-        return []
-    return [
-        f"Models that lack some items: {partial:,} of {len(scores):,}. "
-        "A mean covers the model's own items, and a paired test those that both have."
-    ]
-
-
-def _judge_warnings(table: ScoreTable) -> list[str]:
-    counts = np.sum(~np.isnan(table.scores), axis=2)
-    scored = np.flatnonzero(counts.any(axis=0))
-    shares = counts[:, scored] / counts[:, scored].sum(axis=0)
-    return [
-        f"Models were scored by different judges, so their means may not compare: {judge} gave "
-        f"{share.max():.0%} of the scores of {table.models[scored[share.argmax()]]} "
-        f"and {share.min():.0%} of those of {table.models[scored[share.argmin()]]}."
-        for judge, share in zip(table.judges, shares, strict=True)
-        if np.ptp(share) > _UNEVEN_SHARE or share.min() == 0 < share.max()
-    ]

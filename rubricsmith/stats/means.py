@@ -5,11 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rubricsmith.stats.matrices import Floats, divide, mean_present
+from rubricsmith.records import Record
+from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
 
 CONFIDENCE = 0.95
 _RESAMPLES = 4000
 _ITEMS_AT_ONCE = 500
+
+
+class Estimate(Record):
+    """A mean, with its 95% interval."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    n: int
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,17 @@ class Means:
     """That variance's degrees of freedom, by Welch and Satterthwaite."""
     effective_size: Floats
     """How many items of equal weight would be worth as much; 0 for a row with no score."""
+
+
+def estimate_with_intervals(
+    scores: Floats, scale: tuple[float, float], groups: ArrayLike | None = None
+) -> list[Estimate]:
+    means = estimate_means(scores, groups)
+    rows = zip(means.value, bootstrap_intervals(means, scale), np.sum(~np.isnan(scores), axis=1), strict=True)
+    return [
+        Estimate(mean=number_or_none(mean), low=number_or_none(low), high=number_or_none(high), n=int(n))
+        for mean, (low, high), n in rows
+    ]
 
 
 def estimate_means(scores: Floats, groups: ArrayLike | None = None) -> Means:

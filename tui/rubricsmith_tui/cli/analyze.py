@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from rubricsmith.formats.scores import read_scores
-from rubricsmith.reporting.analysis_sections import lay_out_analysis
+from rubricsmith.reporting.sections.analysis import lay_out_analysis
 from rubricsmith.stats.analysis import analyze
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.sections import draw

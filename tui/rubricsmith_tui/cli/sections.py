@@ -1,19 +1,20 @@
 """Sections of a report or an analysis, drawn in the terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from rubricsmith.reporting.layout import Cell, Section, Table
+from rubricsmith.reporting.layout import Cell, Column, Section, Table
 from rubricsmith_tui.text import plain
 
-_PLOT_WIDTH = 17
-_SHADES = ("red", "yellow", "", "green", "bold green")
-# Narrower than this, a column of figures wraps into nonsense; a wider table is printed in parts.
-_COLUMN_WIDTH = 11
+_PLOT_WIDTH = 15
+_SHADES = ("", "", "cyan", "green", "bright_green")
+_WIDEST_COLUMN = 18
+_GAP = 2
 
 
 def draw(sections: Iterable[Section], width: int) -> Group:
@@ -27,19 +28,36 @@ def draw(sections: Iterable[Section], width: int) -> Group:
     return Group(*parts[:-1])
 
 
-def _draw_table(table: Table, width: int) -> Iterator[RichTable]:
-    at_once = max(width // _COLUMN_WIDTH - 1, 1)
-    for start in range(1, len(table.columns), at_once):
-        shown = [0, *range(start, min(start + at_once, len(table.columns)))]
+def _draw_table(table: Table, width: int) -> Iterator[RenderableType]:
+    """A table that is too wide comes in parts, each with the first column."""
+    rows = [[_draw_cell(cell) for cell in row] for row in table.rows]
+    widths = [_width(column, [row[index] for row in rows]) for index, column in enumerate(table.columns)]
+    parts = [[0]]
+    for index in range(1, len(widths)):
+        if len(parts[-1]) > 1 and sum(widths[shown] + _GAP for shown in parts[-1]) + widths[index] > width:
+            parts.append([0])
+        parts[-1].append(index)
+    for part in parts:
         drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for column in (table.columns[index] for index in shown):
-            if column.ticks:
-                drawn.add_column(plain(_axis(column.ticks[0], column.ticks[-1])), no_wrap=True)
-            else:
-                drawn.add_column(plain(column.title), justify="right" if column.numeric else "left", overflow="fold")
-        for row in table.rows:
-            drawn.add_row(*(_draw_cell(row[index]) for index in shown))
-        yield drawn
+        for index in part:
+            column = table.columns[index]
+            drawn.add_column(
+                plain(_axis(column.ticks[0], column.ticks[-1]) if column.ticks else column.title),
+                justify="right" if column.numeric and column.title else "left",
+                overflow="fold",
+                width=widths[index] if index else None,
+            )
+        for row in rows:
+            drawn.add_row(*(row[index] for index in part))
+        yield drawn if part is parts[0] else Group("", drawn)
+
+
+def _width(column: Column, texts: Sequence[Text]) -> int:
+    if column.ticks:
+        return _PLOT_WIDTH
+    lines = [cell_len(line) for text in texts for line in text.plain.splitlines()]
+    heading = max(map(cell_len, column.title.split()), default=1)
+    return min(max([heading, *lines]), _WIDEST_COLUMN)
 
 
 def _axis(first: str, last: str) -> str:
@@ -53,9 +71,9 @@ def _draw_cell(cell: Cell) -> Text:
     if cell.bar is not None:
         return Text("▇" * round(cell.bar * _PLOT_WIDTH), "cyan")
     shade = "" if cell.heat is None else _SHADES[round(cell.heat * (len(_SHADES) - 1))]
-    text = plain(cell.text, "bold" if cell.strong else shade)
-    if cell.tags:
-        text.append_text(plain(f" ({', '.join(cell.tags)})", "yellow"))
+    text = Text().append_text(plain(cell.text, f"{'bold' * cell.strong} {shade}".strip()))
+    for tag in cell.tags:
+        text.append_text(plain(f"\n  {tag}", "yellow"))
     if cell.note:
         text.append_text(plain(f"\n{cell.note}", "dim"))
     return text

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rubricsmith.reporting.layout import Section, Table, cells, columns, counted, figure, span
-from rubricsmith.stats.analysis import Analysis, JudgePair
+from rubricsmith.stats.agreement import Agreement
+from rubricsmith.stats.analysis import Analysis
 from rubricsmith.stats.comparisons import Separability
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ def lay_out_analysis(analysis: Analysis, *, every_row: bool) -> list[Section]:
     items, items_note = ends(sorted(analysis.items, key=lambda item: -item.discrimination))
     model_rows = [cells(m.model, figure(m.mean, ".3f"), span(m.low, m.high, ".3f"), f"{m.n:,}") for m in models]
     item_rows = [cells(i.item, figure(i.discrimination), figure(i.difficulty), f"{i.n:,}") for i in items]
+    judges = [(f"{pair.a} and {pair.b}", pair) for pair in analysis.judge_pairs]
     scale = analysis.scale
     return [
         Section(
@@ -42,7 +44,7 @@ def lay_out_analysis(analysis: Analysis, *, every_row: bool) -> list[Section]:
             "models do better. Difficulty runs from 0 to 1.",
             [Table(columns("Item", "Discrimination", "Difficulty", "Models"), item_rows, note=items_note)],
         ),
-        Section("Judges", describe_alpha(analysis.alpha), judge_pair_tables(analysis.judge_pairs)),
+        Section("Judges", describe_alpha(analysis.alpha), [agreement_table(judges)] if judges else []),
     ]
 
 
@@ -61,16 +63,9 @@ def describe_alpha(alpha: float | None) -> str:
     return f"Krippendorff's alpha between the judges is {figure(alpha)}, where 1 is full agreement and 0 is chance."
 
 
-def judge_pair_tables(pairs: Sequence[JudgePair]) -> list[Table]:
+def agreement_table(pairs: Sequence[tuple[str, Agreement]], title: str = "", lean: str = "First − second") -> Table:
     rows = [
-        cells(
-            f"{p.a} and {p.b}",
-            figure(p.pearson),
-            figure(p.mean_difference, "+.2f"),
-            figure(p.mean_distance),
-            f"{p.n:,}",
-        )
-        for p in pairs
+        cells(name, figure(a.pearson), figure(a.mean_difference, "+.2f"), figure(a.mean_distance), f"{a.n:,}")
+        for name, a in pairs
     ]
-    headings = columns("Judges", "Pearson", "First − second", "Mean distance", "Answers")
-    return [Table(headings, rows, "With each other")] if rows else []
+    return Table(columns("Judge", "Pearson", lean, "Mean distance", "Answers"), rows, title)

@@ -1,0 +1,111 @@
+"""How the models stand: overall, against each other, and by capability and language."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from rubricsmith.records import Record
+from rubricsmith.releases.manifest import Entry
+from rubricsmith.reporting.grid import SCALE, Grid
+from rubricsmith.stats.comparisons import SIGNIFICANCE, PairedTests, Separability, compare_models, holm
+from rubricsmith.stats.means import Estimate, estimate_with_intervals
+
+
+class Standing(Estimate):
+    model: str
+    identity: str
+    best_rank: int | None
+    worst_rank: int | None
+    """With `best_rank`, the places that the paired tests leave open."""
+    abstained: int
+    """Answers that the jury was asked about and did not score. They are in no mean."""
+    drafted: int
+    """Instances that this model wrote or revised."""
+    filtered: int
+    """Instances that it helped to pick, as a critic, a panel model or a judge."""
+
+
+class Comparison(Record):
+    a: str
+    b: str
+    difference: float
+    """How far `a` leads `b` on the instances that both have a score for; never negative."""
+    n: int
+    p: float
+    p_adjusted: float
+    """By Holm's method, over every pair."""
+
+
+class Breakdown(Record):
+    """One capability or language."""
+
+    name: str
+    instances: int
+    scores: dict[str, Estimate]
+    separability: Separability
+
+
+def list_comparisons(grid: Grid, tests: PairedTests) -> list[Comparison]:
+    comparisons = []
+    for pair, adjusted in enumerate(holm(tests.p)):
+        a, b, lead = grid.models[tests.first[pair]], grid.models[tests.second[pair]], tests.difference[pair]
+        a, b = (a, b) if lead >= 0 else (b, a)
+        shared, p = int(tests.shared[pair]), tests.p[pair]
+        comparisons.append(Comparison(a=a, b=b, difference=abs(lead), n=shared, p=p, p_adjusted=adjusted))
+    return comparisons
+
+
+def rank_models(grid: Grid, comparisons: Sequence[Comparison], entries: Iterable[Entry]) -> list[Standing]:
+    """Best first."""
+    clear = [pair for pair in comparisons if pair.p_adjusted < SIGNIFICANCE]
+    wins, losses = Counter(pair.a for pair in clear), Counter(pair.b for pair in clear)
+    drafted, filtered = _count_roles(grid, entries)
+    abstained = np.sum(grid.asked[grid.seated].any(axis=0) & np.isnan(grid.scores), axis=1)
+    estimates = estimate_with_intervals(grid.scores, SCALE, grid.groups)
+    ranked = sum(estimate.n > 0 for estimate in estimates)
+    standings = [
+        Standing(
+            **dict(estimate),
+            model=model,
+            identity=grid.identities[model],
+            best_rank=1 + losses[model] if estimate.n else None,
+            worst_rank=ranked - wins[model] if estimate.n else None,
+            abstained=int(unscored),
+            drafted=drafted[_model_id(grid.identities[model])],
+            filtered=filtered[_model_id(grid.identities[model])],
+        )
+        for model, estimate, unscored in zip(grid.models, estimates, abstained, strict=True)
+    ]
+    return sorted(standings, key=lambda standing: -(standing.mean or 0))
+
+
+def break_down(grid: Grid, labels: Sequence[str]) -> list[Breakdown]:
+    """`labels` has one name for each instance."""
+    parts = []
+    for name in sorted(set(labels)):
+        within = np.array(labels) == name
+        scores, groups = grid.scores[:, within], grid.groups[within]
+        parts.append(
+            Breakdown(
+                name=name,
+                instances=int(within.sum()),
+                scores=dict(zip(grid.models, estimate_with_intervals(scores, SCALE, groups), strict=True)),
+                separability=compare_models(scores, groups).separability,
+            )
+        )
+    return parts
+
+
+def _count_roles(grid: Grid, entries: Iterable[Entry]) -> tuple[Counter[str], Counter[str]]:
+    graded = {instance.instance_id for instance in grid.instances}
+    drafted, filtered = Counter[str](), Counter[str]()
+    for roles in (entry.models for entry in entries if entry.id in graded):
+        drafted.update({_model_id(identity) for identity in roles.get("drafters", ())})
+        filtered.update({_model_id(identity) for role in roles if role != "drafters" for identity in roles[role]})
+    return drafted, filtered
+
+
+def _model_id(identity: str) -> str:
+    """A model is the same one whether it is served by another provider or comes in a responses file."""
+    return identity.partition(":")[2].casefold()

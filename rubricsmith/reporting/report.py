@@ -1,0 +1,109 @@
+"""Every figure of a report, as one value."""
+
+from collections.abc import Collection
+
+from rubricsmith.evaluation.settings import ProtocolName
+from rubricsmith.records import Record
+from rubricsmith.reporting.basis import Basis, choose_basis, label_of
+from rubricsmith.reporting.change import Change, measure_change
+from rubricsmith.reporting.judges import (
+    JudgeProfile,
+    ReviewerAgreement,
+    compare_with_reviewers,
+    own_family_warnings,
+    profile_judges,
+)
+from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing, break_down, list_comparisons, rank_models
+from rubricsmith.reporting.making import Drafter, Funnel, measure_making
+from rubricsmith.reporting.suspects import Suspect, find_inverted, find_saturated
+from rubricsmith.stats import krippendorff_alpha
+from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_coverage, uneven_judging
+from rubricsmith.stats.comparisons import Separability, compare_models
+from rubricsmith.workspace import Workspace
+
+
+class Report(Record):
+    benchmark: str
+    description: str
+    release: str | None
+    release_sha256: str | None
+    protocol: ProtocolName
+    mean_of_capabilities: bool
+    instances: int
+    """Those that some model has been graded on."""
+    jury: list[str]
+    """The judges whose scores count."""
+    warnings: list[str]
+    leaderboard: list[Standing]
+    comparisons: list[Comparison]
+    capabilities: list[Breakdown]
+    languages: list[Breakdown]
+    separability: Separability
+    saturated: list[Suspect]
+    inverted: list[Suspect]
+    alpha: float | None
+    judge_pairs: list[JudgePair]
+    reviewer_agreement: list[ReviewerAgreement]
+    judges: list[JudgeProfile]
+    funnel: Funnel
+    drafters: list[Drafter]
+    change: Change | None
+
+
+def build_report(
+    workspace: Workspace,
+    release: str | None = None,
+    *,
+    private: bool = False,
+    protocol: ProtocolName | None = None,
+    judges: Collection[str] = (),
+) -> Report:
+    """Calls no model. By default: the latest evaluated release, its last protocol, and the judges of every model."""
+    basis = choose_basis(workspace, release, private, protocol, judges)
+    grid, graded = basis.grid, basis.release
+    about = graded.manifest.benchmark if graded else workspace.config.benchmark
+    tests = compare_models(grid.scores, grid.groups)
+    comparisons = list_comparisons(grid, tests)
+    ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
+    funnel, drafters = measure_making(workspace)
+    change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
+    return Report(
+        benchmark=about.name,
+        description=about.description,
+        release=label_of(graded) or None,
+        release_sha256=graded.sha256 if graded else None,
+        protocol=basis.protocol,
+        mean_of_capabilities=grid.by_capability,
+        instances=len(grid.instances),
+        jury=grid.jury,
+        warnings=[*basis.warnings, *_warnings(basis), *(change.warnings if change else ())],
+        leaderboard=rank_models(grid, comparisons, graded.entries() if graded else ()),
+        comparisons=comparisons,
+        capabilities=break_down(grid, [instance.capability for instance in grid.instances]),
+        languages=break_down(grid, [instance.language for instance in grid.instances]),
+        separability=tests.separability,
+        saturated=find_saturated(grid),
+        inverted=find_inverted(grid, workspace.config.gates.inversion_margin),
+        alpha=krippendorff_alpha(ratings),
+        judge_pairs=compare_judges(grid.judges, ratings),
+        reviewer_agreement=compare_with_reviewers(workspace),
+        judges=profile_judges(grid),
+        funnel=funnel,
+        drafters=drafters,
+        change=change,
+    )
+
+
+def _warnings(basis: Basis) -> list[str]:
+    grid, release = basis.grid, basis.release
+    warnings = [
+        *uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated]),
+        *uneven_coverage(grid.scores),
+        *own_family_warnings(grid),
+    ]
+    if release and 0 < len(grid.instances) < release.manifest.instances:
+        warnings.append(f"Only {len(grid.instances):,} of the {release.manifest.instances:,} instances were evaluated.")
+    if errata := release.errata() if release else []:
+        ids = ", ".join(dict.fromkeys(erratum.id or "the whole release" for erratum in errata))
+        warnings.append(f"Errata are filed against {ids}; those scores still count.")
+    return warnings

@@ -1,0 +1,1 @@
+"""Reports and analyses, laid out for people."""

@@ -1,0 +1,52 @@
+"""`rubricsmith report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from rich.console import Group
+
+from rubricsmith.errors import UserError
+from rubricsmith.evaluation.settings import ProtocolName
+from rubricsmith.reporting.page import render_page
+from rubricsmith.reporting.report import Report, build_report
+from rubricsmith.reporting.sections.outline import describe_basis, lay_out
+from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.sections import draw
+from rubricsmith_tui.text import plain
+
+
+def command(
+    *,
+    out: Path | None = None,
+    release: str | None = None,
+    private_split: Annotated[bool, Parameter(show_default=False)] = False,
+    protocol: ProtocolName | None = None,
+    judge: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+) -> None:
+    """Report how the models stand, what the benchmark can tell apart, and what it cost. Calls no model.
+
+    Args:
+        out: Also write the report to this .html file, as one self-contained page.
+        release: The release's version; by default the latest that has scores. `none` is for responses that belong to
+            no release.
+        private_split: Report on the release's private split.
+        protocol: The protocol whose scores count; by default the one last used.
+        judge: The judges whose scores count; by default those that scored every model.
+    """
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
+    report = build_report(context.open_workspace(), release, private=private_split, protocol=protocol, judges=judge)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(render_page(report), encoding="utf-8")
+    context.emit(report.model_dump(mode="json"), lambda: _view(report))
+    for warning in report.warnings:
+        context.warn(warning)
+    if out:
+        context.say(f"Wrote {out}.")
+
+
+def _view(report: Report) -> Group:
+    title = plain(f"{report.benchmark} {report.release or ''}".strip(), "bold")
+    return Group(title, plain(describe_basis(report)), "", draw(lay_out(report), context.stdout.width))
