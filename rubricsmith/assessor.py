@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from rubricsmith.candidates import UNCHECKED, Assessment, Candidate, Revision
 from rubricsmith.checks.report import ScreenReport
 from rubricsmith.dossier import Dossier, Nearest
+from rubricsmith.errors import UserError
 from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case, Setup
 from rubricsmith.gates.decide import decide
@@ -45,25 +45,19 @@ class Assessor:
         revision, case = self._load(candidate)
         return _for_a_person(decide(case)[0], revision.assessment)
 
-    def reassess(self, candidate: Candidate, *, rescreen: bool = False) -> Candidate:
+    def reassess(self, candidate: Candidate) -> Candidate:
         """Runs the free checks if their evidence is missing, decides again, and stores the result."""
         revision, case = self._load(candidate)
-        screening = screening_for(case)
-        fresh = None
-        if rescreen or screening.key not in case.evidence:
-            fresh = self._workspace.screener.screen(case.subject, case.setup.gates).model_dump_json()
-            case.evidence = {**case.evidence, screening.key: fresh}
-        assessment = _for_a_person(decide(case)[0], revision.assessment)
+        if screening_for(case).key not in case.evidence:
+            self._screen(case)
+        return self._store(revision, case)
 
-        def store(connection: Connection) -> Candidate:
-            if fresh:
-                evidence.keep(connection, candidate.id, screening.key, fresh)
-            priority = priorities([assessment], case.setup.abilities)[0]
-            return revisions.assess(
-                connection, candidate.id, revision.number, assessment, settings_key=case.setup.key, priority=priority
-            )
-
-        return self._workspace.database.write(store)
+    def rescreen(self, candidate: Candidate) -> ScreenReport:
+        """Runs the free checks anew, since the files and the instances that they compare with may have changed."""
+        revision, case = self._load(candidate)
+        report = self._screen(case)
+        self._store(revision, case)
+        return report
 
     def apply_settings(self) -> int:
         """Decides again on each undecided candidate whose gates, roles, task or prompts have changed."""
@@ -84,8 +78,10 @@ class Assessor:
             history = revisions.history(connection, candidate.id)
             decided = decisions.history(connection, candidate.id)
             stored = evidence.of_candidate(connection, candidate.id)
-        if not history:
-            return Dossier(candidate=candidate, assessment=Assessment(status="incomplete"))
+            if not history:
+                return Dossier(candidate=candidate, assessment=revisions.latest_assessment(connection, candidate))
+        if revision is not None and not 1 <= revision <= len(history):
+            raise UserError(f"{candidate.id} has no revision {revision}.", hint=f"Its latest is {len(history)}.")
         shown = history[revision - 1] if revision else history[-1]
         case = self._case(candidate, shown, stored)
         cast = votes(decided, shown.number)
@@ -106,12 +102,29 @@ class Assessor:
             rejected_by=tuple(vote.reviewer for vote in cast if vote.action == "reject"),
         )
 
+    def _screen(self, case: Case) -> ScreenReport:
+        report = self._workspace.screener.screen(case.subject, case.setup.gates)
+        case.evidence[screening_for(case).key] = report.model_dump_json(exclude_defaults=True)
+        return report
+
+    def _store(self, revision: Revision, case: Case) -> Candidate:
+        assessment = _for_a_person(decide(case)[0], revision.assessment)
+        key, priority = screening_for(case).key, priorities([assessment], case.setup.abilities)[0]
+
+        def store(connection: Connection) -> Candidate:
+            evidence.keep(connection, case.id, key, case.evidence[key])
+            return revisions.assess(
+                connection, case.id, revision.number, assessment, settings_key=case.setup.key, priority=priority
+            )
+
+        return self._workspace.database.write(store)
+
     def _load(self, candidate: Candidate) -> tuple[Revision, Case]:
         with self._workspace.database.snapshot() as connection:
             revision = revisions.one(connection, candidate.id, candidate.revision)
             return revision, self._case(candidate, revision, evidence.of_candidate(connection, candidate.id))
 
-    def _case(self, candidate: Candidate, revision: Revision, stored: Mapping[str, str]) -> Case:
+    def _case(self, candidate: Candidate, revision: Revision, stored: dict[str, str]) -> Case:
         setup = self.setup(candidate.capability, candidate.task)
         configured = [setup.config.models[name].identity for name in setup.panel]
         # The panel keeps the order that it had when it answered, which its run may have taken from stored scores.

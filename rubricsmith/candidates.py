@@ -14,11 +14,14 @@ GateName = Literal["screen", "verify", "probe", "panel"]
 GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
 
 REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
+AUTOMATIC_NOTE = "Failed: "
+"""How the note starts on a revision that no person asked for."""
 
 
 class Brief(Record):
     """What one candidate should be about."""
 
+    number: int
     difficulty: str
     axes: dict[str, str] = Field(default_factory=dict)
 

@@ -45,7 +45,6 @@ class Reviewer:
 
     def approve(self, *candidates: Candidate | str, force: bool = False) -> list[Candidate]:
         """Without `force`, raises `OverrideNeeded` for a failed gate, missing evidence or another's rejection."""
-        self._workspace.reserve_released_ids()
         return self._apply([self._approval(seen, force) for seen in self._seen(candidates)])
 
     def reject(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:

@@ -21,6 +21,10 @@ class UserError(Exception):
         return type(self), (self.message,), self.__dict__
 
 
+class NoWorkspace(UserError):
+    """The folder is not a workspace, nor inside one."""
+
+
 class ConflictError(UserError):
     """Someone else changed or holds the candidate."""
 

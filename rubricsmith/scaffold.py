@@ -4,10 +4,12 @@ from pathlib import Path
 
 from rubricsmith.config import CONFIG_FILE
 from rubricsmith.errors import UserError
-from rubricsmith.presets import preset_config
+from rubricsmith.presets import Preset, preset_config
+
+STARTER_TASK = "starter/short_message"
 
 
-def write_workspace(root: Path, preset: str) -> None:
+def write_workspace(root: Path, preset: Preset) -> None:
     if (root / CONFIG_FILE).exists():
         raise UserError(f"{root} is already a workspace.", hint=f"Edit its {CONFIG_FILE}, or choose another folder.")
     config = preset_config(preset, root.name or "benchmark")

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from rubricsmith.arguments import checked_budget
 from rubricsmith.candidates import Candidate, Status
 from rubricsmith.catalog import Catalog
 from rubricsmith.config import CONFIG_FILE, read_config
-from rubricsmith.errors import UserError
+from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.instances import Instance
+from rubricsmith.overview import Overview, RunFault, faults_in_run, overview
 from rubricsmith.prompt_library import PromptLibrary
-from rubricsmith.store import candidates
+from rubricsmith.releases.catching_up import catch_up
+from rubricsmith.store import candidates, runs
 from rubricsmith.store.database import Database
+from rubricsmith.store.runs import Run
 
 if TYPE_CHECKING:
     from rubricsmith.assessor import Assessor
     from rubricsmith.checks.screener import Screener
     from rubricsmith.deciding import Reviewer
     from rubricsmith.dossier import Dossier
+    from rubricsmith.evaluation.history import Saturation
     from rubricsmith.models.gateway import Gateway
+    from rubricsmith.presets import Preset
     from rubricsmith.releases.shelf import Releases
 
 STATE_FOLDER = ".rubricsmith"
@@ -34,14 +41,14 @@ class Workspace:
         start = Path(path).expanduser().resolve()
         root = next((folder for folder in (start, *start.parents) if (folder / CONFIG_FILE).is_file()), None)
         if root is None or not start.is_dir():
-            raise UserError(f"{start} is not a workspace.", hint="Run `rubricsmith init` there, or name one with -C.")
+            raise NoWorkspace(f"{start} is not a workspace.", hint="Run `rubricsmith init` there, or name one with -C.")
         self.root = root
         self.config = read_config(root / CONFIG_FILE)
         self.catalog = Catalog(root / "tasks")
         self.prompts = PromptLibrary(root / "prompts")
 
     @classmethod
-    def create(cls, path: str | Path, preset: str = "embedded") -> Self:
+    def create(cls, path: str | Path, preset: Preset = "embedded") -> Self:
         """Makes a new workspace."""
         from rubricsmith.scaffold import write_workspace
 
@@ -76,6 +83,19 @@ class Workspace:
             for _, instance in candidates.approved(connection, candidates.Filter()):
                 yield instance
 
+    def overview(self) -> Overview:
+        """Counts, cost, the latest release and the unfinished runs."""
+        return overview(self)
+
+    def faults_in_run(self, run: str) -> list[RunFault]:
+        return faults_in_run(self, run)
+
+    def saturated(self) -> Saturation:
+        """The approved instances on which every evaluated model got the top score."""
+        from rubricsmith.evaluation.history import saturated
+
+        return saturated(self)
+
     def reviewer(self, name: str | None = None) -> Reviewer:
         """Approves, rejects, retires, edits and undoes as `name`, which defaults to git's `user.name`."""
         from rubricsmith.deciding import Reviewer
@@ -93,13 +113,24 @@ class Workspace:
 
         return Releases(self)
 
-    def reserve_released_ids(self) -> None:
-        pass
+    def run_to_resume(self, id: str | None = None, budget: float | None = None) -> Run | None:
+        """The unfinished run with this id, or the latest; `budget` becomes its cap."""
+        unfinished = self.database.read(lambda connection: runs.listing(connection, unfinished=True))
+        run = next((run for run in unfinished if id in (None, run.id)), None)
+        if run is None and id is not None:
+            raise UserError(f"There is no unfinished run {id!r}.", hint="`rubricsmith status` lists them.")
+        if run is None or (budget := checked_budget(budget)) is None:
+            return run
+        self.database.write(lambda connection: runs.set_budget(connection, run.id, budget))
+        return replace(run, budget=budget)
 
     @cached_property
     def database(self) -> Database:
         (self.root / STATE_FOLDER).mkdir(exist_ok=True)
-        return Database(self.config.database_url or self.root / STATE_FOLDER / "workspace.db")
+        database = Database(self.config.database_url or self.root / STATE_FOLDER / "workspace.db")
+        # A clone has releases that its database has never seen, and must not give their ids out again.
+        catch_up(self.root, database)
+        return database
 
     @cached_property
     def assessor(self) -> Assessor:
@@ -131,6 +162,7 @@ class Workspace:
             budget=budget,
             workspace_budget=self.config.budget.workspace_usd,
             on_status=on_status,
+            root=self.root,
             **options,
         )
 

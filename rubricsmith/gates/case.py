@@ -79,7 +79,7 @@ class Case:
     language: str
     origin: Origin
     content: Content
-    evidence: Mapping[str, str]
+    evidence: dict[str, str]
     missing: list[Need] = field(default_factory=list)
     used_models: dict[str, dict[str, None]] = field(default_factory=dict)
     used_prompts: dict[str, str] = field(default_factory=dict)

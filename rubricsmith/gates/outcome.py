@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from rubricsmith.findings import Finding
 
 NO_EVIDENCE = "no_evidence"
+NO_DRAFT = "no_draft"
 
 
 @dataclass

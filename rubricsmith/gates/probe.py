@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -125,7 +125,7 @@ def _answer(case: Case, critic: str, kind: ProbeKind) -> Written | None:
         if kind == "empty":
             return Written(text=case.setup.prompts.render("probe/small_empty")[0].content)
         return case.written("critics", critic, f"probe/small_{kind}", 256, reference=content.reference_answer)
-    values: dict[str, object] = {"system_prompt": content.system_prompt, "input": content.input}
+    values: dict[str, Any] = {"system_prompt": content.system_prompt, "input": content.input}
     if kind != "empty":
         values["reference"] = content.reference_answer
     if kind == "damaged":

@@ -46,9 +46,10 @@ class Filter:
     task: str | None = None
     language: str | None = None
     run: str | None = None
+    reason: str | None = None
 
     def clauses(self) -> list[ColumnElement[bool]]:
-        named = ("capability", "task", "language", "run")
+        named = ("capability", "task", "language", "run", "reason")
         equal = [candidates.c[name] == value for name in named if (value := getattr(self, name))]
         return [*equal, *([candidates.c.status.in_(self.statuses)] if self.statuses else [])]
 
@@ -125,6 +126,16 @@ def decided_under(connection: Connection, capability: str, task: str, key: str) 
     where = Filter(capability=capability, task=task).clauses()
     query = select(candidates).where(*where, *_OPEN, candidates.c.settings_key == key).order_by("seq")
     return [from_row(row) for row in connection.execute(query)]
+
+
+def ids(connection: Connection, where: Filter) -> list[str]:
+    return list(connection.scalars(select(candidates.c.id).where(*where.clauses()).order_by("seq")))
+
+
+def latest(connection: Connection, where: Filter, limit: int) -> list[Candidate]:
+    """The newest public candidates that match."""
+    query = select(candidates).where(*where.clauses(), ~candidates.c.private).order_by(candidates.c.seq.desc())
+    return [from_row(row) for row in connection.execute(query.limit(limit))]
 
 
 def from_row(row: Row[Any]) -> Candidate:

@@ -2,16 +2,19 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, and_, bindparam, insert, select, update
 
-from rubricsmith.candidates import Assessment, Candidate, Revision
+from rubricsmith.candidates import AUTOMATIC_NOTE, Assessment, Candidate, Revision
 from rubricsmith.errors import ConflictError
+from rubricsmith.findings import Finding
+from rubricsmith.gates.outcome import NO_DRAFT
 from rubricsmith.instances import Content
 from rubricsmith.standing import awaits_a_person, status_of
-from rubricsmith.store.candidates import get, row_of, title_of
+from rubricsmith.store import evidence
+from rubricsmith.store.candidates import Filter, get, row_of, title_of
 from rubricsmith.store.tables import candidates, revisions
 
 _OF_CANDIDATE = select(revisions).where(revisions.c.candidate == bindparam("id")).order_by("number")
@@ -27,6 +30,13 @@ def history(connection: Connection, id: str) -> list[Revision]:
 
 def one(connection: Connection, id: str, number: int) -> Revision:
     return _from_row(connection.execute(_ONE, {"id": id, "revision": number}).one())
+
+
+def latest_assessment(connection: Connection, candidate: Candidate) -> Assessment:
+    if candidate.revision:
+        return one(connection, candidate.id, candidate.revision).assessment
+    trouble = evidence.of_candidate(connection, candidate.id).get(NO_DRAFT)
+    return Assessment(status="incomplete", findings=(Finding.model_validate_json(trouble),) if trouble else ())
 
 
 def append(
@@ -76,6 +86,42 @@ def assess(
     outcome = {"gate_status": assessment.status, "reason": assessment.reason, "reopened": reopened}
     change(connection, row, settings_key=settings_key, priority=priority, **outcome)
     return get(connection, id)
+
+
+def assessed(connection: Connection, where: Filter, limit: int | None = None) -> Iterator[tuple[Row[Any], Assessment]]:
+    """Candidates' rows, newest first, each with the assessment of its latest revision."""
+    latest = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
+    query = select(candidates, revisions.c.assessment).join(revisions, latest).where(*where.clauses())
+    for row in connection.execute(
+        query.order_by(candidates.c.seq.desc()).limit(limit).execution_options(yield_per=500)
+    ):
+        yield row, Assessment.model_validate_json(row.assessment)
+
+
+def interrupt(connection: Connection, id: str, trouble: Finding) -> Candidate:
+    """Marks a candidate whose work stopped short, unless it has a status already."""
+    row = row_of(connection, id)
+    if row.gate_status in ("running", "incomplete"):
+        if row.revision:
+            assessment = Assessment(status="incomplete", findings=(trouble,)).model_dump_json()
+            connection.execute(_UPDATE_REVISION, {"id": id, "revision": row.revision, "assessment": assessment})
+        else:
+            evidence.keep(connection, id, NO_DRAFT, trouble.model_dump_json())
+        change(connection, row, gate_status="incomplete", reason=trouble.check)
+    return get(connection, id)
+
+
+def reviewers_edits(connection: Connection, capability: str, task: str, limit: int) -> list[tuple[Content, Content]]:
+    """The text before and after the latest changes that people made, or asked for, in a task's public instances."""
+    query = (
+        select(revisions.c.candidate, revisions.c.number)
+        .join(candidates, candidates.c.id == revisions.c.candidate)
+        .where(*Filter(["approved"], capability, task).clauses(), ~candidates.c.private, revisions.c.number > 1)
+        .where(~revisions.c.note.startswith(json.dumps(AUTOMATIC_NOTE)[:-1]))
+        .order_by(revisions.c.created_at.desc())
+    )
+    edited = connection.execute(query.limit(limit)).all()
+    return [(one(connection, id, number - 1).content, one(connection, id, number).content) for id, number in edited]
 
 
 def set_priorities(connection: Connection, priorities: Mapping[str, float]) -> None:

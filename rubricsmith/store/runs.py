@@ -36,11 +36,19 @@ class Run:
     settings: dict[str, Any]
 
 
-def start(connection: Connection, command: str, settings: dict[str, Any], budget: float | None) -> Run:
+def new(command: str, settings: dict[str, Any], budget: float | None) -> Run:
+    """A run that is not stored yet, since its models may turn out to be unusable."""
     id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-    run = Run(id, command, False, budget, time.time(), settings)
-    connection.execute(insert(runs), vars(run) | {"settings": json.dumps(settings)})
+    return Run(id, command, False, budget, time.time(), settings)
+
+
+def add(connection: Connection, run: Run) -> Run:
+    connection.execute(insert(runs), vars(run) | {"settings": json.dumps(run.settings)})
     return run
+
+
+def start(connection: Connection, command: str, settings: dict[str, Any], budget: float | None) -> Run:
+    return add(connection, new(command, settings, budget))
 
 
 def listing(connection: Connection, *, unfinished: bool = False) -> list[Run]:

@@ -1,0 +1,64 @@
+"""What the workspace already knows about a task, gathered for its drafters. Nothing private is included."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from rubricsmith.candidates import Brief, Candidate, Source
+from rubricsmith.instances import Content
+from rubricsmith.store import Connection, candidates, decisions, revisions
+from rubricsmith.tasks import TaskSpec
+from rubricsmith_agents.orders import Background, Edit
+
+_EXISTING, _REJECTIONS, _EDITS, _EXAMPLE_POOL = 30, 8, 4, 200
+_EDIT_LEAD, _EDIT_LENGTH = 60, 300
+
+
+def background_of(connection: Connection, task: TaskSpec) -> Background:
+    kept = candidates.Filter(("approved", "ready", "flagged"), task.capability, task.task)
+    edits = revisions.reviewers_edits(connection, task.capability, task.task, _EDITS)
+    return Background(
+        spec=task,
+        existing=tuple(dict.fromkeys(candidate.title for candidate in candidates.latest(connection, kept, _EXISTING))),
+        rejections=tuple(decisions.rejection_reasons(connection, task.capability, task.task, _REJECTIONS)),
+        edits=tuple(edit for before, after in edits for edit in _differences(before, after))[: 2 * _EDITS],
+    )
+
+
+def example_pool(connection: Connection, capability: str, task: str, language: str) -> list[Candidate]:
+    """Approved instances of the task: in this language if there are any. One under suspicion is no example."""
+    for wanted in (language, None):
+        where = candidates.Filter(("approved",), capability, task, wanted)
+        if pool := [
+            candidate for candidate in candidates.latest(connection, where, _EXAMPLE_POOL) if not candidate.queued
+        ]:
+            return pool
+    return []
+
+
+def examples_for(brief: Brief, pool: Sequence[Candidate], count: int) -> tuple[Source, ...]:
+    """Those that share most words with the brief; among equals, another draw for each brief."""
+    words = set(" ".join(brief.axes.values()).casefold().split())
+
+    def shared_words(candidate: Candidate) -> int:
+        axes = candidate.origin.brief.axes.values() if candidate.origin.brief else ()
+        return sum(len(word) > 3 for word in words & set(" ".join([candidate.title, *axes]).casefold().split()))
+
+    shuffled = random.Random(brief.number).sample(pool, len(pool))
+    return tuple(source_of(candidate) for candidate in sorted(shuffled, key=shared_words, reverse=True)[:count])
+
+
+def source_of(candidate: Candidate) -> Source:
+    revision = candidate.approved_revision or candidate.revision
+    return Source(
+        id=candidate.id, revision=revision, instance_id=candidate.instance_id, license=candidate.origin.license
+    )
+
+
+def _differences(before: Content, after: Content) -> Iterator[Edit]:
+    old = before.texts()
+    for field, text in after.texts().items():
+        if (was := old.get(field, "")) != text:
+            same = sum(1 for _ in takewhile(bool, map(str.__eq__, was, text)))
+            start = max(0, same - _EDIT_LEAD)
+            yield Edit(field=field, before=was[start : start + _EDIT_LENGTH], after=text[start : start + _EDIT_LENGTH])

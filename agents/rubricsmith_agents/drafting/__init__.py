@@ -1,0 +1,1 @@
+"""How a drafter is prompted: in whole parts if it is capable, and by example if it is small."""

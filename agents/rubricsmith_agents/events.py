@@ -1,0 +1,52 @@
+"""What a run tells its caller: progress while it works, and a result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from rubricsmith.candidates import Candidate
+from rubricsmith.findings import Finding
+from rubricsmith.records import Record
+
+
+@dataclass(frozen=True)
+class Progress:
+    run: str
+    done: int
+    total: int
+    counts: Mapping[str, int]
+    """Candidates by status."""
+    steps: Mapping[str, int]
+    """Candidates in flight, by the step that they are at."""
+    calls: int
+    cost_usd: float | None
+    seconds_left: float | None
+    notice: str = ""
+    """A word from the models, such as download progress or a rate limit."""
+    finished: Candidate | None = None
+    """Set on the event that follows a candidate's end."""
+
+
+OnProgress = Callable[[Progress], None]
+
+
+class AuditFinding(Finding):
+    id: str
+
+
+class RunResult(Record):
+    run: str | None
+    counts: dict[str, int] = Field(default_factory=dict)
+    calls: int = 0
+    cost_usd: float | None = 0.0
+    """None when a model's price is unknown."""
+    reasons: dict[str, dict[str, int]] = Field(default_factory=dict)
+    """For each status, how many candidates each check accounts for."""
+    judge_alpha: float | None = None
+    """Krippendorff's alpha over the answers that several jurors scored."""
+    shortfall: str | None = None
+    """Why the run delivered less than was asked, and what to do; None if it did not."""
+    warnings: tuple[str, ...] = ()
+    findings: tuple[AuditFinding, ...] = ()
+    """From an audit."""

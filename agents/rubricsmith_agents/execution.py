@@ -1,0 +1,142 @@
+"""Carries out one run, new or resumed: checks the models, works through the schedule, and sums up."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+
+from rubricsmith.arguments import checked_budget
+from rubricsmith.candidates import Candidate
+from rubricsmith.errors import StorageError
+from rubricsmith.findings import Finding
+from rubricsmith.holding import holding
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.gateway import Gateway
+from rubricsmith.store import Connection, revisions, runs
+from rubricsmith.store.runs import Run
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents.estimates import cost_per_attempt
+from rubricsmith_agents.events import OnProgress, Progress, RunResult
+from rubricsmith_agents.orders import Order
+from rubricsmith_agents.runner import Runner
+from rubricsmith_agents.schedules import Drafted, Listed
+from rubricsmith_agents.selection import keep_the_best
+from rubricsmith_agents.staffing import models_for
+from rubricsmith_agents.summary import summarize
+from rubricsmith_agents.worker import Crew, open_worker
+
+_LARGEST_WINDOW = 1024
+_INTERRUPTED = Finding(check="interrupted", severity="warning", message="The run stopped before this was finished.")
+
+
+async def start(
+    workspace: Workspace,
+    command: str,
+    order: Order,
+    *,
+    budget: float | None,
+    on_progress: OnProgress | None,
+    ray: str | None = None,
+) -> RunResult:
+    budget = checked_budget(budget)
+    if budget is None:
+        budget = workspace.config.budget.run_usd
+    run = runs.new(command, order.model_dump(mode="json", exclude_defaults=True), budget)
+    return await execute(workspace, run, is_new=True, on_progress=on_progress, ray=ray)
+
+
+async def execute(
+    workspace: Workspace, run: Run, *, is_new: bool, on_progress: OnProgress | None, ray: str | None = None
+) -> RunResult:
+    order, database = Order.model_validate(run.settings), workspace.database
+    names = await asyncio.to_thread(models_for, workspace, order)
+    reporter = _Reporter(run.id, on_progress)
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(holding(database, run.id))
+        # A broken check or contamination file fails here, before anything is paid for.
+        await asyncio.to_thread(getattr, workspace, "screener")
+        worker = await stack.enter_async_context(open_worker(workspace, run, reporter.notify))
+        await worker.gateway.preflight(names)
+        crew: Crew = worker
+        if is_new:
+            await database.write_async(lambda connection: runs.add(connection, run))
+
+        schedule = await asyncio.to_thread(
+            lambda: Drafted(workspace, run.id, order) if order.quotas else Listed(order.ids)
+        )
+        expected = (
+            await asyncio.to_thread(cost_per_attempt, workspace, order)
+            if await worker.gateway.remaining_usd() is not None
+            else None
+        )
+        pacer = _Pacer(worker.gateway, crew, expected)
+        window = _window([workspace.config.models[name] for name in names])
+        reporter.runner = runner = Runner(schedule, crew, window, pacer.affordable, reporter.report)
+        try:
+            await runner.run()
+        finally:
+            # On a full disk this cannot be written, and the first error is the one to show.
+            with suppress(StorageError):
+                await database.write_async(
+                    lambda connection: _mark_interrupted(connection, list(runner.in_flight.values()))
+                )
+
+        def conclude(connection: Connection) -> None:
+            if order.quotas and not runner.interruptions:
+                keep_the_best(connection, run.id, order)
+            short = schedule.progress[0] < sum(quota.wanted for quota in order.quotas) or not order.quotas
+            # More budget, a mended server or a higher `max_tokens` may still finish the incomplete ones.
+            if not runner.interruptions and not (schedule.counts["incomplete"] and short):
+                runs.finish(connection, run.id)
+
+        await database.write_async(conclude)
+    return await asyncio.to_thread(summarize, workspace, run, order, runner.interruptions)
+
+
+def _window(models: Sequence[ModelConfig]) -> int:
+    """Enough candidates that every connection has a call waiting. Embedded models take one call at a time."""
+    return min(2 * sum(model.concurrency for model in models if model.provider != "embedded"), _LARGEST_WINDOW) or 1
+
+
+def _mark_interrupted(connection: Connection, ids: Sequence[str]) -> None:
+    for id in ids:
+        revisions.interrupt(connection, id, _INTERRUPTED)
+
+
+class _Pacer:
+    """Works out how many more candidates the budget can see through to the end."""
+
+    def __init__(self, gateway: Gateway, crew: Crew, expected_cost: float | None) -> None:
+        self._gateway, self._crew, self._expected = gateway, crew, expected_cost
+
+    async def affordable(self, finished: int) -> int | None:
+        remaining = await self._gateway.remaining_usd()
+        if remaining is None:
+            return None
+        # What was spent on candidates still in flight counts too, which errs towards starting fewer.
+        each = (self._crew.spent[1] or 0) / finished if finished else self._expected
+        return int(remaining / each) if each else None
+
+
+class _Reporter:
+    def __init__(self, run: str, on_progress: OnProgress | None) -> None:
+        self._run, self._on_progress, self._loop = run, on_progress, asyncio.get_running_loop()
+        self.runner: Runner | None = None
+
+    def notify(self, notice: str) -> None:
+        """May be called from any thread."""
+        self._loop.call_soon_threadsafe(self.report, None, notice)
+
+    def report(self, finished: Candidate | None, notice: str = "") -> None:
+        if self._on_progress is None:
+            return
+        if (runner := self.runner) is None:
+            self._on_progress(Progress(self._run, 0, 0, {}, {}, 0, 0.0, None, notice))
+            return
+        schedule, crew = runner.schedule, runner.crew
+        counts = schedule.counts + Counter(running=len(runner.in_flight))
+        self._on_progress(
+            Progress(
+                self._run, *schedule.progress, counts, crew.steps, *crew.spent, runner.seconds_left, notice, finished
+            )
+        )

@@ -1,0 +1,186 @@
+"""Runs that draft new candidates."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rubricsmith.abilities import stored_abilities
+from rubricsmith.arguments import listed, parse_languages
+from rubricsmith.coverage import coverage
+from rubricsmith.errors import UserError
+from rubricsmith.store import candidates
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents import estimates
+from rubricsmith_agents.backgrounds import background_of, source_of
+from rubricsmith_agents.events import OnProgress, RunResult
+from rubricsmith_agents.execution import start
+from rubricsmith_agents.orders import Order, Quota
+from rubricsmith_agents.passages import read_passages
+from rubricsmith_agents.staffing import models_for
+
+MAX_CANDIDATES = 1_000_000
+_ATTEMPTS_EACH = 4
+
+
+Place = tuple[str, str, str]
+"""A capability, a task and a language."""
+
+
+async def generate(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    n: int | None = None,
+    *,
+    languages: str | Sequence[str] = (),
+    sources: Sequence[str | Path] = (),
+    fill: bool = False,
+    oversample: float | None = None,
+    max_attempts: int | None = None,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+    ray: str | None = None,
+) -> RunResult:
+    """Drafts and tests candidates until `n` reach a person, spread evenly over the tasks and languages.
+
+    With `fill`, it drafts what the coverage targets lack instead, up to `n`.
+    """
+    order = await asyncio.to_thread(
+        _order, workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive
+    )
+    if not order.quotas:
+        return RunResult(run=None)
+    return await start(workspace, "generate", order, budget=budget, on_progress=on_progress, ray=ray)
+
+
+def estimate(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    n: int | None = None,
+    *,
+    languages: str | Sequence[str] = (),
+    sources: Sequence[str | Path] = (),
+    fill: bool = False,
+    oversample: float | None = None,
+    max_attempts: int | None = None,
+    exhaustive: bool = False,
+) -> estimates.Estimate:
+    """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
+    order = _order(workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive)
+    models_for(workspace, order)
+    return estimates.estimate(workspace, order)
+
+
+async def localize(
+    workspace: Workspace,
+    ids: str | Sequence[str],
+    languages: str | Sequence[str],
+    *,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> RunResult:
+    """Adapts each approved instance to each language, as a new candidate that is linked to it and meets every gate."""
+
+    def prepare() -> Order:
+        tags = parse_languages(languages)
+        if not tags:
+            raise UserError("No language was given.", hint="Name one, as in --language ko.")
+        quotas = []
+        for source in {found.id: found for found in map(workspace.candidate, listed(ids))}.values():
+            if source.status != "approved":
+                raise UserError(f"{source.id} is {source.status}.", hint="Only approved instances can be localized.")
+            if source.language in tags:
+                raise UserError(f"{source.instance_id} is already in {source.language}.", hint="Name another language.")
+            place = {"capability": source.capability, "task": source.task, "source": source_of(source)}
+            quotas += [Quota(**place, language=tag, wanted=1, target=1) for tag in tags]
+        return _with_backgrounds(workspace, quotas, max_attempts=2 * len(quotas), exhaustive=exhaustive)
+
+    return await start(workspace, "localize", await asyncio.to_thread(prepare), budget=budget, on_progress=on_progress)
+
+
+def _order(
+    workspace: Workspace,
+    tasks: str | Sequence[str],
+    n: int | None,
+    languages: str | Sequence[str],
+    sources: Sequence[str | Path],
+    fill: bool,
+    oversample: float | None,
+    max_attempts: int | None,
+    exhaustive: bool,
+) -> Order:
+    oversample = workspace.config.drafting.oversample if oversample is None else oversample
+    if not fill and not tasks:
+        raise UserError("No task was named.", hint="Name one from `rubricsmith tasks list`, or use --fill.")
+    if (n is None and not fill) or (n is not None and not 1 <= n <= MAX_CANDIDATES):
+        raise UserError(f"-n must be from 1 to {MAX_CANDIDATES:,}.", hint="It is how many should reach review.")
+    if not 1 <= oversample <= 100:
+        raise UserError("--oversample must be from 1 to 100.", hint="1 keeps every sound candidate.")
+    if max_attempts is not None and max_attempts < 1:
+        raise UserError("--max-attempts must be at least 1.", hint="Leave it out for four times -n.")
+
+    specs, tags = workspace.catalog.select(listed(tasks)), parse_languages(languages)
+    if fill:
+        lacking = {(c.capability, c.task, c.language): c.missing for c in coverage(workspace, specs, tags)}
+    else:
+        tags = tags or [workspace.config.benchmark.language]
+        # In this order, a small `n` still reaches every task and every language.
+        places = [(spec, tags[(turn + row) % len(tags)]) for turn in range(len(tags)) for row, spec in enumerate(specs)]
+        lacking = {(spec.capability, spec.task, tag): MAX_CANDIDATES for spec, tag in places}
+    wanted = _deal(n or sum(lacking.values()), lacking)
+    # Without the panel's scores there would be nothing to choose by.
+    ranked = {
+        place: count
+        for place, count in wanted.items()
+        if workspace.catalog.get(*place[:2]).gates_over(workspace.config.gates).panel
+    }
+    spare = _deal(
+        math.ceil(round(sum(ranked.values()) * (oversample - 1), 6)),
+        {place: math.ceil(count * (oversample - 1)) for place, count in ranked.items()},
+    )
+    max_attempts = max_attempts or max(_ATTEMPTS_EACH * wanted.total(), (wanted + spare).total())
+
+    used = workspace.database.read(
+        lambda connection: candidates.count(connection, candidates.Filter(), "capability", "task")
+    )
+    quotas = []
+    for (capability, task, language), count in wanted.items():
+        place = {"capability": capability, "task": task, "language": language}
+        target = count + spare[capability, task, language]
+        first_brief = used.get((capability, task), 0)
+        quotas.append(Quota(**place, wanted=count, target=target, first_brief=first_brief))
+        used[capability, task] = first_brief + target
+    passages = read_passages([Path(source) for source in sources])
+    return _with_backgrounds(workspace, quotas, max_attempts=max_attempts, exhaustive=exhaustive, passages=passages)
+
+
+def _deal(total: int, room: Mapping[Place, int]) -> Counter[Place]:
+    """Deals `total` out like cards, giving no place more than its room."""
+    dealt: Counter[Place] = Counter()
+    while total and (open_places := [place for place in room if dealt[place] < room[place]]):
+        each = max(total // len(open_places), 1)
+        for place in open_places[:total]:
+            share = min(each, room[place] - dealt[place])
+            dealt[place] += share
+            total -= share
+    return dealt
+
+
+def _with_backgrounds(workspace: Workspace, quotas: Sequence[Quota], **settings: Any) -> Order:
+    workspace.releases.settle_private_split()
+    specs = {quota.task_name: workspace.catalog.get(quota.capability, quota.task) for quota in quotas}
+    with workspace.database.snapshot() as connection:
+        backgrounds = {name: background_of(connection, spec) for name, spec in specs.items()}
+    drafting, abilities = workspace.config.drafting, stored_abilities(workspace)
+    return Order(
+        quotas=tuple(quotas),
+        backgrounds=backgrounds,
+        drafting=drafting,
+        abilities=abilities,
+        may_revise=True,
+        **settings,
+    )

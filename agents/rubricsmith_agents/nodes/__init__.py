@@ -1,0 +1,1 @@
+"""The steps of the workflow, each named by what it does."""

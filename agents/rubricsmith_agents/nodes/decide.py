@@ -1,0 +1,25 @@
+"""decide: turns the evidence into a status, or sends the candidate back to its drafter."""
+
+from langgraph.runtime import Runtime
+
+from rubricsmith.gates import decide as gates
+from rubricsmith.gates.fixes import revision_is_due
+from rubricsmith.ranking import priorities
+from rubricsmith.store import revisions
+from rubricsmith_agents.state import Context, State
+
+
+async def decide(state: State, runtime: Runtime[Context]) -> State:
+    context, case = runtime.context, state["case"]
+    assessment, _ = gates.decide(case)
+    may_revise = context.order.may_revise and not state.get("out_of_ideas")
+    if may_revise and revision_is_due(assessment, state["history"], case.setup.gates):
+        # Not stored yet: after a crash, a candidate that was marked `filtered` would never get its revision.
+        return {"assessment": assessment, "revision_due": True}
+    priority = priorities([assessment], context.order.abilities)[0]
+    candidate = await context.workspace.database.write_async(
+        lambda connection: revisions.assess(
+            connection, case.id, state["candidate"].revision, assessment, settings_key=case.setup.key, priority=priority
+        )
+    )
+    return {"candidate": candidate, "assessment": assessment, "revision_due": False}

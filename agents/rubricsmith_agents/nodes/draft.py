@@ -1,0 +1,64 @@
+"""draft: the input that is least like the benchmark, then its reference, then the rubric and checklist."""
+
+import asyncio
+
+from langgraph.runtime import Runtime
+
+from rubricsmith.candidates import Assessment, Candidate
+from rubricsmith.judging.together import all_finished
+from rubricsmith.store import Connection, evidence, revisions
+from rubricsmith_agents.asking import UnusableReply
+from rubricsmith_agents.drafting.choice import drafter_for
+from rubricsmith_agents.drafting.drafter import Drafter, Opening
+from rubricsmith_agents.state import Context, State
+
+_CHOSEN_OPENING = "opening"
+# Below this, inputs are simply unlike the benchmark, and the first is as good as any.
+_UNLIKE = 0.15
+
+
+async def draft(state: State, runtime: Runtime[Context]) -> State:
+    context, candidate = runtime.context, state["candidate"]
+    context.on_step(candidate.id, "draft")
+    drafter = await drafter_for(context, candidate)
+    content = await drafter.complete(await _opening(context, candidate, drafter, state["scenarios"]))
+
+    def store(connection: Connection) -> State:
+        running = Assessment(status="running")
+        drafted = revisions.append(connection, candidate, content, running, author=drafter.identity, note="")
+        return {"candidate": drafted, "history": revisions.history(connection, candidate.id)}
+
+    stored = await context.workspace.database.write_async(store)
+    return stored | {"case": context.case(stored["candidate"], content, {})}
+
+
+async def _opening(context: Context, candidate: Candidate, drafter: Drafter, scenarios: list[str]) -> Opening:
+    database = context.workspace.database
+    if source := candidate.origin.localized_from:
+        original = await database.read_async(lambda connection: revisions.one(connection, source.id, source.revision))
+        return await drafter.localized(original.content)
+    if len(scenarios) == 1:
+        return await drafter.opening(scenarios[0], 0)
+
+    # The choice depends on what else exists, so it is stored: a resumed candidate must not pay for another.
+    stored = await database.read_async(lambda connection: evidence.of_candidate(connection, candidate.id))
+    if _CHOSEN_OPENING in stored:
+        return Opening.model_validate_json(stored[_CHOSEN_OPENING])
+
+    async def attempt(scenario: str, sample: int) -> Opening | UnusableReply:
+        try:
+            return await drafter.opening(scenario, sample)
+        except UnusableReply as error:
+            return error
+
+    def likeness(opening: Opening) -> float:
+        return max(context.workspace.screener.similarity(drafter.task, opening.input), _UNLIKE)
+
+    results = await all_finished([attempt(scenario, sample) for sample, scenario in enumerate(scenarios)])
+    openings = [result for result in results if isinstance(result, Opening)]
+    if not openings:
+        raise UnusableReply(str(results[0]))
+    chosen = await asyncio.to_thread(lambda: min(openings, key=likeness))
+    data = chosen.model_dump_json()
+    await database.write_async(lambda connection: evidence.keep(connection, candidate.id, _CHOSEN_OPENING, data))
+    return chosen

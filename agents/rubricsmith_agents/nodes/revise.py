@@ -1,0 +1,39 @@
+"""revise: the drafter gets the exact failed checks, or a reviewer's note."""
+
+from langgraph.runtime import Runtime
+
+from rubricsmith.candidates import Assessment
+from rubricsmith.errors import UserError
+from rubricsmith.gates.fixes import errors_in, note_for
+from rubricsmith.store import Connection, revisions
+from rubricsmith_agents.asking import UnusableReply
+from rubricsmith_agents.drafting.choice import drafter_for
+from rubricsmith_agents.state import Context, State
+
+
+async def revise(state: State, runtime: Runtime[Context]) -> State:
+    context, candidate, case, note = runtime.context, state["candidate"], state["case"], state.get("note", "")
+    context.on_step(candidate.id, "revise")
+    failed = state.get("assessment")
+    errors = errors_in(failed) if failed else []
+    drafter = await drafter_for(context, candidate)
+    try:
+        content = await drafter.revised(case.content, errors, note)
+        if content == case.content:
+            raise UnusableReply("it changed nothing")
+    except UnusableReply as error:
+        if note:
+            raise UserError(f"The drafter gave no revision: {error}.", hint="Reword the note, or edit it.") from error
+        return {"out_of_ideas": True}
+
+    def store(connection: Connection) -> State:
+        if failed:
+            revisions.assess(connection, case.id, candidate.revision, failed, settings_key=case.setup.key, priority=0)
+        running = Assessment(status="running")
+        why = f"{context.order.reviewer} asked: {note}" if note else note_for(errors)
+        revised = revisions.append(connection, candidate, content, running, author=drafter.identity, note=why)
+        return {"candidate": revised, "history": revisions.history(connection, case.id)}
+
+    stored = await context.workspace.database.write_async(store)
+    # The evidence carries over: what does not read a changed field is still found under its key.
+    return stored | {"case": context.case(stored["candidate"], content, case.evidence), "note": ""}

@@ -1,0 +1,169 @@
+"""Which candidates a run works on next, and when it has enough."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from rubricsmith.candidates import REACHES_A_PERSON, Candidate, Origin
+from rubricsmith.store import Connection, candidates
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents.backgrounds import example_pool, examples_for
+from rubricsmith_agents.briefs import brief_number
+from rubricsmith_agents.orders import Order, Quota
+from rubricsmith_agents.worker import Finished
+
+# With this many unfinishable and none sound, a model is unfit for its role, and more drafts would be money lost.
+_INCOMPLETE_TO_GIVE_UP = 8
+
+
+class Schedule(Protocol):
+    counts: Counter[str]
+    """Of the candidates that are not in flight, by status."""
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many are done, of how many."""
+
+    def take(self, most: int) -> list[str]:
+        """Up to `most` candidates to start. It may write to the database."""
+
+    def record(self, finished: Finished) -> None: ...
+
+
+class Listed:
+    """Existing candidates, each once."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self._waiting, self._total = deque(ids), len(ids)
+        self.counts: Counter[str] = Counter()
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return self.counts.total(), self._total
+
+    def take(self, most: int) -> list[str]:
+        return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
+
+    def record(self, finished: Finished) -> None:
+        self.counts[finished.candidate.status] += 1
+
+
+@dataclass
+class _Tally:
+    quota: Quota
+    pool: list[Candidate]
+    attempts: int = 0
+    sound: int = 0
+    claimed: int = 0
+    """Places held by candidates in flight, or interrupted: `resume` finishes those more cheaply than new ones."""
+    unfinished: deque[str] = field(default_factory=deque)
+
+    @property
+    def urgency(self) -> tuple[bool, float]:
+        """Least first: every quota gets what was asked for before any is oversampled, and none starves another."""
+        return self.sound + self.claimed >= self.quota.wanted, self.attempts / self.quota.target
+
+
+def quota_key(item: Quota | Candidate) -> tuple[str, str, str, str | None]:
+    source = item.source if isinstance(item, Quota) else item.origin.localized_from
+    return item.capability, item.task, item.language, source.id if source else None
+
+
+def reached_a_person(candidate: Candidate) -> bool:
+    return candidate.status in (*REACHES_A_PERSON, "approved", "rejected", "retired")
+
+
+class Drafted:
+    """New candidates, until every quota has its target of sound ones or the attempts run out."""
+
+    def __init__(self, workspace: Workspace, run: str, order: Order) -> None:
+        self._workspace, self._run, self._order = workspace, run, order
+        self.counts: Counter[str] = Counter()
+        self._attempts = self._sound = 0
+        self._target = sum(quota.target for quota in order.quotas)
+        self._prompts = workspace.prompts.fingerprints("plan", "draft", "revise")
+        workspace.database.read(self._catch_up)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return self._sound, self._target
+
+    def take(self, most: int) -> list[str]:
+        resumed: list[str] = []
+        new: list[candidates.NewCandidate] = []
+        while len(resumed) + len(new) < most:
+            hopeless = not self._sound and self.counts["incomplete"] >= _INCOMPLETE_TO_GIVE_UP
+            may_draft = self._attempts < self._order.max_attempts and not hopeless
+            short = [
+                t
+                for t in self._tallies.values()
+                if t.sound + t.claimed < t.quota.target and (may_draft or t.unfinished)
+            ]
+            if not short:
+                break
+            tally = min(short, key=lambda tally: (not tally.unfinished, tally.urgency))
+            tally.claimed += 1
+            if tally.unfinished:
+                resumed.append(tally.unfinished.popleft())
+            else:
+                new.append(self._new_candidate(tally))
+                tally.attempts += 1
+                self._attempts += 1
+        return resumed + (
+            self._workspace.database.write(lambda connection: candidates.add(connection, new)) if new else []
+        )
+
+    def record(self, finished: Finished) -> None:
+        tally = self._tallies[quota_key(finished.candidate)]
+        if not finished.interruption or reached_a_person(finished.candidate):
+            tally.claimed -= 1
+        self._count(tally, finished.candidate)
+
+    def _catch_up(self, connection: Connection) -> None:
+        self._tallies = {
+            quota_key(q): _Tally(q, example_pool(connection, q.capability, q.task, q.language))
+            for q in self._order.quotas
+        }
+        for candidate in candidates.matching(connection, candidates.Filter(run=self._run)):
+            tally = self._tallies[quota_key(candidate)]
+            tally.attempts += 1
+            self._attempts += 1
+            if candidate.status in ("running", "incomplete"):
+                tally.unfinished.append(candidate.id)
+            else:
+                self._count(tally, candidate)
+
+    def _count(self, tally: _Tally, candidate: Candidate) -> None:
+        self.counts[candidate.status] += 1
+        if reached_a_person(candidate) or candidate.reason == "discrimination":
+            tally.sound += 1
+            self._sound += 1
+
+    def _new_candidate(self, tally: _Tally) -> candidates.NewCandidate:
+        order, quota, config = self._order, tally.quota, self._workspace.config
+        brief = brief_number(order.backgrounds[quota.task_name].spec, quota.first_brief + tally.attempts)
+        drafters = config.role("drafters")
+        # Turning by quota as well gives each drafter work when every quota needs only one attempt.
+        drafter = config.models[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]].identity
+        common = {"drafter": drafter, "prompts": self._prompts}
+        if quota.source:
+            source = self._workspace.candidate(quota.source.id)
+            origin = Origin(
+                kind="localized",
+                localized_from=quota.source,
+                license=quota.source.license,
+                passage=source.origin.passage,
+                **common,
+            )
+            return candidates.NewCandidate(
+                quota.capability, quota.task, quota.language, origin, self._run, private=source.private
+            )
+        origin = Origin(
+            kind="drafted",
+            brief=brief,
+            examples=examples_for(brief, tally.pool, order.drafting.examples),
+            passage=order.passages[self._attempts % len(order.passages)] if order.passages else None,
+            **common,
+        )
+        return candidates.NewCandidate(quota.capability, quota.task, quota.language, origin, self._run)

@@ -1,0 +1,49 @@
+"""Which models a run will call, and what is unsound about that choice."""
+
+from collections.abc import Iterable
+
+from rubricsmith.config import Config, RoleName
+from rubricsmith.judging.jury import family_of
+from rubricsmith.store import candidates
+from rubricsmith.tasks import TaskSpec
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents.orders import Order
+
+
+def tasks_of(workspace: Workspace, order: Order) -> list[TaskSpec]:
+    names = {(quota.capability, quota.task) for quota in order.quotas}
+    with workspace.database.snapshot() as connection:
+        names |= {(row.capability, row.task) for row in (candidates.row_of(connection, id) for id in order.ids)}
+    return [workspace.catalog.get(*name) for name in sorted(names)]
+
+
+def models_for(workspace: Workspace, order: Order) -> list[str]:
+    """Raises if a role that the run needs is empty."""
+    config = workspace.config
+    roles = _roles(config, tasks_of(workspace, order), drafting=order.may_revise)
+    embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
+    return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *embedder]))
+
+
+def jury_warnings(workspace: Workspace, order: Order) -> list[str]:
+    config = workspace.config
+    if "panel" not in _roles(config, tasks_of(workspace, order), drafting=False):
+        return []
+    families = {family_of(config.models[name]) for name in config.roles.judges}
+    favoured = [name for name in config.roles.panel if families == {family_of(config.models[name])}]
+    if not favoured:
+        return []
+    return [
+        f"Only their own family judges {', '.join(favoured)}, and judges favour their own. Add a judge from another."
+    ]
+
+
+def _roles(config: Config, tasks: Iterable[TaskSpec], *, drafting: bool) -> list[RoleName]:
+    gates = [task.gates_over(config.gates) for task in tasks]
+    needed: dict[RoleName, bool] = {
+        "drafters": drafting,
+        "critics": any(each.verify or each.probe for each in gates),
+        "panel": any(each.panel for each in gates),
+        "judges": any(each.probe or each.panel for each in gates),
+    }
+    return [role for role, is_needed in needed.items() if is_needed]

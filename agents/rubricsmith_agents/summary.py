@@ -1,0 +1,73 @@
+"""What a run came to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from rubricsmith.candidates import Assessment
+from rubricsmith.ranking import jury_agreement
+from rubricsmith.store import candidates, revisions, spending
+from rubricsmith.store.runs import Run
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents.events import RunResult
+from rubricsmith_agents.offline_audit import audit_findings
+from rubricsmith_agents.orders import Order
+from rubricsmith_agents.schedules import reached_a_person
+from rubricsmith_agents.staffing import jury_warnings
+
+_RESUME = "`rubricsmith resume` carries on."
+
+
+def summarize(workspace: Workspace, run: Run, order: Order, interruptions: Mapping[str, str]) -> RunResult:
+    counts: Counter[str] = Counter()
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    scored, findings, delivered, stuck = [], [], 0, ""
+    with workspace.database.snapshot() as connection:
+        spent = spending.total(connection, run=run.id)
+        for id in order.ids or candidates.ids(connection, candidates.Filter(run=run.id)):
+            candidate = candidates.get(connection, id)
+            assessment = revisions.latest_assessment(connection, candidate)
+            counts[candidate.status] += 1
+            delivered += reached_a_person(candidate)
+            scored.append(Assessment(status=assessment.status, panel_scores=assessment.panel_scores))
+            if candidate.reason:
+                reasons[candidate.status][candidate.reason] += 1
+            if assessment.status == "incomplete" and assessment.faults:
+                stuck = f"{candidate.id} is incomplete: {assessment.faults[-1].message}"
+            if run.command == "audit":
+                findings += audit_findings(candidate.instance_id or id, assessment.faults)
+
+    if "budget" in interruptions:
+        shortfall = interruptions["budget"]
+    elif interruptions:
+        shortfall = f"{next(iter(interruptions.values()))} {_RESUME}"
+    elif order.quotas:
+        shortfall = _too_few(order, delivered, counts.total(), reasons["filtered"], stuck)
+    else:
+        shortfall = stuck
+    return RunResult(
+        run=run.id,
+        counts=counts,
+        calls=spent.calls,
+        cost_usd=spent.cost_usd,
+        reasons={status: dict(checks.most_common()) for status, checks in reasons.items() if checks},
+        judge_alpha=jury_agreement(scored),
+        shortfall=shortfall or None,
+        warnings=tuple(jury_warnings(workspace, order)),
+        findings=tuple(findings),
+    )
+
+
+def _too_few(order: Order, delivered: int, attempts: int, filtered: Counter[str], stuck: str) -> str:
+    wanted = sum(quota.wanted for quota in order.quotas)
+    if delivered >= wanted:
+        return ""
+    copies = filtered["duplicate"] + filtered["paraphrase"] + filtered["copied_rubric"]
+    if 2 * copies >= attempts - delivered > 0:
+        advice = (
+            f"The drafter keeps repeating itself ({copies} copies). Give the task more axes, or add another drafter."
+        )
+    elif stuck:
+        advice = f"{stuck} Once that is put right, {_RESUME}"
+    else:
+        advice = "`rubricsmith list --status filtered` shows why; --max-attempts allows more."
+    return f"Only {delivered} of {wanted} reached review in {attempts} attempts. {advice}"

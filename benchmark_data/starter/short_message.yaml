@@ -1,0 +1,66 @@
+capability: starter
+task: short_message
+measures: Write a short message.
+input_requirements:
+  - Who the message is for, and three concrete details that it must pass on.
+answer_kind: open
+system_prompt: You write short, polite messages. Reply with the message only.
+axes:
+  recipient: [dentist, landlord, teacher, football coach, manager, cousin, plumber, librarian]
+  subject: [a lost item, a late arrival, a change of date, an invitation, something to borrow, a delivery]
+rubric_guidance: Name the three details. Each one that is missing or wrong costs a point, and a 5 is ready to send.
+traps:
+  - Details too vague to check, such as "be nice".
+# Model-written. Small drafters copy their form closely, so all three have the same one.
+examples:
+  - system_prompt: You write short, polite messages. Reply with the message only.
+    input: >-
+      Write a message to my neighbour. Say that I am away until Tuesday, that the key is under the blue pot, and ask
+      them to water the tomatoes.
+    reference_answer: >-
+      Hello! I am away until Tuesday, and the key is under the blue pot. Could you please water the tomatoes? Thank you!
+    score_rubric:
+      criteria: Does the message pass on Tuesday, the blue pot and the tomatoes?
+      score1_description: It gives none of Tuesday, the blue pot or the tomatoes.
+      score2_description: It gives only one of the three details.
+      score3_description: It gives two of the three details.
+      score4_description: It gives all three details, but is not ready to send to the neighbour.
+      score5_description: It is ready to send, with Tuesday, the blue pot and the request to water the tomatoes.
+    checklist:
+      - question: Does the response say that the writer is away until Tuesday?
+      - question: Does the response say that the key is under the blue pot?
+      - question: Does the response ask for the tomatoes to be watered?
+  - system_prompt: You write short, polite messages. Reply with the message only.
+    input: >-
+      Write a message to the bakery. Say that I need a lemon cake, that it is for 12 people, and ask if I can collect it
+      on Saturday.
+    reference_answer: >-
+      Good morning! I would like to order a lemon cake for 12 people. May I collect it on Saturday? Many thanks!
+    score_rubric:
+      criteria: Does the message pass on the lemon cake, the 12 people and Saturday?
+      score1_description: It gives none of the lemon cake, the 12 people or Saturday.
+      score2_description: It gives only one of the three details.
+      score3_description: It gives two of the three details.
+      score4_description: It gives all three details, but is not ready to send to the bakery.
+      score5_description: It is ready to send, with the lemon cake, the 12 people and the question about Saturday.
+    checklist:
+      - question: Does the response order a lemon cake?
+      - question: Does the response say that the cake is for 12 people?
+      - question: Does the response ask about collecting it on Saturday?
+  - system_prompt: You write short, polite messages. Reply with the message only.
+    input: >-
+      Write a message to my choir. Say that practice has moved to the town hall, that it starts at 7 pm, and ask them
+      to bring a pencil.
+    reference_answer: >-
+      Hi everyone! Practice has moved to the town hall and starts at 7 pm. Please bring a pencil. See you there!
+    score_rubric:
+      criteria: Does the message pass on the town hall, 7 pm and the pencil?
+      score1_description: It gives none of the town hall, 7 pm or the pencil.
+      score2_description: It gives only one of the three details.
+      score3_description: It gives two of the three details.
+      score4_description: It gives all three details, but is not ready to send to the choir.
+      score5_description: It is ready to send, with the town hall, 7 pm and the request to bring a pencil.
+    checklist:
+      - question: Does the response say that practice is at the town hall?
+      - question: Does the response say that practice starts at 7 pm?
+      - question: Does the response ask everyone to bring a pencil?

@@ -1,0 +1,12 @@
+from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.decision_view import show_decided
+from rubricsmith_tui.cli.options import Ids, ReviewerName
+
+
+def command(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:
+    """Take instances out of the benchmark. Their ids are never used again.
+
+    Args:
+        reason: Why, for the next release's changelog.
+    """
+    show_decided(context.open_workspace().reviewer(reviewer).retire(*ids, reason=reason))

@@ -1,0 +1,109 @@
+"""What the commands that run the workflow show: live progress, and the result."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from rubricsmith_agents.events import OnProgress, Progress, RunResult
+from rubricsmith_tui.cli import context
+from rubricsmith_tui.figures import STATUS_STYLES, dollars, duration
+from rubricsmith_tui.text import plain
+
+_SECONDS_BETWEEN_LOG_LINES = 20
+_SMALL_RUN = 50
+
+
+def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]]) -> RunResult:
+    """Runs the work with a live view on a terminal, and an occasional line in a log."""
+    view = _View()
+    try:
+        if not context.stderr.is_terminal:
+            return asyncio.run(work(view.log))
+        with Live(view, console=context.stderr, transient=True, refresh_per_second=4):
+            return asyncio.run(work(view.update))
+    except KeyboardInterrupt:
+        context.say("Every finished call is stored. `rubricsmith resume` carries on.")
+        raise
+
+
+def conclude(result: RunResult) -> int:
+    context.emit(result.model_dump(mode="json", exclude={"findings"}), lambda: summary(result))
+    return advise(result)
+
+
+def advise(result: RunResult) -> int:
+    for warning in result.warnings:
+        context.warn(warning)
+    if result.shortfall:
+        context.say(result.shortfall, "bold red")
+    return 1 if result.shortfall else 0
+
+
+def summary(result: RunResult) -> RenderableType:
+    if result.run is None:
+        return Text("There is nothing to do.")
+    table = Table.grid(padding=(0, 2))
+    for status, style in STATUS_STYLES.items():
+        if count := result.counts.get(status):
+            why = ", ".join(f"{check} {n}" for check, n in result.reasons.get(status, {}).items())
+            table.add_row(Text(f"{count:>6,}"), Text(status, style), plain(why, "dim"))
+    heading = f"Run {result.run}: {result.calls:,} calls, {dollars(result.cost_usd)}"
+    if result.judge_alpha is not None:
+        heading += f", judge agreement α = {result.judge_alpha:.2f}"
+    return Group(Text(heading, "bold"), table)
+
+
+class _View:
+    def __init__(self) -> None:
+        self._now: Progress | None = None
+        self._notice = "Starting"
+        self._spinner = Spinner("dots", style="cyan")
+        self._next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+
+    def update(self, now: Progress) -> None:
+        self._now = now
+        if now.notice or now.finished:
+            self._notice = now.notice
+        if (candidate := now.finished) and now.total <= _SMALL_RUN:
+            line = Text.assemble(candidate.id, " ", (candidate.status, STATUS_STYLES[candidate.status]))
+            line += plain(f" ({candidate.reason})" if candidate.reason else "") + plain(f"  {candidate.title}", "dim")
+            context.stderr.print(line, no_wrap=True, overflow="ellipsis")
+
+    def log(self, now: Progress) -> None:
+        # Download progress repeats with new figures; its first words say whether it is news.
+        if now.notice and now.notice.split()[:2] != self._notice.split()[:2]:
+            context.say(now.notice)
+        self.update(now)
+        if time.monotonic() > self._next_line:
+            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
+            context.say(f"{_figures(now)} · {_tally(now.steps)}" if now.total else self._notice)
+
+    def __rich__(self) -> RenderableType:
+        now, rows = self._now, Table.grid(padding=(0, 1))
+        if now is None or not now.total:
+            rows.add_row(self._spinner, plain(self._notice))
+            return rows
+        rows.add_row(self._spinner, ProgressBar(now.total, min(now.done, now.total), width=40))
+        rows.add_row("", Text(_figures(now)))
+        counts = (Text(f"{now.counts[s]} {s}", style) for s, style in STATUS_STYLES.items() if now.counts.get(s))
+        rows.add_row("", Text(", ").join(counts) + Text(f" ({_tally(now.steps)})" if now.steps else "", "dim"))
+        if self._notice:
+            rows.add_row("", plain(self._notice, "dim"))
+        return rows
+
+
+def _figures(now: Progress) -> str:
+    left = "" if now.seconds_left is None else f" · about {duration(now.seconds_left)} left"
+    return f"{now.done:,}/{now.total:,} · {now.calls:,} calls · {dollars(now.cost_usd)}{left}"
+
+
+def _tally(steps: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} at {step}" for step, count in steps.items())

@@ -1,0 +1,26 @@
+"""How statuses, money and time are written, wherever they appear."""
+
+from rubricsmith.candidates import Status
+
+STATUS_STYLES: dict[Status, str] = {
+    "approved": "bold green",
+    "ready": "green",
+    "flagged": "yellow",
+    "filtered": "red",
+    "rejected": "red",
+    "retired": "dim",
+    "incomplete": "magenta",
+    "running": "cyan",
+}
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "price unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 0):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
