@@ -66,6 +66,7 @@ class Channel:
                 await self._back_off(fault, tries)
 
     async def _send(self, call: Call, flight: Flight) -> Reply:
+        self._raise_if_stopped()
         async with self._backend.turn(), self._limiter:
             self._raise_if_stopped()
             await self._pacer.wait(call)

@@ -59,7 +59,9 @@ def tariff_for(model: ModelConfig, *, batch: bool = False) -> Tariff | None:
         return Tariff(((0, _FREE),))
     if model.provider == "vllm" or len(model.urls) > 1:
         return None
-    context: dict[str, str] = {name: str(model.extra[name]) for name in ("service_tier", "speed") if name in model.extra}
+    context: dict[str, str] = {
+        name: str(model.extra[name]) for name in ("service_tier", "speed") if name in model.extra
+    }
     if batch:
         context["processing"] = "batch"
     if not model.urls:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from rubricsmith.hashing import digest
 from rubricsmith.models.calls import Call
 from rubricsmith.models.choices import TOP_TOKENS, choice_probabilities
-from rubricsmith.models.failures import PassingFault
+from rubricsmith.models.failures import ModelUnusable, PassingFault
 from rubricsmith.models.messages import Message, Reply, StopReason, Usage, plain_turns, turns
 from rubricsmith.models.providers.remote import RemoteBackend
 from rubricsmith.models.sampling import is_openai_reasoner, reasons, sampling_fields
@@ -86,8 +86,16 @@ class OpenAIStyleBackend(RemoteBackend):
 
     async def look_up_model(self, client: Any) -> None:
         # Not every server lists its models, and a key may be allowed to call models but not to list them.
-        with suppress(openai.NotFoundError, openai.PermissionDeniedError):
+        tolerated = (openai.NotFoundError, openai.PermissionDeniedError)
+        with suppress(*tolerated):
             self.require_listed(await client.get("/models", cast_to=httpx2.Response))
+            return
+        with suppress(*tolerated):
+            await client.get("/v1/models", cast_to=httpx2.Response)
+            raise ModelUnusable(
+                f"The address of model {self.name!r} lacks its /v1.",
+                hint=f"Set base_url to {client.base_url.join('v1')} under [models.{self.name}].",
+            )
 
 
 @cache
