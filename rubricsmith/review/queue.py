@@ -54,3 +54,11 @@ class Queue:
         if len(self.entries) < self.total:
             return Queue(others, self.total)
         return Queue(others + tuple(entry for entry in self.entries if entry.id == id), self.total)
+
+    def keeping(self, id: str | None, earlier: "Queue") -> "Queue":
+        """With the open candidate in its earlier place, if it has left the queue while someone reads it."""
+        place = earlier.position(id)
+        if place is None or self.position(id) is not None:
+            return self
+        entries = (*self.entries[:place], earlier.entries[place], *self.entries[place:])
+        return Queue(entries, self.total + 1)

@@ -12,7 +12,7 @@ from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Queue
 from rubricsmith.review.undo import Action, Step, Steps
 from rubricsmith.standing import live
-from rubricsmith.store import Connection, candidates, leases, review_queue, skips
+from rubricsmith.store import Connection, candidates, leases, review_queue, revisions, skips
 from rubricsmith.workspace import Workspace
 
 LARGEST_BULK = 5000
@@ -53,6 +53,10 @@ class ReviewSession:
 
         claimed = self.workspace.database.write(claim) if wanted else None
         return self.workspace.dossier(claimed) if claimed else None
+
+    def first_to_score(self, ids: Iterable[str]) -> str | None:
+        """The first that has an answer which this reviewer can still score blind."""
+        return next((id for id in ids if self.blind.scorecard(self.workspace.dossier(id)).remaining), None)
 
     def renew(self) -> None:
         """To be called well within `leases.LEASE_SECONDS`."""
@@ -101,6 +105,7 @@ class ReviewSession:
         """Notes that a drafter was asked to revise, so that an undo brings the present text back."""
         drafters = {model.identity for model in self.workspace.config.models.values()}
         earlier = seen.revisions[-1]
+        self.workspace.database.read(partial(revisions.unmoved, seen=seen.candidate))
 
         def restore(after: Sequence[Candidate]) -> Sequence[Candidate]:
             now = self.workspace.dossier(seen.candidate.id)

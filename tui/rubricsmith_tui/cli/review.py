@@ -1,0 +1,70 @@
+"""`rubricsmith review`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from rubricsmith.errors import UserError
+from rubricsmith.records import suggest
+from rubricsmith.review.query import Query
+from rubricsmith_tui.cli import context
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
+
+
+def command(
+    *,
+    reviewer: str | None = None,
+    status: str = "queue",
+    task: str | None = None,
+    language: str | None = None,
+    search: str | None = None,
+    blind: Annotated[bool, Parameter(show_default=False)] = False,
+) -> int:
+    """Review candidates in the terminal. Press ? there for the keys.
+
+    Args:
+        reviewer: The name under which decisions are recorded; by default, git's user.name.
+        status: A candidate's status, or queue, skipped, voted, disputed or all.
+        task: A capability, a task, or capability/task.
+        language: A code or a name; by default, the reviewer's languages.
+        search: Words that must occur in the instance or its ids.
+        blind: Score the panel's answers before seeing the judges.
+    """
+    query = Query(text=search or "").with_filter("status", status)
+    query = query.with_filter("task", task or "").with_filter("language", language or "")
+    workspace = context.open_workspace()
+    if not context.interactive():
+        raise UserError(
+            "Review needs a terminal, and has no --json.",
+            hint="In a script, use `rubricsmith list`, `show`, `approve` and `reject`.",
+        )
+    if query.task:
+        from rubricsmith.review.choices import task_names
+
+        if query.task.casefold() not in map(str.casefold, names := task_names(workspace)):
+            raise UserError(f"No candidate belongs to {query.task!r}.", hint=suggest(query.task, names))
+    return open_review(workspace, reviewer, query=query, blind=blind)
+
+
+def open_review(
+    workspace: Workspace, reviewer: str | None = None, *, query: Query | None = None, blind: bool = False
+) -> int:
+    """Runs the TUI until the reviewer quits, and returns an exit code. Not to be called inside an event loop."""
+    from rubricsmith.review.session import ReviewSession
+    from rubricsmith_tui.review.app import ReviewApp
+    from rubricsmith_tui.views.parts import counted
+
+    workspace.apply_settings()
+    session = ReviewSession(workspace, reviewer)
+    app = ReviewApp(session, query or Query(), blind=blind)
+    try:
+        app.run()
+    finally:
+        session.release()
+    done = ", ".join(counted(number, action) for action, number in session.steps.tally().items())
+    context.say(f"Saved: {done}." if done else "Nothing was changed.")
+    return app.return_code or 0

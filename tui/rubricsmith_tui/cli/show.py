@@ -1,0 +1,53 @@
+"""`rubricsmith show`."""
+
+from rich.console import RenderableType
+from rich.rule import Rule
+from rich.text import Text
+
+from rubricsmith.dossier import Dossier
+from rubricsmith.errors import UserError
+from rubricsmith_tui.cli import context
+from rubricsmith_tui.views.evidence import evidence_pages
+from rubricsmith_tui.views.instance import instance_view
+from rubricsmith_tui.views.parts import counted, spaced
+from rubricsmith_tui.views.summary import identity_line, standing_line
+
+
+def command(id: str, /, *, revision: int | None = None) -> None:
+    """Show a candidate and its evidence.
+
+    Args:
+        id: A candidate's id, or an instance's.
+        revision: An earlier revision, counted from 1.
+    """
+    workspace = context.open_workspace()
+    candidate = workspace.candidate(id)
+    if revision is not None and not 1 <= revision <= candidate.revision:
+        raise UserError(
+            f"{candidate.id} has {counted(candidate.revision, 'revision')}.",
+            hint="Leave --revision out for the latest.",
+        )
+    dossier = workspace.dossier(candidate.id, revision)
+    shown = revision or dossier.candidate.revision
+    context.emit(_flat(dossier, shown), lambda: _view(dossier, shown))
+
+
+def _flat(dossier: Dossier, revision: int) -> dict[str, object]:
+    evidence = dossier.model_dump(mode="json")
+    candidate, content, assessment = (evidence.pop(part) for part in ("candidate", "content", "assessment"))
+    assessment["gate_status"] = assessment.pop("status")
+    return {**candidate, "revision": revision, **(content or {}), **assessment, **evidence}
+
+
+def _view(dossier: Dossier, revision: int) -> RenderableType:
+    head = [identity_line(dossier), standing_line(dossier)]
+    if revision < dossier.candidate.revision:
+        head.append(Text(f"This is revision {revision}, which a later one has replaced.", "yellow"))
+    if dossier.content is None:
+        return spaced([Text("\n").join(head), Text("It has no draft yet; `rubricsmith resume` finishes its run.")])
+    pages = [
+        part
+        for title, page in evidence_pages(dossier, {}).items()
+        for part in (Rule(Text(title, "bold"), style="dim", align="left"), page())
+    ]
+    return spaced([Text("\n").join(head), instance_view(dossier.content, dossier.assessment.faults), *pages])

@@ -1,0 +1,114 @@
+"""The application: it joins the commands to the desk, and keeps the queue fresh."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
+
+from textual.app import SystemCommand
+from textual.screen import Screen
+from textual.theme import Theme
+
+from rubricsmith.errors import ConflictError, StorageError
+from rubricsmith.review.query import Query
+from rubricsmith.review.session import ReviewSession
+from rubricsmith_tui.review import keys, themes
+from rubricsmith_tui.review.actions import browsing, deciding, editing
+from rubricsmith_tui.review.desk import Desk
+from rubricsmith_tui.review.turns import TurnTakingApp
+
+_ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
+    action.__name__: action
+    for action in (
+        *(deciding.approve, deciding.reject, deciding.skip, deciding.undo, deciding.score),
+        *(deciding.approve_all, deciding.reject_all),
+        *(editing.edit, editing.edit_outside, editing.revise, editing.recheck),
+        *(browsing.move, browsing.pick, browsing.search, browsing.filter, browsing.clear_query),
+        *(browsing.toggle_blind, browsing.dashboard, browsing.help, browsing.quit),
+    )
+}
+POLL_SECONDS = 1.0
+_RENEW_SECONDS = 20
+
+
+class ReviewApp(TurnTakingApp):
+    CSS_PATH = "review.tcss"
+    TITLE = "rubricsmith review"
+
+    def __init__(self, session: ReviewSession, query: Query, *, blind: bool = False) -> None:
+        super().__init__()
+        self.desk = Desk(self, session, query, blind=blind)
+        self.register_theme(themes.FORGE)
+        chosen = themes.remembered_theme()
+        self.theme = chosen if chosen in self.available_themes else themes.FORGE.name
+        self._match_ansi_colours()
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.desk.screen
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._theme_changed)
+        self.begin(self._open)
+        self.run_worker(self._poll())
+        self.run_worker(self._keep_lease())
+
+    async def on_unmount(self) -> None:
+        await asyncio.to_thread(self.desk.jobs.close)
+
+    def action_do(self, action: str, *arguments: Any) -> None:
+        self.perform(partial(self._do, action, *arguments))
+
+    async def action_quit(self) -> None:
+        self.action_do("quit")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("command_palette", "quit") or self.screen is self.desk.screen
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for each in keys.COMMANDS:
+            yield SystemCommand(each.name, f"{each.shown_as} · {each.help}", partial(self.run_action, each.action))
+
+    async def _do(self, action: str, *arguments: Any) -> None:
+        try:
+            await _ACTIONS[action](self.desk, *arguments)
+        except ConflictError:
+            await self.desk.reload()
+            raise
+
+    async def _open(self) -> None:
+        await self.painted()
+        await self.desk.start_over(self.desk.query)
+
+    async def _poll(self) -> None:
+        """Brings in what other processes have done."""
+        desk, pause = self.desk, POLL_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            started, stale = time.monotonic(), desk.queue
+            try:
+                queue = await asyncio.to_thread(desk.session.queue, desk.query, desk.limit)
+            except StorageError as error:
+                desk.tell(error.message, "red")
+            else:
+                if self.at_rest and self.screen is desk.screen:
+                    self.perform(partial(desk.catch_up, stale, queue))
+            # However slow a search is, repeating it takes a small share of the time.
+            pause = max(POLL_SECONDS, 20 * (time.monotonic() - started))
+
+    async def _keep_lease(self) -> None:
+        while True:
+            await asyncio.sleep(_RENEW_SECONDS)
+            try:
+                await asyncio.to_thread(self.desk.session.renew)
+            except StorageError as error:
+                self.desk.tell(error.message, "red")
+
+    async def _theme_changed(self, theme: Theme) -> None:
+        self._match_ansi_colours()
+        if theme.name != themes.remembered_theme():
+            await asyncio.to_thread(themes.remember_theme, theme.name)
+
+    def _match_ansi_colours(self) -> None:
+        if not self.current_theme.ansi:
+            self.ansi_theme_dark = self.ansi_theme_light = themes.ansi_colours(self.current_theme)

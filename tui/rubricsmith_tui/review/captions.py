@@ -1,0 +1,67 @@
+"""The lines and pages that belong to the TUI alone."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from rich.console import Group
+from rich.text import Text
+
+from rubricsmith.instances import Content
+from rubricsmith.languages import language_name
+from rubricsmith.review.blind import Scorecard
+from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Queue
+from rubricsmith.review.undo import Action
+from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.instance import rubric_view
+from rubricsmith_tui.views.parts import counted, dotted, hanging, prose, section, spaced
+
+
+def place(benchmark: str, query: Query, queue: Queue, languages: Sequence[str]) -> Text:
+    count = f"{queue.total:,} to review" if query == Query() else f"{queue.total:,} found"
+    mine = ", ".join(map(language_name, languages)) if query == Query() else ""
+    details = dotted(plain(benchmark, "dim"), plain(query, "bold cyan"), Text(count, "bold"), plain(mine, "dim"))
+    return Text.assemble(("rubricsmith", "bold magenta"), "  ", details)
+
+
+def progress(reviewer: str, done: Counter[Action], jobs: Mapping[str, str], *, blind: bool) -> Text:
+    turned_down = done["rejection"] + done["retirement"]
+    return dotted(
+        *(Text(f"{activity} {number}", "blue") for activity, number in Counter(jobs.values()).items()),
+        Text("blind" if blind else "", "bold magenta"),
+        Text.assemble((f"✓ {done['approval']:,}", "green"), "  ", (f"✗ {turned_down:,}", "red")),
+        reviewer,
+    )
+
+
+def nothing_open(query: Query, queue: Queue) -> Group:
+    if queue.total:
+        title = f"{counted(queue.total, 'candidate')} in other hands."
+        detail = "Another reviewer or a model is at work there. The first that is free will open here."
+    elif query == Query():
+        title, detail = "Nothing is waiting for you.", "Candidates from `rubricsmith generate` appear as they finish."
+    else:
+        title = f"Nothing matches {query}."
+        detail = "" if query.status == "all" else "Add status:all to a search to look at every candidate."
+    hints = {
+        **({"esc": "back to your queue"} if query != Query() else {}),
+        "f": "browse approved, filtered or disputed candidates",
+        "u": "undo",
+        "d": "dashboard",
+        "q": "quit",
+    }
+    keys = hanging((Text(key, "bold magenta"), Text(what)) for key, what in hints.items())
+    return spaced([Group(Text(), plain(title, "bold"), Text(detail, "dim")), keys])
+
+
+def blind_prompt(card: Scorecard) -> Text:
+    return Text.assemble((f"Score answer {_answer_number(card)} with 1-5.", "bold magenta"), " The judges come after.")
+
+
+def blind_page(content: Content, card: Scorecard) -> Group:
+    answer = prose(card.remaining[0].text.strip()) or Text("The answer is empty.", "dim")
+    return spaced([section(f"Answer {_answer_number(card)}", answer), rubric_view(content)])
+
+
+def _answer_number(card: Scorecard) -> str:
+    return f"{len(card.given) + 1} of {len(card.given) + len(card.remaining)}"

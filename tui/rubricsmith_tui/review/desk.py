@@ -1,0 +1,187 @@
+"""What is in front of the reviewer: the queue and the open candidate. It reads on threads, and tells the screen."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from rubricsmith.dossier import Dossier
+from rubricsmith.errors import UserError
+from rubricsmith.findings import Finding
+from rubricsmith.review.blind import Scorecard
+from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Queue
+from rubricsmith.review.session import ReviewSession
+from rubricsmith_tui.review import captions
+from rubricsmith_tui.review.jobs import Jobs
+from rubricsmith_tui.review.screen import ReviewScreen
+from rubricsmith_tui.review.turns import TurnTakingApp
+from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.evidence import Pages, evidence_pages
+from rubricsmith_tui.views.findings import verdict_line
+from rubricsmith_tui.views.instance import instance_view
+from rubricsmith_tui.views.summary import identity_line, standing_line
+
+BLIND_PAGE = "Score"
+_ROWS_AT_A_TIME = 200
+_ROWS_AHEAD = 30
+
+
+class Desk:
+    def __init__(self, app: TurnTakingApp, session: ReviewSession, query: Query, *, blind: bool) -> None:
+        self.app, self.session, self.query, self.blind = app, session, query, blind
+        self.screen = ReviewScreen()
+        self.jobs = Jobs(session.workspace)
+        self.queue = Queue()
+        self.limit = _ROWS_AT_A_TIME
+        self.dossier: Dossier | None = None
+        self.scorecard = Scorecard()
+        # By candidate, the fields of an edit that could not be saved.
+        self.unsaved: dict[str, dict[str, str]] = {}
+
+    @property
+    def id(self) -> str | None:
+        return self.dossier.candidate.id if self.dossier else None
+
+    @property
+    def shown(self) -> Dossier:
+        if self.dossier is None:
+            raise UserError("No candidate is open.")
+        return self.dossier
+
+    @property
+    def scoring_blind(self) -> bool:
+        return self.blind and bool(self.scorecard.remaining)
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [] if self.scoring_blind else self.shown.assessment.faults
+
+    async def start_over(self, query: Query) -> None:
+        self.query, self.limit = query, _ROWS_AT_A_TIME
+        await self.read_queue()
+        await self.open_or_clear(self.queue.after(None))
+
+    async def read_queue(self) -> None:
+        self.queue = await asyncio.to_thread(self.session.queue, self.query, self.limit)
+
+    async def read_ahead(self, rows: int) -> None:
+        """Makes sure that the queue is read this far past the open candidate."""
+        wanted = (self.queue.position(self.id) or 0) + rows + _ROWS_AHEAD
+        if len(self.queue.entries) < min(wanted, self.queue.total):
+            self.limit = wanted + _ROWS_AT_A_TIME
+            await self.read_queue()
+
+    async def open(self, ids: Sequence[str], query: Query | None = None) -> bool:
+        """Shows the first of `ids` that is free."""
+        revising = {id for id, activity in self.jobs.activities.items() if activity == "revising"}
+        dossier = await asyncio.to_thread(self.session.open, [i for i in ids if i not in revising], query or self.query)
+        if dossier:
+            await self.show(dossier)
+        return dossier is not None
+
+    async def open_or_clear(self, ids: Sequence[str]) -> None:
+        if not await self.open(ids):
+            await asyncio.to_thread(self.session.release)
+            await self.show(None)
+
+    async def move_on(self, *, skipped: bool = False) -> None:
+        """From the candidate just dealt with to the next."""
+        id = self.shown.candidate.id
+        following = self.queue.after(id)
+        fresh = await asyncio.to_thread(self.session.queue, self.query, 2, [id])
+        self.queue = self.queue.updated([id], fresh.entries)
+        if skipped:
+            self.queue = self.queue.with_last(id)
+        if not await self.open(following):
+            await self.read_queue()
+            await self.open_or_clear([*self.queue.after(id), id])
+        await self.read_ahead(0)
+
+    async def reload(self) -> None:
+        """Shows the open candidate as it is now."""
+        if self.id:
+            dossier = await asyncio.to_thread(self.session.workspace.dossier, self.id)
+            fresh = await asyncio.to_thread(self.session.queue, replace(self.query, status="all"), 2, [self.id])
+            self.queue = self.queue.updated([self.id], fresh.entries)
+            await self.show(dossier)
+
+    async def refresh_evidence(self, id: str) -> None:
+        """After a job on `id`. The text is never swapped under a reader, who may be about to decide on it."""
+        if id == self.id:
+            dossier = await asyncio.to_thread(self.session.workspace.dossier, id)
+            if (dossier.revisions[-1].number, dossier.decisions) == (
+                self.shown.candidate.revision,
+                self.shown.decisions,
+            ):
+                await self.show(dossier)
+        self.show_queue()
+
+    async def catch_up(self, stale: Queue, fresh: Queue) -> None:
+        """Takes a queue that was read in the background, unless the reviewer has changed it since."""
+        if self.queue is not stale:
+            return
+        self.queue = fresh.keeping(self.id, stale)
+        if self.dossier is None and await self.open([e.id for e in fresh.entries if not e.held]):
+            await self.app.painted()
+            self.app.drop_typed()
+        elif self.dossier is None and fresh != stale:
+            await self.show(None)
+        elif self.queue != stale:
+            self.show_queue()
+
+    async def show(self, dossier: Dossier | None) -> None:
+        scorecard = await asyncio.to_thread(self.session.blind.scorecard, dossier) if dossier else Scorecard()
+        same = dossier is not None and dossier.candidate.id == self.id
+        self.dossier, self.scorecard = dossier, scorecard
+        with self.app.batch_update():
+            await self.screen.spread.show(*self._pages(), keep_place=same)
+            self._show_summary()
+            self.show_queue()
+
+    def show_queue(self) -> None:
+        session, screen, jobs = self.session, self.screen, self.jobs.activities
+        screen.queue.show(self.queue, self.id, jobs, blind=self.blind)
+        screen.top.show(
+            captions.place(session.workspace.config.benchmark.name, self.query, self.queue, session.languages),
+            captions.progress(session.name, session.steps.tally(), jobs, blind=self.blind),
+        )
+
+    def tell(self, news: str, style: str = "", *, undoable: bool = False) -> None:
+        self.screen.news.show(Text.assemble(plain(news, style), ("  u undoes" if undoable else "", "dim")))
+
+    def _show_summary(self) -> None:
+        screen, dossier = self.screen, self.dossier
+        screen.set_class(dossier is None, "-empty")
+        if dossier is None:
+            return
+        screen.identity.show(identity_line(dossier))
+        if self.scoring_blind:
+            screen.standing.show(Text("The evidence is hidden.", "dim"))
+            screen.verdict.show(captions.blind_prompt(self.scorecard))
+            return
+        screen.standing.show(standing_line(dossier))
+        screen.verdict.show(verdict_line(dossier.assessment))
+        if dossier.assessment.gates.get("panel") in ("flagged", "failed"):
+            self.session.blind.reveal(dossier.candidate.id)
+
+    def _pages(self) -> tuple[Pages, Pages]:
+        dossier = self.dossier
+        if dossier is None or dossier.content is None:
+            return {"Review": partial(captions.nothing_open, self.query, self.queue)}, {}
+        if self.scoring_blind:
+            scoring = partial(captions.blind_page, dossier.content, self.scorecard)
+            return {"Instance": partial(instance_view, dossier.content)}, {BLIND_PAGE: scoring}
+
+        def revealing(page: Callable[[], RenderableType]) -> RenderableType:
+            self.session.blind.reveal(dossier.candidate.id)
+            return page()
+
+        evidence = evidence_pages(dossier, self.scorecard.given)
+        return (
+            {"Instance": partial(instance_view, dossier.content, dossier.assessment.faults)},
+            {title: partial(revealing, page) for title, page in evidence.items()},
+        )

@@ -1,0 +1,30 @@
+"""A question to which only `y` says yes, so that a repeated key or a stray Enter confirms nothing."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Footer, Static
+
+from rubricsmith_tui.review.turns import Dialog
+from rubricsmith_tui.text import visible
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS = [  # noqa: RUF012
+        Binding("y", "confirm", "Yes", priority=True),
+        Binding("n,escape,q,ctrl+c", "cancel", "No", priority=True),
+    ]
+
+    def __init__(self, question: str, *details: str) -> None:
+        super().__init__()
+        self._question, self._details = question, details
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title = Content(visible(self._question))
+            yield Static(Content(visible("\n".join(filter(None, self._details)))))
+            yield Footer(show_command_palette=False, compact=True)
+
+    def action_confirm(self) -> None:
+        self.answer(True)

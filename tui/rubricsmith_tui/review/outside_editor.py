@@ -1,0 +1,50 @@
+"""Editing an instance as YAML in the user's own editor. The file stays until its text is saved as a revision."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from rubricsmith.dossier import Dossier
+from rubricsmith.errors import UserError
+from rubricsmith.hashing import digest
+from rubricsmith.instances import Content
+from rubricsmith.review.session import ReviewSession
+from rubricsmith.workspace import STATE_FOLDER
+from rubricsmith.yaml_files import dump_yaml, parse_yaml
+from rubricsmith_tui.views.parts import one_line
+
+
+def draft_file(session: ReviewSession, dossier: Dossier) -> Path:
+    """The reviewer's unsaved edit of this revision, or else a new file."""
+    candidate = dossier.candidate
+    name = f"{candidate.id}-{candidate.revision}-{digest(session.name.casefold())[:6]}.yaml"
+    path = session.workspace.root / STATE_FOLDER / "edits" / name
+    if not path.exists():
+        remarks = ["Save and quit to make this the next revision; empty the file to give up."]
+        remarks += [f"{fault.check}: {one_line(fault.message)}" for fault in dossier.assessment.faults]
+        # YAML refuses some characters even in a comment.
+        comments = "".join(f"# {''.join(filter(str.isprintable, remark))}\n" for remark in remarks)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(comments + dump_yaml(dossier.revisions[-1].content.model_dump(mode="json")), encoding="utf-8")
+    return path
+
+
+def run_editor(path: Path) -> UserError | None:
+    """The failure is returned, since Textual does not take the terminal back after an exception."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    try:
+        code = subprocess.call([*shlex.split(editor, posix=os.name != "nt"), str(path)])
+    except (OSError, ValueError):
+        return UserError(f"The editor {editor!r} could not be started.", hint="Set $EDITOR, or press e to edit here.")
+    return (
+        UserError(f"{editor} ended with status {code}.", hint="Nothing was saved; E opens the file again.")
+        if code
+        else None
+    )
+
+
+def read_draft(path: Path) -> Content | None:
+    """None if the file was emptied or deleted."""
+    source = path.read_bytes() if path.exists() else b""
+    return parse_yaml(source, Content, name="Your edit") if source.strip() else None

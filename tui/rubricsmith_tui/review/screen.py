@@ -1,0 +1,58 @@
+"""The main screen: its regions, and the keys that only move the eye."""
+
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from rubricsmith_tui.review import keys
+from rubricsmith_tui.review.widgets.line import Line
+from rubricsmith_tui.review.widgets.pages import Spread
+from rubricsmith_tui.review.widgets.queue import QueueList
+
+if TYPE_CHECKING:
+    from rubricsmith_tui.review.app import ReviewApp
+
+
+class ReviewScreen(Screen[None]):
+    BINDINGS = list(keys.BINDINGS)  # noqa: RUF012
+    AUTO_FOCUS = "QueueList"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.queue, self.spread = QueueList(), Spread()
+        self.top, self.news = Line("top"), Line("news")
+        self.identity, self.standing, self.verdict = Line("identity"), Line("standing"), Line("verdict")
+
+    def compose(self) -> ComposeResult:
+        yield self.top
+        summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
+        yield Container(self.queue, Vertical(summary, self.spread, id="desk"), id="body")
+        yield self.news
+        yield Footer(show_command_palette=False, compact=True)
+
+    def action_step(self, steps: int) -> None:
+        if self.focused in (self.queue, None):
+            self._review.action_do("move", steps)
+        else:
+            self.spread.scroll_lines(steps)
+
+    def action_scroll_text(self, lines: int) -> None:
+        self.spread.scroll_lines(lines)
+
+    def action_read(self, direction: int) -> None:
+        self._review.perform(partial(self.spread.read, direction))
+
+    def action_turn(self, pages: int) -> None:
+        self._review.perform(partial(self.spread.turn, pages))
+
+    def on_queue_list_picked(self, picked: QueueList.Picked) -> None:
+        self._review.action_do("pick", picked.id)
+
+    @property
+    def _review(self) -> "ReviewApp":
+        return cast("ReviewApp", self.app)

@@ -1,0 +1,136 @@
+"""An app in which keys and actions take turns.
+
+Textual delivers a key at once, even while the action of the last one still waits for the disk. Here a key waits until
+that action has ended and its result is on the screen, or until the action asks a question. So a fast typist loses
+nothing, and no key lands on a candidate or in a field that was not yet showing.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from textual import events
+from textual.app import App
+from textual.message_pump import MessagePump
+from textual.screen import ModalScreen
+
+from rubricsmith.errors import UserError
+from rubricsmith_tui.text import visible
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None]):
+    """Shown with `TurnTakingApp.ask`. None means that the person backed out."""
+
+    def answer(self, value: Answer | None) -> None:
+        assert isinstance(self.app, TurnTakingApp)
+        if self.is_active:
+            self.app.asking = False
+            self.dismiss(value)
+
+    def action_cancel(self) -> None:
+        self.answer(None)
+
+
+class TurnTakingApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.asking = False
+        self._typed: deque[events.Key | events.Paste] = deque()
+        self._delivering = False
+        self._last_key = ""
+        # The first turn is the start-up's, which `begin` ends.
+        self._unfinished = 1
+        self._turn = asyncio.Lock()
+        self._changed = asyncio.Event()
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether every key so far has had its effect, or has led to a question that is waiting for an answer."""
+        return self._takes_keys and not self._typed and not self._delivering
+
+    def begin(self, action: Callable[[], Awaitable[None]]) -> None:
+        self.perform(action)
+        self._unfinished -= 1
+        self.run_worker(self._deliver_keys())
+
+    def perform(self, action: Callable[[], Awaitable[None]]) -> None:
+        """Runs `action` after those before it. A `UserError` from it is shown, and anything typed ahead is dropped."""
+        self._unfinished += 1
+        self.run_worker(self._take_turn(action))
+
+    async def ask(self, dialog: Dialog[Answer]) -> Answer | None:
+        answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
+        await self.push_screen(dialog, answered.set_result)
+        await self.painted()
+        if not answered.done() and dialog.is_active:
+            self.asking = True
+            self._changed.set()
+        return await answered
+
+    async def painted(self) -> None:
+        done = asyncio.Event()
+        if self.call_after_refresh(done.set):
+            await done.wait()
+
+    def drop_typed(self) -> int:
+        """For when the screen has changed in a way that the typist could not foresee; returns how many keys."""
+        dropped = len(self._typed)
+        self._typed.clear()
+        return dropped
+
+    def take_repeats(self) -> int:
+        """Takes the repeats of a key that is held down, so that its action can catch up in one go."""
+        repeats = 0
+        while self._typed and isinstance(self._typed[0], events.Key) and self._typed[0].key == self._last_key:
+            self._typed.popleft()
+            repeats += 1
+        return repeats
+
+    def complain(self, error: UserError, aside: str = "") -> None:
+        self.notify(visible(f"{error} {aside}".strip()), severity="error", markup=False, timeout=8)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._typed.append(event)
+            self._changed.set()
+        else:
+            await super().on_event(event)
+
+    @property
+    def _takes_keys(self) -> bool:
+        return self.asking or not self._unfinished
+
+    async def _take_turn(self, action: Callable[[], Awaitable[None]]) -> None:
+        async with self._turn:
+            try:
+                await action()
+            except UserError as error:
+                self.complain(error, "What you typed ahead was ignored." if self.drop_typed() else "")
+            await self.painted()
+            self._unfinished -= 1
+            self._changed.set()
+
+    async def _deliver_keys(self) -> None:
+        while True:
+            while not (self._typed and self._takes_keys):
+                self._changed.clear()
+                await self._changed.wait()
+            event, self._delivering = self._typed.popleft(), True
+            self._last_key = event.key if isinstance(event, events.Key) else ""
+            route = (self.focused or self.screen).ancestors_with_self
+            await super().on_event(event)
+            # A key that no priority binding took bubbles through these, each of which has a queue of its own.
+            for node in route if event.is_forwarded else ():
+                await _caught_up(node)
+            self._delivering = False
+
+
+async def _caught_up(node: MessagePump) -> None:
+    reached = asyncio.get_running_loop().create_future()
+    if node.is_running and node.call_later(reached.set_result, None):
+        # A widget that is removed meanwhile never gets to it.
+        endings = [] if isinstance(node, App) else [node.task]
+        await asyncio.wait([reached, *endings], return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,156 @@
+"""The reading area: titled pages of Rich renderables, in one pane or in two side by side."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from rich.console import Console, RenderableType
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from rubricsmith_tui.views.evidence import Pages
+
+_TWO_PANES = 104
+
+
+class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+    """Lays a page out once, on a thread, and from then on only copies lines, so a long text scrolls smoothly."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.page = ""
+        self.pages: Pages = {}
+        self._lines: list[Strip] = []
+        self._width = 0
+        self._laying_out = asyncio.Lock()
+
+    async def show(self, pages: Pages, page: str | None = None) -> None:
+        """`page` keeps its place if it is the one showing; without it, the first page is shown from its top."""
+        self.pages = pages
+        if page != self.page or page not in pages:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        self.page = page if page in pages else next(iter(pages), "")
+        self.border_title = Content(" ").join(map(self._tab, pages))
+        await self._lay_out()
+
+    async def turn(self, pages: int) -> None:
+        if titles := list(self.pages):
+            await self.show(self.pages, titles[(titles.index(self.page) + pages) % len(titles)])
+
+    async def action_open(self, page: str) -> None:
+        await self.show(self.pages, page)
+
+    def scroll_lines(self, lines: int) -> bool:
+        """False at the end."""
+        before = self.scroll_offset.y
+        self.scroll_to(y=min(max(before + lines, 0), self.max_scroll_y), animate=False, immediate=True)
+        return self.scroll_offset.y != before
+
+    def render_line(self, y: int) -> Strip:
+        index = y + self.scroll_offset.y
+        line = self._lines[index] if index < len(self._lines) else Strip.blank(0)
+        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._count_unread()
+
+    async def on_resize(self) -> None:
+        if self._text_width != self._width:
+            await self._lay_out()
+        self._count_unread()
+
+    @property
+    def _text_width(self) -> int:
+        # One column for the scrollbar and one beside it, so that its coming and going moves no text.
+        return self.size.width - 2
+
+    async def _lay_out(self) -> None:
+        async with self._laying_out:
+            self._width, page = self._text_width, self.pages.get(self.page)
+            self._lines = await asyncio.to_thread(_lines_of, page, self._width) if page and self._width > 0 else []
+            self.virtual_size = Size(0, len(self._lines))
+            self._count_unread()
+            self.refresh()
+
+    def _count_unread(self) -> None:
+        unread = len(self._lines) - self.scroll_offset.y - self.size.height
+        self.border_subtitle = Content(f"space ↓ {unread:,} more") if unread > 0 and self.size.height else ""
+
+    def _tab(self, title: str) -> Content:
+        if len(self.pages) == 1:
+            return Content.styled(title, "bold $foreground")
+        style = "bold $background on $primary" if title == self.page else "$foreground-muted"
+        return Content.styled(f" {title} ", style).stylize(f"@click=open({title!r})")
+
+
+class Spread(Horizontal):
+    """Where two panes would be too narrow, the left one takes the pages of both."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._left, self._right = Pane("left"), Pane("right")
+        self._pages: tuple[Pages, Pages] = ({}, {})
+
+    def compose(self) -> ComposeResult:
+        yield self._left
+        yield self._right
+
+    @property
+    def showing(self) -> list[str]:
+        return [pane.page for pane in self._panes]
+
+    async def show(self, left: Pages, right: Pages, *, keep_place: bool = False) -> None:
+        self._pages = left, right
+        if self._right.display != self._has_room:
+            self._right.display = self._has_room
+            await self.wait_for_refresh()
+        for pane, pages in zip(self._panes, (left, right) if self._has_room else (left | right,), strict=False):
+            await pane.show(pages, pane.page if keep_place else None)
+
+    async def open(self, page: str) -> None:
+        for pane in self._panes:
+            if page in pane.pages:
+                pane.scroll_lines(-pane.scroll_offset.y)
+                await pane.show(pane.pages, page)
+
+    async def turn(self, pages: int) -> None:
+        await self._panes[-1].turn(pages)
+
+    async def read(self, direction: int) -> None:
+        """A screenful further through everything, in reading order."""
+        focused = [pane for pane in self._panes if pane.has_focus]
+        for pane in focused or self._panes[::direction]:
+            if pane.scroll_lines(direction * max(pane.size.height - 2, 1)):
+                return
+        last = self._panes[-1]
+        if last.page != list(last.pages)[-1 if direction > 0 else 0]:
+            await last.turn(direction)
+
+    def scroll_lines(self, lines: int) -> None:
+        next((pane for pane in self._panes if pane.has_focus), self._left).scroll_lines(lines)
+
+    def on_resize(self) -> None:
+        if self._right.display != self._has_room:
+            self.run_worker(partial(self.show, *self._pages, keep_place=True))
+
+    @property
+    def _has_room(self) -> bool:
+        return self.size.width >= _TWO_PANES and bool(self._pages[1])
+
+    @property
+    def _panes(self) -> list[Pane]:
+        return [self._left, self._right] if self._right.display else [self._left]
+
+
+def _lines_of(page: Callable[[], RenderableType], width: int) -> list[Strip]:
+    console = Console(
+        width=width, color_system="truecolor", legacy_windows=False, markup=False, emoji=False, highlight=False
+    )
+    return [Strip(line) for line in console.render_lines(page(), pad=False)]

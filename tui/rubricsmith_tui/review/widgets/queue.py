@@ -1,0 +1,104 @@
+"""The queue: two lines a candidate at the side of a wide screen, and one at the top of a narrow one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual import events
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from rubricsmith.review.queue import Entry, Queue
+from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.parts import STATUS_MARKS, in_words
+
+_WIDE_ENOUGH_FOR_ONE_LINE = 56
+_HOLDERS = {"review": "with a reviewer", "work": "being checked"}
+
+
+class QueueList(ScrollView, can_focus=True, inherit_bindings=False):
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES = {"queue--current"}  # noqa: RUF012
+
+    @dataclass
+    class Picked(Message):
+        id: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._queue = Queue()
+        self._current: int | None = None
+        self._jobs: Mapping[str, str] = {}
+        self._blind = False
+
+    def show(self, queue: Queue, current: str | None, jobs: Mapping[str, str], *, blind: bool) -> None:
+        before, self._current = self._current, queue.position(current)
+        self._queue, self._jobs, self._blind = queue, jobs, blind
+        self.border_title = Content.styled("Queue", "bold $foreground")
+        self.border_subtitle = "" if self._current is None else f"{self._current + 1:,} of {queue.total:,}"
+        self._fit(follow=before != self._current)
+
+    def on_resize(self) -> None:
+        self._fit(follow=True)
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is not None:
+            index = (offset.y + self.scroll_offset.y) // self._row_height
+            if index < len(self._queue.entries):
+                self.post_message(self.Picked(self._queue.entries[index].id))
+
+    def render_line(self, y: int) -> Strip:
+        index, line = divmod(y + self.scroll_offset.y, self._row_height)
+        width = self.scrollable_content_region.width
+        if index >= len(self._queue.entries):
+            return Strip.blank(width, self.rich_style)
+        entry, current = self._queue.entries[index], index == self._current
+        text = Text.assemble(("▌" if current else " ", "magenta"), self._line(entry, line, width - 2))
+        style = self.get_component_rich_style("queue--current") if current else self.rich_style
+        return Strip(text.render(self.app.console)).adjust_cell_length(width).apply_style(style)
+
+    @property
+    def _row_height(self) -> int:
+        return 1 if self.size.width >= _WIDE_ENOUGH_FOR_ONE_LINE else 2
+
+    def _fit(self, *, follow: bool) -> None:
+        height = self._row_height
+        self.virtual_size = Size(0, len(self._queue.entries) * height)
+        if follow and self._current is not None:
+            # With a neighbour on either side, one sees what comes next.
+            around = Region(0, (self._current - 1) * height, 1, 3 * height)
+            self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
+        self.refresh()
+
+    def _line(self, entry: Entry, line: int, width: int) -> Text:
+        mark, colour = ("○", "dim") if self._blind else STATUS_MARKS[entry.status]
+        language = "" if entry.language == "en" else f" {entry.language}"
+        name = Text.assemble((f"{mark} ", colour), plain(entry.task), plain(language, "cyan"))
+        title = plain(f"  {entry.title}", "dim")
+        if line:
+            return _cut(title, width)
+        tag = _cut(self._tag(entry, colour), width // 2, pad=False)
+        if self._row_height == 1:
+            name = _cut(name, 24) + title
+        return _cut(name, width - tag.cell_len) + tag
+
+    def _tag(self, entry: Entry, colour: str) -> Text:
+        if activity := self._jobs.get(entry.id) or _HOLDERS.get(entry.held):
+            return Text(f" {activity}", "italic blue")
+        if entry.disputed:
+            return Text(" disputed", "magenta")
+        if entry.skipped and entry.queued:
+            return Text(" skipped", "italic dim")
+        if self._blind or not entry.reason or not (entry.queued or entry.status == "filtered"):
+            return Text()
+        return plain(f" {in_words(entry.reason)}", "yellow" if entry.status == "approved" else colour)
+
+
+def _cut(text: Text, width: int, *, pad: bool = True) -> Text:
+    # Without a wrapper, the text's own style would spread to whatever is added after it.
+    line = Text.assemble(text)
+    line.truncate(max(width, 1), overflow="ellipsis", pad=pad)
+    return line

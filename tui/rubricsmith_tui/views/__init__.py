@@ -1,0 +1,1 @@
+"""Pure functions from the library's values to Rich renderables, shared by the commands and the TUI."""

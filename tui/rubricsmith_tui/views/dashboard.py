@@ -1,0 +1,129 @@
+"""The dashboard's pages."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from rubricsmith.gates.outcome import excerpt
+from rubricsmith.languages import language_name
+from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.evidence import Pages
+from rubricsmith_tui.views.parts import STATUS_MARKS, columns, counted, hanging, in_words, one_line, section, spaced
+
+if TYPE_CHECKING:
+    from rubricsmith.coverage import Cell
+    from rubricsmith.review.dashboard import Dashboard
+
+_BAR = 16
+_MOST_REASONS = 10
+
+
+def dashboard_pages(figures: Dashboard) -> tuple[Pages, Pages]:
+    """Those for the left of a wide screen, and those for its right."""
+    cells = figures.coverage
+    return {"Overview": partial(_overview, figures)}, {
+        "Coverage": lambda: spaced(
+            [
+                _coverage("capability", cells, lambda cell: cell.capability),
+                _coverage("language", cells, lambda cell: language_name(cell.language)),
+                _coverage("task", cells, lambda cell: f"{cell.capability}/{cell.task}"),
+            ]
+        )
+    }
+
+
+def _overview(figures: Dashboard) -> Group:
+    statuses = Text("   ").join(
+        Text.assemble((f"{mark}\N{NO-BREAK SPACE}{figures.statuses[status]:,}", f"bold {style}"), f" {status}")
+        for status, (mark, style) in STATUS_MARKS.items()
+        if status in figures.statuses
+    )
+    filtered = [(in_words(check), number) for check, number in figures.filtered_by]
+    return spaced(
+        [
+            section("Candidates", statuses or _nothing("There are none yet.")),
+            section("Funnel", _funnel(figures), remark="by gate"),
+            section("Filtered by", _ranked(filtered)) if filtered else None,
+            section("Reasons for rejection", _ranked(figures.rejected_for)),
+            _cost(figures),
+            section("Judges against people", _agreement(figures), remark="on blind scores"),
+        ]
+    )
+
+
+def _funnel(figures: Dashboard) -> RenderableType:
+    widest = max(stage.reached for stage in figures.funnel)
+    if not widest:
+        return _nothing("No candidate has been through the gates.")
+    headers = ("passed", "flagged", "failed", "missing")
+    table = columns("gate", "", *headers, numeric=headers)
+    for stage in figures.funnel:
+        counts = [(stage.passed, "green"), (stage.flagged, "yellow"), (stage.failed, "red"), (stage.missing, "blue")]
+        table.add_row(stage.gate, _bar(counts, widest), *(_number(*count) for count in counts))
+    return table
+
+
+def _ranked(reasons: Sequence[tuple[str, int]]) -> RenderableType:
+    if not reasons:
+        return _nothing("Nothing has been rejected.")
+    rows = [(number, plain(excerpt(one_line(reason), 120))) for reason, number in reasons[:_MOST_REASONS]]
+    if rest := reasons[_MOST_REASONS:]:
+        rows.append((sum(number for _, number in rest), _nothing(counted(len(rest), "other reason"))))
+    return hanging((Text(f"{number:>5,}", "bold"), reason) for number, reason in rows)
+
+
+def _cost(figures: Dashboard) -> Group:
+    if not figures.cost_by_model:
+        return section("Cost", _nothing("No model has been called."))
+    table = columns("model", "calls", "USD", numeric=("calls", "USD"))
+    for model, spent in [*figures.cost_by_model.items(), ("all", figures.cost)]:
+        known = f"{spent.known_cost_usd:,.4f}"
+        cost = known if spent.cost_usd is not None else f"over {known}" if spent.known_cost_usd else "no price"
+        table.add_row(plain(model), f"{spent.calls:,}", cost, style="bold" if spent is figures.cost else "")
+    return section("Cost", table)
+
+
+def _agreement(figures: Dashboard) -> RenderableType:
+    if not figures.agreement:
+        return _nothing("Press b in the queue to score answers before you see the judges.")
+    headers = ("answers", "Pearson", "leniency", "distance")
+    table = columns("judge", *headers, numeric=headers)
+    for judge, each in figures.agreement.items():
+        measures = ((each.pearson, ".2f"), (each.mean_difference, "+.2f"), (each.mean_distance, ".2f"))
+        table.add_row(plain(judge), f"{each.n:,}", *("–" if x is None else format(x, form) for x, form in measures))
+    return table
+
+
+def _coverage(by: str, cells: Sequence[Cell], name_of: Callable[[Cell], str]) -> Group:
+    groups = defaultdict(list)
+    for cell in cells:
+        groups[name_of(cell)].append(cell)
+    headers = ("approved", "queued", "target")
+    table = columns("", "", *headers, numeric=headers)
+    for name, group in sorted(groups.items()):
+        approved, queued, target = (sum(getattr(cell, figure) for cell in group) for figure in headers)
+        bar = _bar([(approved, "green"), (queued, "blue")], max(target, approved + queued, 1))
+        table.add_row(plain(name), bar, _number(approved, "green"), _number(queued, "blue"), f"{target:,}")
+    return section(f"By {by}", table if groups else _nothing("There is nothing to cover yet."))
+
+
+def _bar(parts: Sequence[tuple[int, str]], whole: int) -> Text:
+    bar, running = Text(no_wrap=True, overflow="crop"), 0
+    for number, style in parts:
+        running += number
+        bar.append("■" * (round(_BAR * running / whole) - len(bar)), style)
+    return bar.append("·" * (_BAR - len(bar)), "dim")
+
+
+def _number(number: int, style: str) -> Text:
+    return Text(f"{number:,}", style if number else "dim")
+
+
+def _nothing(sentence: str) -> Text:
+    return Text(sentence, "dim")

@@ -1,0 +1,50 @@
+"""A candidate's evidence: first at a glance, and then page by page."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from rubricsmith.dossier import Dossier, Nearest
+from rubricsmith.gates.outcome import excerpt
+from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.findings import findings_view
+from rubricsmith_tui.views.history import history_view, revision_view
+from rubricsmith_tui.views.parts import dotted, one_line, prose, section, spaced
+from rubricsmith_tui.views.scores import answers_view, probe_results, probes_view, score_grid
+
+Pages = dict[str, Callable[[], RenderableType]]
+
+
+def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int]) -> Pages:
+    """By title, without those that would be empty. A page is built only when it is called."""
+    pages: Pages = {"Evidence": partial(_at_a_glance, dossier, blind_scores)}
+    if dossier.answers or dossier.solution:
+        pages["Answers"] = partial(answers_view, dossier.answers, dossier.solution)
+    if dossier.probes:
+        pages["Probes"] = partial(probes_view, dossier.probes)
+    if nearest := dossier.nearest:
+        pages["Nearest"] = lambda: _nearest(nearest, prose(nearest.input))
+    return pages | {"History": partial(history_view, dossier)}
+
+
+def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int]) -> Group:
+    nearest, revisions = dossier.nearest, dossier.revisions
+    changed = len(revisions) > 1 and dossier.content == revisions[-1].content
+    # An edit to an approved instance is judged against what the benchmark holds.
+    approved = dossier.candidate.approved_revision or len(revisions)
+    return spaced(
+        [
+            findings_view(dossier.assessment),
+            score_grid(dossier.answers, blind_scores) if dossier.answers else None,
+            probe_results(dossier.probes) if dossier.probes else None,
+            _nearest(nearest, plain(excerpt(one_line(nearest.input)), "dim")) if nearest else None,
+            revision_view(revisions[min(approved, len(revisions) - 1) - 1], revisions[-1]) if changed else None,
+        ]
+    )
+
+
+def _nearest(nearest: Nearest, text: Text) -> Group:
+    remark = dotted(f"{nearest.similarity:.0%} alike", nearest.instance_id or nearest.id, nearest.status, style="dim")
+    return section("Nearest", text, remark=remark)
