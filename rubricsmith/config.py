@@ -19,6 +19,10 @@ RoleName = Literal["drafters", "critics", "panel", "judges"]
 Language = Annotated[str, AfterValidator(parse_language)]
 
 
+def _same_or_language(text: str) -> str:
+    return "same" if text.strip().casefold() == "same" else parse_language(text)
+
+
 class Roles(Settings):
     drafters: tuple[str, ...] = ()
     """Models that write candidates, in rotation."""
@@ -39,7 +43,7 @@ class Drafting(Settings):
     """Inputs drafted for each candidate; the one least like the benchmark is kept."""
     examples: int = Field(default=3, ge=0, le=10)
     """Examples shown to the drafter."""
-    rubric_language: str = "en"
+    rubric_language: Annotated[str, AfterValidator(_same_or_language)] = "en"
     """The language of rubrics, or `same` for the instance's own."""
 
 

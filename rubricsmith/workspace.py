@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -27,9 +28,12 @@ if TYPE_CHECKING:
     from rubricsmith.deciding import Reviewer
     from rubricsmith.dossier import Dossier
     from rubricsmith.evaluation.history import Saturation
+    from rubricsmith.evaluation.results import Evaluation
+    from rubricsmith.importing import ImportReport
     from rubricsmith.models.gateway import Gateway
     from rubricsmith.presets import Preset
     from rubricsmith.releases.shelf import Releases
+    from rubricsmith.reporting.report import Report
 
 STATE_FOLDER = ".rubricsmith"
 
@@ -105,6 +109,27 @@ class Workspace:
     def apply_settings(self) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
         return self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0
+
+    def import_instances(self, source: str | Path, **options: Any) -> ImportReport:
+        """Brings in a file, a release or `hf:OWNER/NAME`. The options are those of the `import` command."""
+        from rubricsmith.importing import import_instances
+
+        return import_instances(self, source, **options)
+
+    async def evaluate(self, *models: str, budget: float | None = None, **settings: Any) -> Evaluation:
+        """Answers and grades a release. The settings are the fields of `EvaluationSettings`."""
+        from rubricsmith.evaluation.plan import make_plan
+        from rubricsmith.evaluation.runner import evaluate
+        from rubricsmith.evaluation.settings import EvaluationSettings
+
+        plan = await asyncio.to_thread(make_plan, self, EvaluationSettings(models=models, **settings))
+        return await evaluate(self, plan, budget=checked_budget(budget))
+
+    def report(self, release: str | None = None, **options: Any) -> Report:
+        """What a release's stored scores tell apart. The options are those of the `report` command."""
+        from rubricsmith.reporting.report import build_report
+
+        return build_report(self, release, **options)
 
     @cached_property
     def releases(self) -> Releases:

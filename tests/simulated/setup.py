@@ -20,7 +20,8 @@ def simulated_workspace(
 ):
     """`settings` goes into every model's table, and `toml` after the roles."""
     models = "".join(
-        f'[models.{name}]\nprovider = "compatible"\nmodel = "{name}"\nbase_url = "{url}"\nfamily = "{family}"\n{settings}\n'
+        f'[models.{name}]\nprovider = "compatible"\nmodel = "{name}"\nbase_url = "{url}"\n'
+        f'family = "{family}"\n{settings}\n'
         for name, family in FAMILIES.items()
     )
     roles = (
