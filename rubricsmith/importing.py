@@ -19,7 +19,6 @@ from rubricsmith.instances import Content
 from rubricsmith.languages import parse_language
 from rubricsmith.records import Record
 from rubricsmith.releases.licenses import parse_license
-from rubricsmith.releases.shelf import Releases
 from rubricsmith.store import Connection, imports, instance_ids
 from rubricsmith.store.candidates import NewCandidate
 
@@ -89,7 +88,7 @@ def import_instances(
         defaults = _Defaults(_task(task), language, credit or name, license or stated_license)
         # Text waits on disk, so that memory holds only a few names a row.
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
-        rows = (row for path in paths for row in reader.read(path))
+        rows = (row for path, shown in paths.items() for row in reader.read(path, shown))
         claims = _spool(rows, spool, defaults, workspace.config.benchmark.language, on_bad_row)
         if not claims:
             hint = (
@@ -118,7 +117,7 @@ def import_instances(
     new_tasks = [workspace.catalog.get(*key) for key in tasks if not workspace.catalog.find(*key)]
     for spec in new_tasks:
         workspace.catalog.add(spec)
-    Releases(workspace).settle_private_split()
+    workspace.releases.settle_private_split()
     return ImportReport(
         imported=len(admission.new),
         unchanged=admission.unchanged,
@@ -131,14 +130,14 @@ def import_instances(
     )
 
 
-def _locate(source: str | Path, stack: ExitStack) -> tuple[list[Path], str, str | None]:
-    """The files to read, a name for them that gives away no path, and the licence that they state."""
+def _locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], str, str | None]:
+    """The files to read with what to call each, a credit that gives away no path, and the licence that they state."""
     if isinstance(source, str) and source.startswith("hf:"):
         from rubricsmith.formats.hub import download
 
         return download(source, Path(stack.enter_context(tempfile.TemporaryDirectory())))
     path = Path(source).expanduser()
-    return [path], path.name.encode(errors="replace").decode(), None
+    return {path: str(path)}, path.name.encode(errors="replace").decode(), None
 
 
 def _task(name: str | None) -> tuple[str, str] | None:

@@ -18,7 +18,7 @@ class Claim(NamedTuple):
     place: str
     task: _Task
     id: str | None
-    index: int | None
+    instance_idx: int | None
     fingerprint: str
     license: str | None
 
@@ -61,7 +61,7 @@ def admit(
             holders[revision.instance_id, text] = holders[None, text] = revision.candidate
 
     for position, claim in enumerate(claims):
-        id, index = claim.id, claim.index
+        id, index = claim.id, claim.instance_idx
         if clashes := id in taken and (id, claim.fingerprint) not in holders:
             if not renumber:
                 hint = "Use --renumber to import it under a new id, or edit the existing one in `rubricsmith review`."

@@ -48,35 +48,46 @@ class SourceReader:
         known = {*FIELDS, ESCAPED_COLUMN, "canary", ""}
         return sorted({key for key in map(column_key, self._columns) if self._aliases.get(key, key) not in known})
 
-    def read(self, path: Path) -> Iterator[Incoming]:
+    def read(self, path: Path, shown: str) -> Iterator[Incoming]:
+        """Messages call the file `shown`: the path of a download means nothing to the user."""
+
+        def renamed(error: UserError) -> UserError:
+            error.message = error.message.replace(str(path), shown)
+            return error
+
+        try:
+            for row in self._instances(path, lambda error: self._on_bad_row(renamed(error))):
+                yield replace(row, place=row.place.replace(str(path), shown))
+        except UserError as error:
+            raise renamed(error) from error.__cause__
+
+    def _instances(self, path: Path, on_bad_row: Callable[[UserError], None]) -> Iterator[Incoming]:
         if release := find_release(path):
             yield from _read_release(release)
             return
         is_table = extension(path) in _TABLES
-        for place, key, fields in self._rows(path):
+        for place, key, fields in self._rows(path, on_bad_row):
             self._columns.update(fields)
             if _size(fields) > MAX_RECORD_CHARACTERS:
                 raise too_long(place)
             try:
                 yield parse_row(place, fields, None if is_table else self._aliases, key)
             except UserError as error:
-                self._on_bad_row(error)
+                on_bad_row(error)
 
-    def _rows(self, path: Path) -> Iterator[_RawRow]:
+    def _rows(self, path: Path, on_bad_row: Callable[[UserError], None]) -> Iterator[_RawRow]:
         kind = extension(path)
         if path.is_dir():
             raise UserError(f"{path} is a folder and not a release.", hint="Name a file in it, or releases/VERSION.")
         if kind in _JSON:
-            yield from read_json(path, self._on_bad_row)
+            yield from read_json(path, on_bad_row)
         elif kind == ".parquet":
             for number, fields in enumerate(read_parquet(path), 1):
                 check_depth(fields, place := f"{path}, row {number}")
                 yield place, None, fields
         elif kind in _TABLES:
             try:
-                rows = read_rows(
-                    path, ("input", "reference_answer"), aliases=self._aliases, on_bad_row=self._on_bad_row
-                )
+                rows = read_rows(path, ("input", "reference_answer"), aliases=self._aliases, on_bad_row=on_bad_row)
                 yield from ((f"{path}, row {row.number}", None, row.cells) for row in rows)
             except MissingColumns as error:
                 raise UserError(error.message, hint="Say which column is which with --map COLUMN=FIELD.") from error

@@ -32,7 +32,7 @@ def unescape(cells: Mapping[str, str]) -> dict[str, str]:
 
 
 def _flatten(row: dict[str, Any]) -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in row.items():
         if isinstance(value, dict):
             cells |= value

@@ -4,12 +4,13 @@ import re
 from functools import cache
 from typing import Any
 
+import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubricsmith.instances import Rubric
 from rubricsmith.releases.census import Census, instances
 from rubricsmith.releases.changes import Changes
-from rubricsmith.releases.manifest import CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
+from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
 from rubricsmith.releases.release import Release
 from rubricsmith.yaml_files import dump_yaml
 
@@ -25,7 +26,7 @@ class _Markdown(str):
     """The maintainer's own Markdown, which is not escaped."""
 
 
-def as_text(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, _Markdown):
         return value
     if isinstance(value, int):
@@ -35,11 +36,24 @@ def as_text(value: object) -> str:
 
 def card(manifest: Manifest, census: Census) -> str:
     body = _render("card", manifest=manifest, about=manifest.benchmark, census=census, files=FILE_DESCRIPTIONS)
-    return with_front_matter(_front_matter(manifest, census), body)
+    return _with_front_matter(_front_matter(manifest, census), body)
 
 
-def with_front_matter(fields: dict[str, Any], body: str) -> str:
-    return f"---\n{dump_yaml(fields)}---\n\n{body}"
+def hub_card(release: Release, data_file: str, release_folder: str) -> str:
+    """The release's card for a repository whose data is in `data_file`, with today's errata."""
+    front_matter, _, body = (release.path / CARD).read_text(encoding="utf-8").partition("\n---\n\n")
+    fields = yaml.safe_load(front_matter)
+    del fields["dataset_info"]  # A Parquet file states its own types.
+    fields["configs"] = _configs(data_file)
+    body = body.replace("\n## Files of the release\n", f"\n## Files of the release, in `{release_folder}/`\n")
+    if errata := release.errata():
+        body += "\n## Errata\n\n" + "".join(f"- {_as_text(erratum)}\n" for erratum in errata)
+    return _with_front_matter(fields, body)
+
+
+def export_readme(release: Release, instructions: str) -> str:
+    about = release.manifest.benchmark
+    return _render("export", manifest=release.manifest, about=about, warnings=release.warnings(), how=instructions)
 
 
 def changelog(manifest: Manifest, changes: Changes, parent: Release | None) -> str:
@@ -58,7 +72,7 @@ def _front_matter(manifest: Manifest, census: Census) -> dict[str, Any]:
     fields["language"] = sorted({tag.split("-")[0] for tag in census.languages})
     fields["task_categories"] = ["text-generation"]
     fields["tags"] = ["evaluation", "llm-as-a-judge", "rubricsmith"]
-    fields["configs"] = [{"config_name": "default", "data_files": [{"split": "test", "path": INSTANCES}]}]
+    fields["configs"] = _configs(INSTANCES)
     # Stated, because types guessed from the first lines break on the first checklist after them.
     fields["dataset_info"] = {
         "features": [
@@ -74,6 +88,14 @@ def _front_matter(manifest: Manifest, census: Census) -> dict[str, Any]:
     return fields
 
 
+def _configs(data_file: str) -> list[dict[str, Any]]:
+    return [{"config_name": "default", "data_files": [{"split": "test", "path": data_file}]}]
+
+
+def _with_front_matter(fields: dict[str, Any], body: str) -> str:
+    return f"---\n{dump_yaml(fields)}---\n\n{body}"
+
+
 def _text_features(*names: str) -> list[dict[str, str]]:
     return [{"name": name, "dtype": "string"} for name in names]
 
@@ -87,7 +109,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("rubricsmith.releases"),
         undefined=StrictUndefined,
-        finalize=as_text,
+        finalize=_as_text,
         trim_blocks=True,
         lstrip_blocks=True,
     )

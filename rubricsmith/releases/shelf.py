@@ -26,6 +26,8 @@ from rubricsmith.store import releases as store
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
 
+RELEASE_LOCK = "release.lock"
+
 
 class Releases:
     """Wherever a version is taken, `latest` or None means the highest."""
@@ -70,7 +72,7 @@ class Releases:
         if parent and not only:
             raise UserError("A release from an earlier one must name its changes.", hint="Add --only ID.")
         database, state = self.workspace.database, self.workspace.root / STATE_FOLDER
-        with FileLock(state / "release.lock"):
+        with FileLock(state / RELEASE_LOCK):
             if version and (self.folder / str(parse_version(version))).exists():
                 raise UserError(f"Release {version} already exists.", hint="Leave the version out to get the next one.")
             catch_up(self.workspace.root, database, strict=True)

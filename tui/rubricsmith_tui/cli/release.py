@@ -7,7 +7,6 @@ from cyclopts import App, Parameter
 from rich.table import Table
 
 from rubricsmith.releases.census import instances
-from rubricsmith.releases.shelf import Releases
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.release_diff import diff_view
 from rubricsmith_tui.text import plain
@@ -32,7 +31,7 @@ def create(
         only: Ship the changes to these instances and nothing else that was approved since.
         note: A few words for the changelog.
     """
-    releases = Releases(context.open_workspace())
+    releases = context.open_workspace().releases
     release = releases.create(version, parent=parent, only=only, note=note)
     warnings = [*release.manifest.warnings, *releases.reminders(release)]
     for warning in warnings:
@@ -64,7 +63,7 @@ def list_() -> None:
             "errata": len(release.errata()),
             "sha256": release.sha256,
         }
-        for release in Releases(context.open_workspace()).list()
+        for release in context.open_workspace().releases.list()
     ]
 
     def view() -> Table:
@@ -85,7 +84,7 @@ def diff(old: str, new: str, /, *, private_split: bool = False) -> None:
         new: Another version, or `latest`.
         private_split: Compare their private splits instead.
     """
-    changes = Releases(context.open_workspace()).diff(old, new, private=private_split)
+    changes = context.open_workspace().releases.diff(old, new, private=private_split)
     edits = list(changes.edits())
     result = {
         "level": changes.level,
@@ -106,7 +105,7 @@ def verify(version: str = "latest", /, *, accept: bool = False) -> int:
         version: The release to check.
         accept: Trust this folder in place of another release of that version that was made here, as after a merge.
     """
-    releases = Releases(context.open_workspace())
+    releases = context.open_workspace().releases
     if accept:
         releases.accept(version)
     if problems := releases.verify(version):
@@ -129,7 +128,7 @@ def errata(version: str = "latest", /, *ids: str, note: str | None = None, priva
         note: What is wrong.
         private_split: List those of the private split instead.
     """
-    releases = Releases(context.open_workspace())
+    releases = context.open_workspace().releases
     if ids or note is not None:
         private_split = releases.add_errata(version, ids, note or "").manifest.split == "private"
     release = releases.get(version, private=private_split)
@@ -149,7 +148,7 @@ def push(version: str, repository: str, /, *, public: bool = False) -> None:
     """
     from rubricsmith.formats.hub import upload
 
-    release = Releases(context.open_workspace()).verified(version)
+    release = context.open_workspace().releases.verified(version)
     for warning in release.warnings():
         context.warn(warning)
     url, is_private = upload(release, repository, public=public)

@@ -1,0 +1,24 @@
+"""A copy of the whole database as it stood at one moment."""
+
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Connection, insert, select
+
+from rubricsmith.store.database import Database
+from rubricsmith.store.leases import leases
+from rubricsmith.store.schema import all_tables
+
+
+def save_snapshot(database: Database, path: Path) -> None:
+    """Writes a new SQLite file, whichever kind `database` is. Leases are left out: their holders stay behind."""
+
+    def copy(target: Connection) -> None:
+        with database.snapshot() as source:
+            for table in all_tables().sorted_tables:
+                if table is not leases:
+                    for rows in source.execute(select(table).execution_options(yield_per=500)).mappings().partitions():
+                        target.execute(insert(table), [dict(row) for row in rows])
+
+    with closing(Database(path)) as snapshot:
+        snapshot.write(copy)

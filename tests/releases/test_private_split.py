@@ -1,0 +1,103 @@
+from typing import get_args
+
+import pytest
+
+from rubricsmith.candidates import UNCHECKED, Origin, Source
+from rubricsmith.formats.exports import Format
+from rubricsmith.formats.parquet import read_parquet
+from rubricsmith.store import candidates
+from tests.factories import make_content, make_instance, make_workspace
+from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire
+
+
+def with_share(workspace, share):
+    return make_workspace(workspace.root, f"private_share = {share}\n")
+
+
+def draft(workspace, seed, **origin):
+    origin = Origin(kind="localized" if "localized_from" in origin else "drafted", drafter="openai:m", **origin)
+    new = candidates.NewCandidate("a", "b", "en", origin, content=make_content(seed), assessment=UNCHECKED)
+    return approve(workspace, workspace.database.write(lambda connection: candidates.add(connection, [new]))[0])
+
+
+def source(candidate):
+    return Source(id=candidate.id, revision=1, instance_id=candidate.instance_id)
+
+
+def test_the_split_is_stable_whatever_the_share_becomes(workspace):
+    with with_share(workspace, 0.3) as bench:
+        fill(bench, [make_instance(index) for index in range(100)])
+        public = set(ids_in(bench.releases.create()))
+        private = set(ids_in(bench.releases.get(private=True)))
+    assert (len(public | private), public & private, 18 <= len(private) <= 42) == (100, set(), True)
+    for index, share in ((100, 0.9), (101, 0)):
+        with with_share(workspace, share) as bench:
+            fill(bench, [make_instance(index)])
+            assert set(ids_in(bench.releases.create())) >= public
+            assert set(ids_in(bench.releases.get(private=True))) >= private
+
+
+def test_an_example_of_a_public_draft_stays_public_and_a_translation_follows_its_original(workspace):
+    fill(workspace, [make_instance(0)])
+    fill(workspace, [make_instance(1)], private=True)
+    example, secret = workspace.candidates()
+    draft(workspace, "draft", examples=(source(example),))
+    translation = draft(workspace, "translation", localized_from=source(secret))
+    with with_share(workspace, 0.9999) as bench:
+        assert ids_in(bench.releases.create()) == [example.instance_id]
+        assert translation.instance_id in ids_in(bench.releases.get(private=True))
+
+
+def test_nothing_public_shows_a_private_instance(cli, workspace, first, hub, tmp_path):
+    secrets = [make_instance(index, input=f"SECRET input {index}") for index in (50, 51)]
+    fill(workspace, secrets, private=True, credit="SECRET source")
+    draft(workspace, "slipped", examples=(source(workspace.candidate(secrets[0].id)),))
+    shown = [cli("release", "create").out]
+    shown.append(cli("release", "errata", "1.1.0", secrets[0].id, "--note", "SECRET fault").err)
+    edit(workspace, secrets[0].id, author="SECRET editor", input="SECRET edit")
+    retire(workspace, secrets[1].id)
+    assert cli("release", "create", "--only", secrets[0].id, "--json").json["version"] == "2.0.0"
+    assert cli("release", "create", "--json").json["private"] == 1
+    for version in ("1.1.0", "3.0.0"):
+        shown += [cli("release", "diff", "1.0.0", version, *flag).out for flag in ((), ("--json",))]
+        shown.append(cli("release", "errata", version).out)
+        assert cli("release", "push", version, "lab/bench").code == 0
+        for format in get_args(Format):
+            outcome = cli("export", version, "--format", format, "--out", tmp_path / "out" / version / format)
+            assert outcome.code == 0
+            shown.append(outcome.err)
+    shown += [str(list(read_parquet(path))) for path in (tmp_path / "out").rglob("*.parquet")]
+    for files in (
+        files_in(tmp_path / "out"),
+        files_in(first.path.parent),
+        *hub.repositories["lab/bench"].commits.values(),
+    ):
+        shown += [data.decode(errors="replace") for data in files.values()]
+    hashes = [entry.sha256 for entry in workspace.releases.get("1.1.0", private=True).entries()]
+    for secret in ("SECRET", *hashes, *(instance.id for instance in secrets), secrets[0].reference_answer):
+        assert not [text for text in shown if secret in text], secret
+    assert "SECRET edit" in cli("release", "diff", "1.1.0", "3.0.0", "--private-split", "--json").out
+    assert "SECRET fault" in cli("release", "errata", "1.1.0", "--private-split").out
+
+
+@pytest.fixture
+def split(workspace, first):
+    fill(workspace, [make_instance(50)], private=True)
+    return workspace.releases.get(workspace.releases.create().version, private=True)
+
+
+def test_the_private_split_is_exported_only_when_asked_for_and_never_mixed(cli, split, tmp_path):
+    cli("export", "--format", "inspect", "--out", tmp_path / "out", "--private-split")
+    assert (tmp_path / "out/data.jsonl").read_text().count("\n") == 1
+    assert cli("export", "--format", "huggingface", "--out", tmp_path / "out").code == 2
+
+
+def test_an_imported_private_split_stays_private(cli, split, tmp_path):
+    with make_workspace(tmp_path / "other") as other:
+        cli("import", split.path, at=other.root)
+        assert [candidate.private for candidate in other.candidates()] == [True]
+
+
+def test_verify_covers_the_private_split(workspace, split):
+    (split.path / "instances.jsonl").write_text("")
+    assert workspace.releases.verify()[0].startswith("In the private split, instances.jsonl was changed")

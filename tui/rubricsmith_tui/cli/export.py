@@ -1,0 +1,31 @@
+"""`rubricsmith export`."""
+
+from pathlib import Path
+
+from rubricsmith.formats.exports import Format, export
+from rubricsmith.releases.census import instances
+from rubricsmith_tui.cli import context
+
+
+def command(version: str = "latest", /, *, format: Format, out: Path, private_split: bool = False) -> None:
+    """Write a release in another tool's format.
+
+    Args:
+        version: The release.
+        format: jsonl, csv and biggen are one file each. The others are a folder, whose README says how to use it.
+        out: The file or folder to write.
+        private_split: Export the private split, and it alone, for your own evaluations.
+    """
+    workspace = context.open_workspace()
+    release = workspace.releases.verified(version, private=private_split)
+    export(workspace, release, format, out)
+    warnings = release.warnings()
+    if private_split:
+        warnings.append(f"{out} holds the private split. Keep it out of git.")
+    for warning in warnings:
+        context.warn(warning)
+    count = release.manifest.instances
+    context.emit(
+        {"version": release.version, "format": format, "path": str(out), "instances": count, "warnings": warnings},
+        f"Wrote {instances(count)} of {release.version} to {out}.",
+    )
