@@ -71,15 +71,24 @@ class Batcher:
             raise outcome
         return outcome
 
-    async def take_over(self, batch: Batch) -> asyncio.Task[Outcomes]:
-        """Starts to collect a batch that an earlier process submitted."""
-        await self._purse.open()
+    async def take_over(self, batch: Batch) -> None:
+        """Starts to collect a batch that an earlier process submitted, unless a living one is doing so."""
         if batch.id not in self._tasks:
+            await self._purse.open()
             entries = await self._database.write_async(lambda c: batches.adopt(c, batch.id, self._purse.holder))
-            if batch.id not in self._tasks:
+            if entries is not None and batch.id not in self._tasks:
                 self._on_status(f"{self._name}: found a submitted batch of {batch.size} calls")
                 self._tasks[batch.id] = asyncio.create_task(self._collect(batch, entries, batch.receipt))
-        return self._tasks[batch.id]
+
+    async def wait_for(self, batch_id: str) -> None:
+        """Returns when the batch's results may be in the ledger."""
+        if batch_id not in self._tasks:
+            for batch in await self._database.read_async(partial(batches.unfinished, id=batch_id)):
+                await self.take_over(batch)
+        if batch_id in self._tasks:
+            await asyncio.shield(self._tasks[batch_id])
+        else:
+            await asyncio.sleep(QUIET_SECONDS * 10)
 
     async def close(self) -> None:
         for task in self._tasks.values():
@@ -115,7 +124,9 @@ class Batcher:
                     return await self._settle(batch, entries, lines, PassingFault("the batch left this call out"))
         except CallFailed as failure:
             return await self._settle(batch, entries, {}, failure)
-        return await self._settle(batch, entries, {}, PassingFault("the provider did not run the batch"))
+        # A confirmed batch that has vanished was probably charged; an unconfirmed one never arrived.
+        gone = PassingFault("the provider does not have the batch", billed=receipt is not None)
+        return await self._settle(batch, entries, {}, gone)
 
     async def _until_known(self, ask: Callable[[], Awaitable[T | None]]) -> T:
         faults, wait = 0, QUIET_SECONDS

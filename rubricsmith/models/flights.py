@@ -21,6 +21,10 @@ class Flights:
         self._by_key: dict[Hashable, Flight] = {}
         self._tasks: set[asyncio.Task[Reply]] = set()
 
+    @property
+    def paying(self) -> int:
+        return sum(flight.paying for flight in self._by_key.values())
+
     async def join(self, key: Hashable, start: Callable[[Flight], Coroutine[Any, Any, Reply]]) -> Reply:
         flight = self._by_key.get(key)
         if flight is None or flight.task.done() or flight.task.cancelling():

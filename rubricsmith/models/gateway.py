@@ -64,8 +64,12 @@ class Gateway:
 
     async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         """Calls that are being paid for finish and are stored first, except after Ctrl-C."""
+        task = asyncio.current_task()
+        interrupted = not isinstance(error, Exception | None) or bool(task and task.cancelling())
         try:
-            await self._flights.close(wait=error is None or isinstance(error, Exception))
+            if not interrupted and (paying := self._flights.paying):
+                self._on_status(f"Waiting for {paying} calls that are already sent, so that they are stored")
+            await self._flights.close(wait=not interrupted)
         finally:
             for batcher in self._batchers.values():
                 await batcher.close()
@@ -115,9 +119,7 @@ class Gateway:
     async def _find_or_make(self, name: str, call: Call, flight: Flight) -> Reply:
         find = partial(ledger.find, key=call.key, max_tokens=call.max_tokens)
         while isinstance(found := await self._database.read_async(find), ledger.Submitted):
-            for batch in await self._database.read_async(batches.unfinished):
-                if batch.id == found.batch:
-                    await asyncio.shield(await self._batcher(name).take_over(batch))
+            await self._batcher(name).wait_for(found.batch)
         if found:
             return found
         channel = self._channel(name)
@@ -130,8 +132,8 @@ class Gateway:
     async def _take_over_batches(self) -> None:
         """Until they are taken over, the reservations of the run's earlier batches look like money that is gone."""
         names = {model.identity: name for name, model in self.models.items()}
-        for batch in await self._database.read_async(batches.unfinished):
-            if batch.run == self._purse.run and batch.model in names:
+        for batch in await self._database.read_async(partial(batches.unfinished, run=self._purse.run)):
+            if batch.model in names:
                 await self._batcher(names[batch.model]).take_over(batch)
 
     def _model(self, name: str) -> ModelConfig:

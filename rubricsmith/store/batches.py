@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.store.ledger import Entry, calls
+from rubricsmith.store.ledger import Entry, calls, living_holders
 from rubricsmith.store.tables import table_of
 
 
@@ -44,20 +44,24 @@ def begin(connection: Connection, batch_id: str, entries: list[Entry], reading: 
     connection.execute(insert(batches), row | {"created_at": time.time(), "receipt": None})
     joining = update(calls).where(calls.c.id == bindparam("call")).values(batch=batch_id)
     connection.execute(joining, [{"call": entry.id} for entry in entries])
-    return Batch(*connection.execute(select(batches).where(batches.c.id == batch_id)).one())
+    return unfinished(connection, id=batch_id)[0]
 
 
 def confirm(connection: Connection, batch_id: str, receipt: str) -> None:
     connection.execute(update(batches).where(batches.c.id == batch_id).values(receipt=receipt))
 
 
-def unfinished(connection: Connection) -> list[Batch]:
-    return [Batch(*row) for row in connection.execute(select(batches).order_by(batches.c.created_at))]
+def unfinished(connection: Connection, **only: str | None) -> list[Batch]:
+    """`only` narrows them by `id` or `run`."""
+    return [Batch(*row) for row in connection.execute(select(batches).filter_by(**only))]
 
 
-def adopt(connection: Connection, batch_id: str, holder: str) -> list[Entry]:
-    """The batch's unsettled calls, whose reservations `holder` now answers for."""
+def adopt(connection: Connection, batch_id: str, holder: str) -> list[Entry] | None:
+    """The batch's unsettled calls, which `holder` now answers for; None while another living process does."""
     unsettled = (calls.c.batch == batch_id) & (calls.c.holder > "")
+    present = connection.scalar(select(calls.c.holder).where(unsettled).limit(1))
+    if present != holder and present in living_holders(connection):
+        return None
     connection.execute(update(calls).where(unsettled).values(holder=holder))
     return [
         Entry(row.id, row.key, row.model, row.run, row.candidate, row.purpose, row.max_tokens, row.cost or 0)

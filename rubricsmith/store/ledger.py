@@ -14,6 +14,7 @@ from rubricsmith.store.tables import table_of
 NANO = 10**9
 """Money is kept in whole billionths of a dollar, so that running totals never drift."""
 WORKSPACE = "workspace"
+_LEASE = "spending:"
 
 
 class CallRow(SQLModel, table=True):
@@ -109,10 +110,14 @@ def find(connection: Connection, key: str, max_tokens: int) -> Reply | Submitted
 
 def start_spending(connection: Connection, run: str | None, holder: str) -> None:
     """The lease tells others that `holder`'s reservations will settle, and so are worth waiting for."""
-    leases.acquire(connection, _lease_of(holder), holder)
+    leases.acquire(connection, _LEASE + holder, holder)
     existing = committed(connection, run)
     for name in {WORKSPACE, account_of(run)} - existing.keys():
         connection.execute(insert(accounts), {"name": name, "committed": 0})
+
+
+def living_holders(connection: Connection) -> set[str]:
+    return {name.removeprefix(_LEASE) for name in leases.held_by_others(connection, "") if name.startswith(_LEASE)}
 
 
 def committed(connection: Connection, run: str | None) -> dict[str, int]:
@@ -122,10 +127,10 @@ def committed(connection: Connection, run: str | None) -> dict[str, int]:
 def spent(connection: Connection, run: str | None) -> dict[str, int]:
     """The totals less the reservations that a living process will settle."""
     totals = {WORKSPACE: 0, account_of(run): 0} | committed(connection, run)
-    living = leases.held_by_others(connection, "")
+    living = living_holders(connection)
     open_calls = select(calls.c.holder, calls.c.run, func.sum(calls.c.cost)).where(calls.c.holder > "")
     for holder, its_run, amount in connection.execute(open_calls.group_by(calls.c.holder, calls.c.run)):
-        if _lease_of(holder) in living:
+        if holder in living:
             for name in {WORKSPACE, account_of(its_run)} & totals.keys():
                 totals[name] -= int(amount or 0)
     return totals
@@ -143,7 +148,7 @@ def reserve(connection: Connection, entry: Entry, holder: str, cost: int | None,
 
 
 def settle(connection: Connection, entry: Entry, reply: Reply | None, usage: Usage, cost: int | None) -> bool:
-    """Records what a call gave and cost. False if another process, collecting the same batch, did so first."""
+    """Records what a call gave and cost. False if another process, having taken its batch over, did so first."""
     outcome = _outcome(reply, usage, cost)
     if entry.reserved is None:
         connection.execute(_INSERT, _identity(entry) | outcome)
@@ -163,10 +168,6 @@ def release(connection: Connection, entry: Entry) -> None:
 def _charge(connection: Connection, run: str | None, amount: int) -> None:
     if amount:
         connection.execute(_CHARGE, {"account": account_of(run), "amount": amount})
-
-
-def _lease_of(holder: str) -> str:
-    return f"spending:{holder}"
 
 
 def _identity(entry: Entry) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Both vendors' batch endpoints."""
 
+import itertools
 import json
 import re
 import time
@@ -31,6 +32,7 @@ class Batches:
         """Accept the next batch, then drop the connection before saying so."""
         self._server = server
         self._files = {}
+        self._numbers = itertools.count()
 
     def routes(self):
         return [
@@ -90,7 +92,7 @@ class Batches:
         ids = {line["custom_id"] for line in lines}
         if not lines or len(ids) < len(lines) or not all(re.fullmatch(r"[\w-]{1,64}", each) for each in ids):
             raise Refused(400, "A batch needs requests, each with a custom_id of its own.")
-        batch = Batch(f"batch_{len(self.submitted)}", len(lines), time.time(), metadata, [], [])
+        batch = Batch(f"batch_{next(self._numbers)}", len(lines), time.time(), metadata, [], [])
         self.submitted[batch.id] = batch
         return batch
 

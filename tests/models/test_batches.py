@@ -77,3 +77,27 @@ async def test_a_provider_without_batches_is_called_directly(server, connect):
     async with connect(server.model(), batch=True) as gateway:
         await ask_many(gateway, 2)
     assert [call.batched for call in server.calls] == [False, False]
+
+
+async def test_a_batch_that_the_provider_has_deleted_stays_counted_and_is_made_again(server, connect, vendor, database):
+    server.batches.held = True
+    await interrupt(connect(vendor, batch=True), lambda: any(b.receipt for b in database.read(batches.unfinished)))
+    server.batches.held = False
+    server.batches.submitted.clear()
+    async with connect(vendor, batch=True) as gateway:
+        assert [reply.text for reply in await ask_many(gateway, 6)] == ECHOES
+    total = database.read(spending.total)
+    assert (total.calls, total.lost_calls) == (6, 6)
+    assert total.cost_usd >= server.bill_usd
+
+
+async def test_a_second_gateway_waits_for_the_first_ones_batch(server, connect, vendor):
+    server.batches.held = True
+    async with connect(vendor, batch=True) as first, connect(vendor, batch=True) as second:
+        theirs = asyncio.create_task(ask_many(first, 6))
+        await until(lambda: server.batches.submitted)
+        ours = asyncio.create_task(ask_many(second, 6))
+        await asyncio.sleep(0.1)
+        server.batches.held = False
+        assert await ours == await theirs
+    assert (len(server.calls), first.calls, second.calls) == (6, 6, 0)

@@ -4,7 +4,7 @@ import pytest
 
 from rubricsmith.models.choices import choice_probabilities
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import ModelUnusable
+from rubricsmith.models.failures import ModelUnusable, PromptTooLong
 from rubricsmith.models.messages import Message
 from rubricsmith.models.sampling import unsupported_settings
 from tests.loopback import Answer
@@ -116,3 +116,11 @@ async def test_embeddings_come_in_order_and_are_paid_for_once(server, connect):
     assert (len(vectors), len(server.calls)) == (41, 2)
     assert vectors[:5] == vectors[35:40] != vectors[1:6]
     assert gateway.cost_usd == pytest.approx(server.bill_usd)
+
+
+async def test_vllm_answers_a_prompt_that_fits_although_its_limit_does_not(server, connect):
+    server.context_tokens = 100
+    async with connect(server.model(provider="vllm")) as gateway:
+        assert (await gateway.complete("m", ask(max_tokens=2048))).text == "OK"
+        with pytest.raises(PromptTooLong):
+            await gateway.complete("m", ask("word " * 100))

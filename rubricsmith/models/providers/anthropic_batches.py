@@ -47,11 +47,14 @@ class AnthropicBatches:
 
     async def results(self, receipt: str) -> dict[str, Any] | None:
         async with self._backend.exchange():
-            state = await self._client.messages.batches.retrieve(receipt)
-            if state.processing_status != "ended":
-                return None
-            # Not the address in `results_url`: the key goes only to the server that the config names.
-            response = await self._client.get(f"/v1/messages/batches/{receipt}/results", cast_to=httpx2.Response)
+            try:
+                state = await self._client.messages.batches.retrieve(receipt)
+                if state.processing_status != "ended":
+                    return None
+                # Not the address in `results_url`: the key goes only to the server that the config names.
+                response = await self._client.get(f"/v1/messages/batches/{receipt}/results", cast_to=httpx2.Response)
+            except self._backend.sdk.NotFoundError:
+                return {}
             lines = [json.loads(line) for line in response.content.splitlines() if line]
             return {line["custom_id"]: line["result"] for line in lines}
 

@@ -17,6 +17,6 @@ class BatchApi(Protocol):
         """The provider's ids of batches that may be this one, whose submission was never confirmed."""
 
     async def results(self, receipt: str) -> dict[str, Any] | None:
-        """Each call's line of output, by the call's id; None until the batch has ended."""
+        """Each call's line of output, by the call's id; None until the batch has ended, and empty if it is gone."""
 
     def read(self, line: Any, choices: tuple[str, ...]) -> Reply: ...

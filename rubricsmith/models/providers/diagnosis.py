@@ -62,7 +62,7 @@ def diagnose(
             f"The server of model {name!r} does not serve {model.model!r} at this address ({said}).",
             hint=f"Check model and base_url under {table}; an OpenAI-style address usually ends in /v1.",
         )
-    if status in (403, 407):
+    if status in (403, 407) and "moderation" not in clues:
         return ModelUnusable(f"Access to model {name!r} is denied ({said}).", hint="Check what the key may use.")
     if _BAD_SETTING.search(clues):
         return ModelUnusable(

@@ -1,6 +1,7 @@
 """OpenAI's Batch API."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from rubricsmith.models.calls import Call
@@ -45,13 +46,19 @@ class OpenAIBatches:
 
     async def results(self, receipt: str) -> dict[str, Any] | None:
         async with self._backend.exchange():
-            state = await self._client.batches.retrieve(receipt)
+            try:
+                state = await self._client.batches.retrieve(receipt)
+            except self._backend.sdk.NotFoundError:
+                return {}
             if state.status not in _ENDED:
                 return None
             if state.status == "failed":
-                causes = [error.message for error in (state.errors and state.errors.data) or []]
-                raise CallFailed(self._backend.key.hide_in_error(f"the batch was refused: {causes[:1]}"))
-            files = [await self._client.files.content(id) for id in (state.output_file_id, state.error_file_id) if id]
+                causes = [str(error.message) for error in (state.errors and state.errors.data) or []]
+                raise CallFailed(self._backend.key.hide_in_error(f"the batch was refused: {' '.join(causes[:1])}"))
+            files = []
+            for file_id in filter(None, (state.output_file_id, state.error_file_id)):
+                with suppress(self._backend.sdk.NotFoundError):
+                    files.append(await self._client.files.content(file_id))
             lines = [json.loads(line) for file in files for line in file.content.splitlines() if line]
             return {line["custom_id"]: line for line in lines}
 

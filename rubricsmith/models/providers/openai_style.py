@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from rubricsmith.hashing import digest
 from rubricsmith.models.calls import Call
 from rubricsmith.models.choices import TOP_TOKENS, choice_probabilities
-from rubricsmith.models.failures import ModelUnusable, PassingFault
+from rubricsmith.models.failures import ModelUnusable, PassingFault, PromptTooLong
 from rubricsmith.models.messages import Message, Reply, StopReason, Usage, plain_turns, turns
 from rubricsmith.models.providers.remote import RemoteBackend
 from rubricsmith.models.sampling import is_openai_reasoner, reasons, sampling_fields
@@ -27,6 +27,17 @@ _MOST_STOP_SEQUENCES = 4
 class OpenAIStyleBackend(RemoteBackend):
     sdk = openai
     client_class = openai.AsyncOpenAI
+
+    async def send(self, call: Call) -> Reply:
+        body = self.body(call)
+        try:
+            return await self.post(call, body)
+        except PromptTooLong:
+            limit = body.keys() & {"max_tokens", "max_completion_tokens"}
+            if self.model.provider != "vllm" or not limit:
+                raise
+        # vLLM refuses a prompt that fits if the limit does not fit after it. Without one, the reply gets what is left.
+        return await self.post(call, body | dict.fromkeys(limit))
 
     def path(self, call: Call) -> str:
         return _PATHS[call.endpoint]

@@ -98,13 +98,16 @@ class RemoteBackend(Backend):
             )
 
     async def send(self, call: Call) -> Reply:
+        return await self.post(call, self.body(call))
+
+    async def post(self, call: Call, body: dict[str, Any]) -> Reply:
         now = time.monotonic()
         replica = min(self.replicas, key=lambda each: (max(each.rests_until, now), each.in_flight, each.last_used))
         replica.in_flight += 1
         replica.last_used = now
         try:
             # The SDKs' typed methods would spend CPU on converting bodies that are already in their final form.
-            content = json.dumps(self.body(call)).encode()
+            content = json.dumps(body).encode()
             async with self.exchange():
                 response = await replica.client.post(self.path(call), cast_to=httpx2.Response, content=content)
             return self.reply_from(response.text, call.request.choices)
