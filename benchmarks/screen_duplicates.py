@@ -62,9 +62,7 @@ def main():
             counts = planted(workspace, store(workspace, instances), kind)
         for language in REWRITES:
             total, caught, baseline = (counts[language, key] for key in ("planted", "caught", "baseline"))
-            print(
-                f"{kind:8}{language}: {caught} of {total} ({caught / total:.1%}); plain Jaccard at 0.8: {baseline / total:.1%}"
-            )
+            print(f"{kind:8}{language}: {caught} of {total} ({caught / total:.1%}); baseline {baseline / total:.1%}")
             met &= caught >= 0.95 * total
     for way in ("imported", "drafted one by one"):
         with tempfile.TemporaryDirectory() as folder, make_workspace(Path(folder)) as workspace:

@@ -57,8 +57,8 @@ def _look_up(category: str, name: str) -> str | None:
 
     `langcodes.find` also accepts whatever begins with a name, and so reads "Germany" and "Polished" as languages.
     """
-    from language_data.names import get_trie_value, load_trie, normalize_name
-    from language_data.util import data_filename
+    from language_data.names import get_trie_value, load_trie, normalize_name  # type: ignore[import-untyped]
+    from language_data.util import data_filename  # type: ignore[import-untyped]
 
     for written_in in ("en", "und"):
         names = load_trie(data_filename(f"trie/{written_in}/name_to_{category}.marisa"))

@@ -1,14 +1,16 @@
 """The text in a user's contamination files, whatever its columns or keys are called."""
 
-import csv
 import glob
 import gzip
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rubricsmith.errors import UserError
 
+_CELL_END = re.compile(r"\t|[,;](?! )")
+_NOT_SPACE = re.compile(r"\S")
 _HINT = "Give UTF-8 text, CSV, JSON, JSON lines (any of them gzipped) or Parquet in screening.contamination."
 
 
@@ -34,7 +36,7 @@ def read_texts(path: Path) -> Iterator[str]:
         yield from _read(path)
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text.", hint=_HINT) from error
-    except (OSError, EOFError, ValueError, RecursionError, csv.Error) as error:
+    except (OSError, EOFError, ValueError, RecursionError) as error:
         raise UserError(f"{path} cannot be read: {error}.", hint=_HINT) from error
 
 
@@ -60,13 +62,12 @@ def _read(path: Path) -> Iterator[str]:
     with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
         if kind in (".json", ".jsonl", ".ndjson"):
             yield from _json_strings(file, whole=kind == ".json")
-        elif kind in (".csv", ".tsv"):
-            yield from (cell for row in csv.reader(file, delimiter="," if kind == ".csv" else "\t") for cell in row)
-        else:
-            for line in file:
-                if "\0" in line:
-                    raise ValueError("it holds NUL bytes, as binary and UTF-16 files do")
-                yield line
+            return
+        for line in file:
+            if "\0" in line:
+                raise ValueError("it holds NUL bytes, as binary and UTF-16 files do")
+            # Matching ignores punctuation, so a table is read as text, and split only to find its short questions.
+            yield from _CELL_END.split(line) if kind in (".csv", ".tsv") else [line]
 
 
 def _json_strings(lines: Iterable[str], *, whole: bool) -> Iterator[str]:
@@ -74,9 +75,9 @@ def _json_strings(lines: Iterable[str], *, whole: bool) -> Iterator[str]:
     decoder = json.JSONDecoder(strict=False)
     for number, text in enumerate(["".join(lines)] if whole else lines, 1):
         place = 0
-        while (place := json.decoder.WHITESPACE.match(text, place).end()) < len(text):  # type: ignore[attr-defined]
+        while start := _NOT_SPACE.search(text, place):
             try:
-                value, place = decoder.raw_decode(text, place)
+                value, place = decoder.raw_decode(text, start.start())
             except json.JSONDecodeError as error:
                 raise ValueError(f"line {error.lineno if whole else number} is not valid JSON") from error
             yield from _strings(value)

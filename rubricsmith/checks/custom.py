@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from rubricsmith.checks.report import Subject
 from rubricsmith.errors import UserError
@@ -42,9 +43,7 @@ class CustomCheck:
 
     def __call__(self, subject: Subject) -> list[Finding]:
         try:
-            result = self._function(subject)
-            many = isinstance(result, Iterable) and not isinstance(result, Finding | str | dict)
-            values = list(result) if many else [] if result is None else [result]  # type: ignore[call-overload]
+            values = _as_list(self._function(subject))
         except (Exception, SystemExit) as error:
             raise UserError(f"The check {self.name} failed on {subject.id}: {_describe(error)}.", hint=_HINT) from error
         for value in values:
@@ -54,6 +53,12 @@ class CustomCheck:
                     hint="Return or yield rubricsmith.checks.Finding values.",
                 )
         return values
+
+
+def _as_list(result: object) -> list[Any]:
+    if isinstance(result, Iterable) and not isinstance(result, Finding | str | dict):
+        return list(result)
+    return [] if result is None else [result]
 
 
 def _import(name: str, root: Path) -> ModuleType:

@@ -36,6 +36,7 @@ _KIN = (
     ("uz", "uzs"),
 )
 _GROUP = {code: group[0] for group in _KIN for code in group}
+_WORD = re.compile(r"[^\W\d_]+")
 _NOT_A_LANGUAGE = "zxx"
 _LONGEST_SAMPLE = 1500
 _SHORTEST_GUESS = 30
@@ -68,7 +69,7 @@ def likelihoods(prose: str) -> dict[str, float]:
 
 def is_plainly_english(prose: str) -> bool:
     """Judged by function words alone. Most text is settled here, without loading the identifier."""
-    words = re.findall(r"[^\W\d_]+", prose.lower())
+    words = _WORD.findall(prose.lower())
     telling = [word for word in words if word in _ENGLISH_WORDS]
     shared = sum(word in _SHARED_WORDS for word in words)
     foreign_letters = sum(len(word) for word in words if not word.isascii())
@@ -77,6 +78,12 @@ def is_plainly_english(prose: str) -> bool:
         and len(telling) + shared >= max(len(words) * 0.2, 2)
         and foreign_letters * 10 <= len(prose)
     )
+
+
+def share_of_english_words(prose: str) -> float:
+    """Of function words that only English has."""
+    words = _WORD.findall(prose.lower())
+    return sum(word in _ENGLISH_WORDS for word in words) / max(len(words), 1)
 
 
 def guess_language(content: Content) -> str | None:

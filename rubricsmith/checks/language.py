@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import langcodes
 
-from rubricsmith.checks.identifier import group_of, is_known, is_plainly_english, likelihoods
-from rubricsmith.checks.prose import sentences, without_quotations
+from rubricsmith.checks.identifier import group_of, is_known, is_plainly_english, likelihoods, share_of_english_words
+from rubricsmith.checks.prose import QUOTATION, sentences
 from rubricsmith.checks.report import Subject, excerpt
 from rubricsmith.findings import Finding, Severity
 from rubricsmith.languages import language_name
@@ -15,7 +15,9 @@ _SHORTEST_ENGLISH = 18
 _SHORTEST_SENTENCE = 30
 _SHORTEST_OTHER = 60
 _MOST_SENTENCES = 60
+_BETWEEN_NAMES = 0.4
 _GLANCE = 600
+_NAME = re.compile(r" [A-ZÀ-Þ]\w+")
 _LATIN = r"A-Za-z\xc0-\u024f\u1e00-\u1eff"
 # A lone Greek letter is mathematics.
 _FOREIGN_SCRIPT = re.compile(rf"[^\W\d_{_LATIN}\xaa-\xbe\u0370-\u03ff\u2070-\u218f]|[\u0370-\u03ff]{{3}}")
@@ -43,7 +45,7 @@ def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
     wanted = language if rubric_language == "same" else rubric_language
     # An English rubric names the expected answer in the instance's own script.
     if not (group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode())):
-        yield from _check_field("score_rubric", without_quotations(rubric), wanted, "warning")
+        yield from _check_field("score_rubric", QUOTATION.sub(" ", rubric), wanted, "warning")
 
 
 def _check_english(subject: Subject) -> Iterator[Finding]:
@@ -63,6 +65,8 @@ def _check_english(subject: Subject) -> Iterator[Finding]:
 def _check_mixed(subject: Subject) -> Iterator[Finding]:
     content = subject.content
     prose = sentences(content.input)[:_MOST_SENTENCES] + sentences(content.reference_answer)[:_MOST_SENTENCES]
+    if len(" ".join(prose)) < _SHORTEST_ENGLISH:
+        return
     share, evidence = _english_share(prose, subject.language)
     if share >= _PURE_SHARE and not any(_has_foreign_words(sentence, subject.language) for sentence in prose):
         message = f"The input and the reference are all English, with no {language_name(subject.language)}."
@@ -75,7 +79,7 @@ def _has_foreign_words(sentence: str, language: str) -> bool:
         return bool(_FOREIGN_SCRIPT.search(sentence))
     if is_known(language) and len(sentence) >= _SHORTEST_SENTENCE and not _is_english(sentence, language):
         return likelihoods(sentence)[group_of(language)] > 0.5
-    quoted = " ".join(word for word in sentence.split() if word not in without_quotations(sentence).split())
+    quoted = " ".join(QUOTATION.findall(sentence))
     if len(quoted) < _SHORTEST_ENGLISH / 2 or not is_known(language):
         return False
     odds = likelihoods(quoted)
@@ -89,10 +93,11 @@ def _check_field(field: str, text: str, language: str, severity: Severity) -> It
     found, evidence = None, " ".join(prose)
     if group_of(language) != "en":
         # Words in quotation marks may be in any language, unless there are no others.
-        unquoted = sentences(without_quotations(text))[:_MOST_SENTENCES]
-        share, english = _english_share(unquoted if len("".join(unquoted)) >= 4 else prose, language)
-        if share >= _SLIPPED_SHARE and len(evidence) >= _SHORTEST_ENGLISH:
-            found, evidence = "en", english
+        unquoted = sentences(QUOTATION.sub(" ", text))[:_MOST_SENTENCES]
+        long_enough = len(evidence) >= _SHORTEST_ENGLISH
+        prose = unquoted or prose
+        share, english = _english_share(prose, language)
+        found, evidence = ("en", english) if long_enough and share >= _SLIPPED_SHARE else (None, " ".join(prose))
     found = found or _other_language(evidence, language)
     if found:
         message = f"The text is in {language_name(found)}, and should be in {language_name(language)}."
@@ -112,7 +117,7 @@ def _other_language(prose: str, language: str) -> str | None:
 def _english_share(prose: list[str], language: str) -> tuple[float, str]:
     """The share of the prose that is English rather than `language`, and its longest English sentence."""
     whole = " ".join(prose)
-    if len(whole) < _SHORTEST_ENGLISH / 2:
+    if not whole:
         return 0, ""
     # A fragment is too short to judge alone, and goes the way of the whole.
     fragments_are_english = _is_english(whole, language)
@@ -130,6 +135,9 @@ def _is_english(sentence: str, language: str) -> bool:
         return True
     if len(_FOREIGN_SCRIPT.findall(sentence)) * 10 > len(sentence):
         return False
+    # Names can outweigh the few English words around them.
+    if share_of_english_words(_NAME.sub("", sentence)) >= _BETWEEN_NAMES:
+        return True
     odds = likelihoods(sentence)
     if not _is_latin(language):
         return odds["en"] * 20 > max(odds.values())

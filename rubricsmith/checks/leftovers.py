@@ -27,9 +27,8 @@ def check_placeholders(subject: Subject) -> Iterator[Finding]:
     if "placeholders" in subject.task.intended:
         return
     for field, text in subject.content.texts().items():
-        for match in _PLACEHOLDER.finditer(text):
-            in_code = any(match.start() in range(*code.span()) for code in _CODE.finditer(text))
-            if not in_code and not (field == "reference_answer" and _SIGNATURE.match(match[0])):
+        for match in _PLACEHOLDER.finditer(_CODE.sub(lambda code: " " * len(code[0]), text)):
+            if not (field == "reference_answer" and _SIGNATURE.match(match[0])):
                 message = f"{match[0]} looks like a blank that was never filled in."
                 quote = excerpt(text, *match.span())
                 yield Finding(check="placeholder", severity="warning", field=field, message=message, quote=quote)

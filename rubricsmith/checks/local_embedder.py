@@ -49,9 +49,12 @@ def _load(model: str, root: Path) -> Any:
 
 def _download(model: str) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
-        return Path(snapshot_download(model, allow_patterns=["*.json", _WEIGHTS]))
+        # A bar would be drawn over the run's own progress display.
+        with disable_progress_bars():
+            return Path(snapshot_download(model, allow_patterns=["*.json", _WEIGHTS]))
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelUnusable(f"The embedder {model} cannot be downloaded: {cause}", hint=_HINT) from error

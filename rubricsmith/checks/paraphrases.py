@@ -13,9 +13,9 @@ from rubricsmith.checks.prose import SENTENCE_END
 from rubricsmith.checks.report import Subject, excerpt
 from rubricsmith.checks.settings import ScreenSettings
 from rubricsmith.checks.shingles import Folded
-from rubricsmith.findings import Finding
+from rubricsmith.findings import Finding, Severity
 from rubricsmith.instances import Content
-from rubricsmith.languages import language_name
+from rubricsmith.languages import language_name, same_language
 from rubricsmith.store import fingerprints
 from rubricsmith.store.fingerprints import Registered
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _BATCH = 64
 _CLOSEST = 6
-# A model that gives this cosine to a text and the same text backwards is not reading words.
-_UNREADABLE = 0.6
+# How many times further from a text gibberish must be than a paraphrase may be.
+_GIBBERISH_DISTANCE = 2.75
 
 
 class _TaskVectors:
@@ -70,24 +70,22 @@ class Paraphrases:
         task = await self._catch_up(embedder, subject.task.name)
         (own,) = await self._registered([task.first_of[subject.id]])
         place = min(id for id, version in own.versions.items() if version.input == text)
+        english = same_language(subject.language, "en")
+        if not english and not await _can_read(embedder, text, threshold):
+            language = language_name(subject.language)
+            message = f"The embedder {embedder.name} cannot read this {language} text, so paraphrases go unseen."
+            return [Finding(check="paraphrase", severity="note", field="input", message=message, quote=excerpt(text))]
         (vector,) = await embedder.embed([text])
-        others = await self._registered(task.closest(vector, at_least=threshold, up_to=place))
-        for other in others:
+        for other in await self._registered(task.closest(vector, at_least=threshold, up_to=place)):
             if not are_rivals(own, other) or is_variant(subject.content, other.content, settings.duplicate_similarity):
                 continue
             cosine = await _cosine_of_differences(embedder, text, other.content.input)
-            if cosine < threshold or not await _came_first(embedder, other, own, threshold):
-                continue
-            forwards, backwards = await embedder.embed([text, text[:LONGEST_TEXT][::-1]])
-            if forwards @ backwards >= _UNREADABLE:
-                language = language_name(subject.language)
-                message = f"The embedder {embedder.name} cannot read this {language} text, so paraphrases go unseen."
-                return [
-                    Finding(check="paraphrase", severity="note", field="input", message=message, quote=excerpt(text))
-                ]
-            message = f"The input says the same as {name_of(other)}, which is quoted here (cosine {cosine:.2f})."
-            quote = excerpt(other.content.input)
-            return [Finding(check="paraphrase", severity="error", field="input", message=message, quote=quote)]
+            if cosine >= threshold and await _came_first(embedder, other, own, threshold):
+                # A model that half reads a language finds all its texts alike, so there a person decides.
+                severity: Severity = "error" if english else "warning"
+                message = f"The input says the same as {name_of(other)}, which is quoted here (cosine {cosine:.2f})."
+                quote = excerpt(other.content.input)
+                return [Finding(check="paraphrase", severity=severity, field="input", message=message, quote=quote)]
         return []
 
     async def _catch_up(self, embedder: Embedder, name: str) -> _TaskVectors:
@@ -106,6 +104,13 @@ class Paraphrases:
 
     async def _registered(self, ids: list[int]) -> list[Registered]:
         return await self._database.read_async(lambda connection: fingerprints.registered(connection, ids))
+
+
+async def _can_read(embedder: Embedder, text: str, threshold: float) -> bool:
+    """To a model that does not know a script, a text looks much like gibberish in that script."""
+    gibberish = "".join(chr(ord(letter) + 1) if letter.isalpha() else letter for letter in text[:LONGEST_TEXT])
+    plain, enciphered = await embedder.embed([text, gibberish])
+    return bool(1 - plain @ enciphered > _GIBBERISH_DISTANCE * (1 - threshold))
 
 
 async def _cosine_of_differences(embedder: Embedder, first: str, second: str) -> float:

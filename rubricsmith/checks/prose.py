@@ -10,22 +10,24 @@ _NOT_PROSE = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _CODE_LINE = re.compile(
-    r"""^\s*(?: (?:def|class|function|fn|func)\ \w+\ ?[(:{] | import\ [\w.]+(?:\ as\ \w+|;)?\s*$ | from\ [\w.]+\ import\s
-              | \#include | // | \$\ | >>> | [\w.\[\]]+\ [-+*]?=\ | [\w.]+\(.*\);?\s*$ | "[^"]+":\s
+    r"""^\s*(?: (?:def|class|function|fn|func)\ \w+\ ?[(:{] | import\ [\w.]+(?:\ as\ \w+|;)?\s*$
+              | from\ [\w.]+\ import\s | \#include | // | \$\ | >>>
+              | [\w.\[\]]+\ [-+*]?=\ | [\w.]+\(.*\);?\s*$ | "[^"]+":\s
               | (?:SELECT|FROM|WHERE|(?:INNER\ |LEFT\ )?JOIN|GROUP\ BY|ORDER\ BY|INSERT\ INTO|CREATE\ TABLE)\ .*[a-z*]
               | (?:const|let|var)\ \w+\ = | (?:for|while|if|elif|with)\ .*[(=<>_.\[].*:\s*$
               | (?:sudo|git|pip|npm|docker|ls|grep|curl|cd|echo)\  )
         | ^\s+(?:return|raise|yield|for|while|if|else|elif)\b | [{}]\s*$ | \);\s*$""",
     re.VERBOSE,
 )
-_QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|«[^»\n]{1,300}»|„[^“\n]{1,300}“|「[^」\n]{1,300}」')
+QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|«[^»\n]{1,300}»|„[^“\n]{1,300}“|「[^」\n]{1,300}」')
 SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|(?<=[。！？।؟\n])")
 _SYMBOLIC = re.compile(r"[\d_=^{}<>|\\*+/@#]|\w[(.]\w")
+_ENOUGH = 6000
 
 
 def sentences(text: str) -> list[str]:
-    """The sentences of the prose in `text`, without tokens that belong to code or formulas."""
-    lines = [line for line in _NOT_PROSE.sub(" ", text).splitlines() if not _CODE_LINE.search(line)]
+    """The sentences of the prose at the start of `text`, without tokens that belong to code or formulas."""
+    lines = [line for line in _NOT_PROSE.sub(" ", text[:_ENOUGH]).splitlines() if not _CODE_LINE.search(line)]
     found = []
     for line in lines:
         for sentence in SENTENCE_END.split(line.replace("**", "")):
@@ -34,7 +36,3 @@ def sentences(text: str) -> list[str]:
             if any(sum(map(str.isalpha, word)) > 2 or (word.isalpha() and not word.isascii()) for word in words):
                 found.append(" ".join(words))
     return found
-
-
-def without_quotations(text: str) -> str:
-    return _QUOTATION.sub(" ", text)

@@ -161,7 +161,7 @@ def registered(connection: Connection, ids: Collection[int]) -> list[Registered]
     ]
 
 
-def unregistered(connection: Connection, *, after: int, limit: int) -> tuple[Sequence[Row[Any]], int]:
+def unregistered(connection: Connection, *, after: int, limit: int) -> tuple[Sequence[Any], int]:
     """Stored candidates past `after` whose revision may not be registered, and the `after` to go on from.
 
     One that has no draft yet has no `content`.
