@@ -94,7 +94,7 @@ class ModelConfig(Settings):
         if self.provider == "compatible" and not self.urls:
             raise ValueError("a compatible model needs a base_url, such as http://127.0.0.1:8000/v1")
         if self.provider == "embedded" and (self.urls or self.api_key_env):
-            raise ValueError("an embedded model runs in this process, so it takes no base_url or api_key_env")
+            raise ValueError("an embedded model needs no server, so it takes no base_url or api_key_env")
         if self.quantization and self.provider != "embedded":
             raise ValueError("quantization is for embedded models; give vLLM its own in serve_args")
         if (self.serve_args or self.devices) and not self.self_started:

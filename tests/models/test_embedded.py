@@ -2,6 +2,7 @@ import asyncio
 import re
 from importlib.util import find_spec
 
+import psutil
 import pytest
 
 from rubricsmith.models.failures import ModelUnusable, PromptTooLong
@@ -40,6 +41,11 @@ async def test_the_real_135m_model_answers_in_every_form(connect, capfd):
         await asyncio.sleep(0.5)
         endless.cancel()
         assert (await asyncio.wait_for(gateway.complete("m", ask("Hello", 2)), 60)).usage.output_tokens
+
+        [helper] = [child for child in psutil.Process().children() if "mistral_engine" in child.cmdline()[-1]]
+        helper.kill()
+        with pytest.raises(ModelUnusable, match="lack of memory"):
+            await gateway.complete("m", ask("Still there?"))
     assert capfd.readouterr() == ("", "")
 
 

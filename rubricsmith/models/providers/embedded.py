@@ -1,29 +1,34 @@
-"""Models that run in this process, on mistralrs."""
+"""Models that run on this machine, on mistralrs, with no key and no server."""
 
 import asyncio
+import json
 import platform
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from rubricsmith.models.calls import Call
+from rubricsmith.models.calls import Call, json_schema
+from rubricsmith.models.choices import choice_pattern
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed, ModelUnusable, PromptTooLong
-from rubricsmith.models.messages import Reply
+from rubricsmith.models.messages import Reply, plain_turns
 from rubricsmith.models.providers.downloads import model_folder
+from rubricsmith.models.providers.engine_jobs import Job, Weights
+from rubricsmith.models.providers.engine_process import EngineDied, EngineProcess
 from rubricsmith.models.providers.interface import Backend, OnStatus
-from rubricsmith.models.providers.mistral_engine import Engine, Weights
 from rubricsmith.models.providers.quantised import quantised_files
-from rubricsmith.models.providers.threads import DaemonWorker
+from rubricsmith.models.sampling import reasons, sampling_fields
 
-# One call already uses every core. Models stay loaded, with their prefix caches, for as long as the process lives.
-_worker = DaemonWorker("embedded-models")
-_engines: dict[Weights, Engine] = {}
+# Left free to write white space between JSON tokens, a small model can do so until it runs out.
+_COMPACT_JSON = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
+
+# One call already uses every core. Models stay loaded, with their prefix caches, for as long as this process lives.
+_engine = EngineProcess()
 
 
 class EmbeddedBackend(Backend):
     def __init__(self, name: str, model: ModelConfig, root: Path, on_status: OnStatus) -> None:
-        self._name, self._model, self._on_status = name, model, on_status
-        self._root = root
+        self._name, self._model, self._root, self._on_status = name, model, root, on_status
         self._weights: Weights | None = None
         self._preparing = asyncio.Lock()
 
@@ -36,23 +41,19 @@ class EmbeddedBackend(Backend):
                 f"Model {self._name!r} is embedded, and the gateway embeds only through a server.",
                 hint="Name an embedded model as embedder under [roles], and the screen runs it itself.",
             )
-        engine = await self._load()
         try:
-            return await _worker.run(lambda abandoned: engine.answer(call, abandoned))
+            return await _engine.answer(_job(call, await self._load()))
+        except EngineDied:
+            raise ModelUnusable(
+                f"The process that runs model {self._name!r} ended, most likely for lack of memory.",
+                hint=f"Free some memory, or set quantization under [models.{self._name}]; RUST_LOG=info shows its log.",
+            ) from None
         except TypeError as error:
             raise ModelUnusable(
                 f"Model {self._name!r} refuses a setting: {error}.", hint=f"Correct extra under [models.{self._name}]."
             ) from None
-        except (ValueError, RuntimeError) as error:
-            cause = str(error).partition("\n")[0]
-            if "sequence length is greater" in cause:
-                raise PromptTooLong(f"the prompt is too long for {self._name} ({cause.partition(',')[0]})") from None
-            if "chat template" in cause.lower():
-                raise ModelUnusable(
-                    f"Model {self._name!r} has no usable chat template.",
-                    hint=f"If it is a base model, set base_model = true under [models.{self._name}].",
-                ) from None
-            raise CallFailed(f"{self._name} failed: {cause}") from None
+        except ValueError as error:
+            raise self._failure(_first_line(error)) from None
 
     async def close(self) -> None:
         """Nothing to do: the next gateway in this process finds the model loaded."""
@@ -73,21 +74,59 @@ class EmbeddedBackend(Backend):
                 self._weights = Weights(folder, tuple(files))
             return self._weights
 
-    async def _load(self) -> Engine:
+    async def _load(self) -> Weights:
         weights = await self._prepare()
-
-        def load(_abandoned: object) -> None:
-            if weights not in _engines:
-                _engines[weights] = Engine(weights)
-
         async with self._preparing:
-            if weights not in _engines:
+            if weights not in _engine.loaded:
                 self._on_status(f"Loading {self._model.model}")
                 try:
-                    await _worker.run(load)
-                except (ValueError, RuntimeError, ImportError) as error:
+                    await _engine.load(weights)
+                except ValueError as error:
                     raise ModelUnusable(
-                        f"Model {self._name!r} cannot be loaded: {str(error).splitlines()[0].rstrip('.')}.",
+                        f"Model {self._name!r} cannot be loaded: {_first_line(error)}.",
                         hint="Choose a model that mistralrs supports, or serve it with the vllm provider.",
                     ) from None
-        return _engines[weights]
+        return weights
+
+    def _failure(self, cause: str) -> Exception:
+        if "sequence length is greater" in cause:
+            return PromptTooLong(f"the prompt is too long for {self._name} ({cause.partition(',')[0]})")
+        if "chat template" in cause.lower():
+            return ModelUnusable(
+                f"Model {self._name!r} has no usable chat template.",
+                hint=f"If it is a base model, set base_model = true under [models.{self._name}].",
+            )
+        return CallFailed(f"{self._name} failed: {cause}")
+
+
+def _job(call: Call, weights: Weights) -> Job:
+    model, request = call.model, call.request
+    fields: dict[str, Any] = {"model": "default", "max_tokens": call.max_tokens, "stop_seqs": [*request.stop] or None}
+    fields |= {"temperature": 0 if request.choices else 1.0} | sampling_fields(model, request)
+    if request.choices:
+        fields |= {"grammar_type": "regex", "grammar": choice_pattern(request.choices)}
+    elif request.schema:
+        schema = _closed(json_schema(request.schema)) | _COMPACT_JSON
+        fields |= {"grammar_type": "json_schema", "grammar": json.dumps(schema)}
+    elif request.pattern:
+        fields |= {"grammar_type": "regex", "grammar": request.pattern}
+    if call.endpoint == "completion":
+        return Job(weights, call.key, request.messages[0].content, fields | model.extra, ())
+    # Unless told otherwise, a model that can think does, and spends a short reply's tokens on it.
+    fields |= {"reasoning_effort": model.reasoning_effort} if model.reasoning_effort else {"enable_thinking": False}
+    choices = () if reasons(model) else request.choices
+    return Job(weights, call.key, plain_turns(request.messages), fields | model.extra, choices)
+
+
+def _closed(schema: Any) -> Any:
+    """The schema without room for keys of the model's own invention."""
+    if isinstance(schema, list):
+        return [_closed(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    closing = {"additionalProperties": False} if schema.get("type") == "object" else {}
+    return closing | {name: _closed(part) for name, part in schema.items()}
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0].rstrip(".")

@@ -42,7 +42,7 @@ async def quantised_files(model_id: str, source: Path, quantization: str, on_sta
 
 
 async def _quantise(model_id: str, source: Path, quantization: str, target: Path, on_status: OnStatus) -> None:
-    """In a process of its own, because mistralrs holds Python's lock throughout, which would freeze even Ctrl-C."""
+    """In a process of its own, which Ctrl-C can end and which gives the memory back."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__, str(source), quantization, str(target)),
         stdin=asyncio.subprocess.DEVNULL,
