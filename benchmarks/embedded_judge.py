@@ -1,47 +1,39 @@
-"""The embedded checklist judge on answers of known quality: `python -m benchmarks.embedded_judge`.
+"""The embedded checklist judge on answers of known quality.
 
-The yes/no prompt was tuned on other texts than these.
+Run `python -m benchmarks.embedded_judge [--without-checklists]`. The prompt was tuned on other texts.
 """
 
 import asyncio
 import statistics
 import sys
 import tempfile
-import time
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
 from benchmarks.short_instances import EMBEDDED_CONFIG, short_instances
+from rubricsmith.evaluation.doctor import LEAST_GAP
 from rubricsmith.judging.judge import judge_answer
 from rubricsmith.workspace import Workspace
 from tests.factories import make_workspace
 
 DESERVED = {"good": 5, "partial": 3, "bad": 1}
-WITHOUT_CHECKLIST = 6
-"""How many instances are also judged by their rubric's levels, which takes far longer."""
 
 
-async def measure(workspace: Workspace) -> bool:
+async def measure(workspace: Workspace, without_checklists: bool) -> bool:
     cases = [(instance, answers) for instance, answers in short_instances() if answers]
-    bare = [
-        (instance.model_copy(update={"checklist": ()}), answers)
-        for instance, answers in cases[:: len(cases) // WITHOUT_CHECKLIST]
-    ]
-    gaps = []
+    if without_checklists:
+        # Each verdict then reads the whole rubric, so one instance from each capability has to do.
+        cases = [(instance.model_copy(update={"checklist": ()}), answers) for instance, answers in cases[::4]]
     async with workspace.gateway() as gateway:
-        for title, chosen in (("by checklist", cases), ("by rubric level", bare)):
-            started, calls = time.monotonic(), gateway.calls
-            rows = [
-                {
-                    quality: (await judge_answer(gateway, workspace.prompts, "large", instance, answer)).score
-                    for quality, answer in answers.items()
-                }
-                for instance, answers in chosen
-            ]
-            print(f"\n{title}: {gateway.calls - calls} calls in {time.monotonic() - started:.0f} s")
-            gaps.append(summarise(rows))
-    return gaps[0] >= 1.5
+        rows = [
+            {
+                quality: (await judge_answer(gateway, workspace.prompts, "large", instance, answer)).score
+                for quality, answer in answers.items()
+            }
+            for instance, answers in cases
+        ]
+    return summarise(rows) >= LEAST_GAP
 
 
 def summarise(rows: list[dict[str, float | None]]) -> float:
@@ -60,7 +52,7 @@ def summarise(rows: list[dict[str, float | None]]) -> float:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder, make_workspace(Path(folder), EMBEDDED_CONFIG) as workspace:
-        return 0 if asyncio.run(measure(workspace)) else 1
+        return 0 if asyncio.run(measure(workspace, "--without-checklists" in sys.argv)) else 1
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import yaml
 
+from rubricsmith.checks.embeddings import Embedder
 from rubricsmith.config import CONFIG_FILE
 from rubricsmith.errors import UserError
 from rubricsmith.instances import Content
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
     from rubricsmith.workspace import Workspace
 
-_LEAST_GAP = 1.5
+LEAST_GAP = 1.5
 """How far, on average, a judge must put the good answers above the bad ones."""
 
 
@@ -82,10 +83,10 @@ def known_answers() -> list[tuple[Content, str, str]]:
 async def _try_model(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
     nonce, started = secrets.token_hex(4), time.monotonic()
     try:
-        await gateway.preflight([name])
         if name == workspace.config.roles.embedder:
-            await gateway.embed(name, [nonce])
+            await Embedder(workspace, gateway, name).embed([nonce])
         else:
+            await gateway.preflight([name])
             request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce)
             await gateway.complete(name, request)
     except (CallFailed, UserError) as error:
@@ -112,7 +113,7 @@ async def _try_judge(workspace: "Workspace", gateway: "Gateway", name: str) -> C
     high, low = statistics.fmean(good), statistics.fmean(bad)
     found = f"Good answers averaged {high:.1f} and bad ones {low:.1f}; {ordered} of {len(good)} pairs in order."
     # A judge that scores at random gets past both about once in 40.
-    if ordered < len(good) or high - low < _LEAST_GAP:
+    if ordered < len(good) or high - low < LEAST_GAP:
         return Check(name, "judge", False, f"{found} That is too near chance. {_advice(gateway, name)}")
     return Check(name, "judge", True, found)
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.judging.judge import judge_prompts
-from rubricsmith.models.messages import Message, Usage
+from rubricsmith.models.messages import Message, Usage, estimate_tokens
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import scores
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
 
-_BYTES_PER_TOKEN = 4
 _TOKENS_PER_VERDICT = {"rubric": 200, "prometheus": 250, "checklist": 1}
 
 
@@ -39,7 +38,7 @@ def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
 
     def count(name: str, messages: Iterable[Message], reply_tokens: int, times: int = 1) -> None:
         calls[name] += times
-        read[name] += times * sum(_tokens(message.content) for message in messages)
+        read[name] += times * estimate_tokens(messages)
         written[name] += times * reply_tokens
 
     for entrant in plan.entrants:
@@ -50,7 +49,11 @@ def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
                 answer = entrant.answers[instance.id]
             else:
                 answer = usual_answer or instance.reference_answer
-                count(entrant.name, plan.protocol.answer_request(instance).messages, _tokens(answer))
+                count(
+                    entrant.name,
+                    plan.protocol.answer_request(instance).messages,
+                    estimate_tokens([Message("assistant", answer)]),
+                )
             for name in plan.settings.judges:
                 judge = plan.models[name]
                 if plan.protocol.skips(judge, instance):
@@ -63,7 +66,3 @@ def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
         return estimate_cost(plan.models[name], usage, calls=calls[name], batch=plan.settings.batch)
 
     return [Estimate(name, calls[name], read[name], written[name], cost(name)) for name in calls]
-
-
-def _tokens(text: str) -> int:
-    return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN + 1

@@ -38,7 +38,7 @@ class Grader:
         try:
             reply = await self.gateway.complete(entrant.name, self.plan.protocol.answer_request(instance))
         except PromptTooLong:
-            return Answer("", ungradable=f"the input does not fit {entrant.name}")
+            return Answer("", ungradable=f"the input and max_tokens together do not fit {entrant.name}")
         text = without_reasoning(reply.text)
         if reply.cut_off and not text.strip():
             return Answer("", True, f"{entrant.name} used all its {reply.max_tokens} tokens before it began to answer")
@@ -66,4 +66,4 @@ class Grader:
             )
         except PromptTooLong:
             # Unlike other failed calls, this one would fail again on every resume.
-            return Verdict(abstention=f"the prompt does not fit {judge}")
+            return Verdict(abstention=f"the prompt and max_tokens together do not fit {judge}")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entrant:
     """A model whose answers are graded."""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -46,7 +47,7 @@ def read_responses(path: Path) -> list[Response]:
 
 
 def _response(row: JsonRow, default_model: str) -> Response:
-    fields = {"id": row.key, "language": _UNDETERMINED} | {
+    fields: dict[str, Any] = {"id": row.key, "language": _UNDETERMINED} | {
         name: value for name, value in row.fields.items() if value is not None
     }
     fields.setdefault("response_model_name", default_model)

@@ -55,7 +55,8 @@ class Progress:
     """News from the gateway, such as that it is loading a model; mostly empty."""
 
 
-@dataclass
+# Python 3.11's asyncio.run takes the repr of its result, which would spell out every instance for every answer.
+@dataclass(repr=False)
 class Evaluation:
     run: str
     plan: Plan

@@ -91,7 +91,7 @@ def test_filters_choose_the_instances(bench, cli, filters, ids):
         (["--model", "weak", "--capability", "reasoning", "--language", "pt"], "No instance passes"),
         (["--model", "weak", "--release", "9.0.0"], "no release 9.0.0"),
         (["--model", "weak", "--out", "missing/graded.json"], "cannot be written"),
-        (["--model", "weak", "--budget", "nan"], "--budget must be"),
+        (["--model", "weak", "--budget", "nan"], "makes no sense"),
         (["--model", "weak", "--samples", "0"], "--samples"),
     ],
 )

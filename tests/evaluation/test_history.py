@@ -25,10 +25,7 @@ def test_an_instance_that_a_model_has_not_met_is_not_saturated(bench, cli, serve
 
 def test_different_judges_are_mixed_only_with_a_warning(bench, cli, server):
     configure(bench.root, server, judge_b={})
-    server.responder = lambda call: (
-        grade(4 if call.model == "judge-1" and "weak" in call.last else 5)
-        + call.model * (not call.model.startswith("judge"))
-    )
+    server.responder = judging(lambda call: 2 if call.model == "judge-1" and "worth 2" in call.last else 5)
     cli("evaluate", "--model", "strong")
     cli("evaluate", "--model", "weak", "--judge", "judge_b")
     mixed = saturated(bench)

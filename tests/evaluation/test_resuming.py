@@ -1,4 +1,3 @@
-import asyncio
 import signal
 import subprocess
 import sys
@@ -6,7 +5,6 @@ import threading
 
 import pytest
 
-from rubricsmith.evaluation.runner import resume_evaluation
 from rubricsmith.store import runs, scores
 from tests.evaluation.benches import INSTANCES, configure, release, respond
 from tests.factories import make_instance
@@ -17,14 +15,17 @@ def open_runs(workspace):
     return workspace.database.read(lambda connection: runs.listing(connection, unfinished=True))
 
 
-def resume(workspace):
-    (run,) = open_runs(workspace)
-    evaluation = asyncio.run(resume_evaluation(workspace, run))
-    assert open_runs(workspace) == []
-    return [graded.score for graded in evaluation.in_order()]
+@pytest.fixture
+def resume(bench, cli):
+    def finish(*options):
+        result = cli("--json", "resume", *options)
+        assert (result.code, open_runs(bench)) == (0, [])
+        return [row["score"] for row in result.json["scores"]]
+
+    return finish
 
 
-def test_a_failed_call_is_no_score_and_a_later_release_does_not_change_the_run(bench, cli, server):
+def test_a_failed_call_is_no_score_and_a_later_release_does_not_change_the_run(bench, cli, server, resume):
     def failing(call):
         return Fault("server_error") if call.model == "judge-1" and INSTANCES[0].input in call.text else respond(call)
 
@@ -36,17 +37,16 @@ def test_a_failed_call_is_no_score_and_a_later_release_does_not_change_the_run(b
     release(bench, [make_instance(7)])
     server.responder = respond
     server.calls.clear()
-    assert (resume(bench), len(server.calls)) == ([2] * 4, 1)
+    assert (resume(), len(server.calls)) == ([2] * 4, 1)
 
 
-def test_a_budget_is_never_passed_and_the_run_resumes_with_more(bench, cli, server):
+def test_a_budget_is_never_passed_and_the_run_resumes_with_more(bench, cli, server, resume):
     limits = {"concurrency": 1, "max_tokens": 1000}
     server.responder = lambda call: respond(call) + " " * 3000
-    with configure(bench.root, server, weak=limits, judge=limits) as workspace:
-        result = cli("--json", "evaluate", "--model", "weak", "--budget", 0.02)
-        assert (result.code, 0 < server.bill_usd <= 0.02, result.json["unfinished"] > 0) == (1, True, True)
-        workspace.database.write(lambda connection: runs.set_budget(connection, result.json["run"], 1))
-        assert (resume(workspace), len(server.calls)) == ([2] * 4, 8)
+    configure(bench.root, server, weak=limits, judge=limits)
+    result = cli("--json", "evaluate", "--model", "weak", "--budget", 0.02)
+    assert (result.code, 0 < server.bill_usd <= 0.02, result.json["unfinished"] > 0) == (1, True, True)
+    assert (resume("--budget", 1), len(server.calls)) == ([2] * 4, 8)
 
 
 def test_a_spent_quota_stops_the_run_with_its_cause(bench, cli, server):
@@ -61,7 +61,7 @@ def test_a_run_that_could_not_start_leaves_nothing_to_resume(bench, cli, server)
 
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_after_a_kill_only_the_call_in_flight_is_repeated(bench, server, how, code):
+def test_after_a_kill_only_the_call_in_flight_is_repeated(bench, server, resume, how, code):
     configure(bench.root, server, judge={"concurrency": 1})
     stuck = threading.Event()
 
@@ -85,4 +85,4 @@ def test_after_a_kill_only_the_call_in_flight_is_repeated(bench, server, how, co
         finally:
             process.kill()
     server.responder = respond
-    assert (resume(bench), len(server.calls)) == ([2] * 4, 9)
+    assert (resume(), len(server.calls)) == ([2] * 4, 9)

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from rubricsmith.errors import UserError
+from rubricsmith.arguments import checked_budget
 from rubricsmith.evaluation.caveats import caveats
 from rubricsmith.evaluation.estimates import estimate
 from rubricsmith.evaluation.graded_files import graded_paths
@@ -54,8 +54,7 @@ def command(
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """
-    if budget is not None and not 0 <= budget < float("inf"):
-        raise UserError("--budget must be an amount of 0 or more.", hint="Give US dollars, such as 2.50.")
+    checked_budget(budget)
     workspace = context.open_workspace()
     settings = EvaluationSettings(
         models=model,

@@ -15,6 +15,7 @@ from rubricsmith.evaluation.estimates import Estimate
 from rubricsmith.evaluation.recorder import OnProgress
 from rubricsmith.evaluation.results import Evaluation, Progress
 from rubricsmith_tui.cli import context
+from rubricsmith_tui.figures import dollars
 from rubricsmith_tui.text import plain
 
 _SECONDS_BETWEEN_LOG_LINES = 15
@@ -33,7 +34,7 @@ def live_progress() -> Iterator[OnProgress]:
     def show(now: Progress) -> None:
         nonlocal next_line
         counts = f"{now.done}/{now.total} graded, {now.abstained} abstained, {now.failed} failed"
-        line = f"{counts}, {now.calls} calls, {_dollars(now.cost_usd)}"
+        line = f"{counts}, {now.calls} calls, {dollars(now.cost_usd)}"
         if now.status:
             context.say(now.status, "dim")
         if live:
@@ -58,7 +59,7 @@ def show_estimates(estimates: list[Estimate]) -> None:
     table = _table("Model", "Calls", "Tokens in", "Tokens out", "Cost")
     for row in (*estimates, total):
         counts = (f"{count:,}" for count in (row.calls, row.input_tokens, row.output_tokens))
-        table.add_row(plain(row.model), *counts, _dollars(row.cost_usd))
+        table.add_row(plain(row.model), *counts, dollars(row.cost_usd))
     value = {name: figure for name, figure in asdict(total).items() if name != "model"}
     context.emit({**value, "models": list(map(asdict, estimates))}, lambda: table)
     context.say("This estimate leaves out stored replies, prompt caching, retries and reasoning.")
@@ -97,19 +98,13 @@ def _summary(evaluation: Evaluation) -> Group:
         for verdict in verdicts
         if verdict.score is None
     )
-    notes = [f"Abstentions of {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
+    notes = [f"Abstentions by {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
     if cut_off := sum(graded.cut_off for graded in evaluation.graded):
         notes.append(f"Answers cut off at their token limit: {cut_off}")
-    notes.append(f"New calls: {evaluation.calls:,} ({_dollars(evaluation.cost_usd)})")
+    notes.append(f"New calls: {evaluation.calls:,} ({dollars(evaluation.cost_usd)})")
     return Group(plain(title), table, *map(plain, notes))
 
 
 def _table(first: str, *figures: str) -> Table:
     columns = (Column(name, justify="right", no_wrap=True) for name in figures)
     return Table(Column(first, overflow="fold"), *columns, box=None, pad_edge=False)
-
-
-def _dollars(amount: float | None) -> str:
-    if amount is None:
-        return "price unknown"
-    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
