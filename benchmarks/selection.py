@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks.data import SHARED
 from rubricsmith.formats.scores import read_scores
 from rubricsmith.stats import item_discrimination, select_items
+from rubricsmith.stats.analysis import ScoreTable
 from rubricsmith.stats.matrices import Floats, Indices, mean_present
 
 UNSEEN = 40
@@ -96,6 +97,14 @@ def other_matrices(by_judge: Floats, items: list[str]) -> Iterator[tuple[str, Fl
     yield "simulated, floors and ceilings", simulate(5, slope=1.5, spread=3), 6, 0.25
 
 
+def across_judges(table: ScoreTable) -> tuple[float, float]:
+    """elitr has too few models to hold any out, so GPT-4's scores choose and the human raters' scores measure."""
+    chooser, people = (table.scores[table.judges.index(judge)] for judge in ("gpt-4", "gold-human"))
+    random, keep = np.random.default_rng(2026), round(len(table.items) / 4)
+    at_random = [measure(people, random.choice(len(table.items), keep, replace=False))[0] for _ in range(1000)]
+    return float(np.mean(at_random)), measure(people, select_items(chooser, keep))[0]
+
+
 def main() -> int:
     table = read_scores(SHARED / "shaberi" / "scores.csv.gz")
     shaberi = complete(mean_present(table.scores, axis=0))
@@ -118,6 +127,8 @@ def main() -> int:
         print(
             f"| {name} | " + " | ".join(f"{100 * more:+.1f} | {tau:+.3f}" for more, tau in means[1:] - means[0]) + " |"
         )
+    at_random, chosen = across_judges(read_scores(SHARED / "elitr" / "scores.csv"))
+    print(f"\nelitr, pairs separated: {at_random:.0%} at random, {chosen:.0%} when chosen")
     return 0 if met else 1
 
 

@@ -24,6 +24,7 @@ class Cell:
 @dataclass(frozen=True)
 class Column:
     title: str
+    """Empty for a column of bars or intervals."""
     numeric: bool = True
     ticks: Sequence[str] = ()
     """Labels spread evenly along the axis of a column of intervals."""
@@ -71,7 +72,9 @@ def p_value(p: float) -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return MISSING
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    if 0 < amount < 0.001:
+        return "< $0.001"
+    return f"${amount:.3f}" if 0 < amount < 1 else f"${amount:,.2f}"
 
 
 def counted(number: int, noun: str) -> str:

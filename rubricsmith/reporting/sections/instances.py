@@ -15,7 +15,8 @@ _IDS_SHOWN = 3
 
 def separability(report: Report) -> Section:
     parts = sorted(report.capabilities, key=lambda part: -(part.separability.share or 0))
-    table = _separability_table("Capability", [(part.name, part.instances, part.separability) for part in parts])
+    rows = [(part.name.replace("_", " "), part.instances, part.separability) for part in parts]
+    table = _separability_table("Capability", rows)
     return Section("Separability", describe_separability(report.separability), [table] * bool(report.comparisons))
 
 

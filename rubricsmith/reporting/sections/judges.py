@@ -8,7 +8,7 @@ from rubricsmith.stats.comparisons import SIGNIFICANCE
 
 
 def agreement(report: Report) -> Section:
-    summary = describe_alpha(report.alpha)
+    summary = describe_alpha(report.alpha) if report.leaderboard else "Judges are compared on evaluated answers."
     if not report.reviewer_agreement:
         summary += " No reviewer has scored answers blind, so agreement with people is unknown."
     with_reviewers = [(row.judge, row) for row in report.reviewer_agreement]

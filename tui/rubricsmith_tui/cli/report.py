@@ -9,7 +9,7 @@ from rich.console import Group
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import ProtocolName
 from rubricsmith.reporting.page import render_page
-from rubricsmith.reporting.report import Report, build_report
+from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections.outline import describe_basis, lay_out
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.sections import draw
@@ -36,7 +36,7 @@ def command(
     """
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
-    report = build_report(context.open_workspace(), release, private=private_split, protocol=protocol, judges=judge)
+    report = context.open_workspace().report(release, private=private_split, protocol=protocol, judges=judge)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(render_page(report), encoding="utf-8")

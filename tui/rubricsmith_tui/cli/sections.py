@@ -11,9 +11,9 @@ from rich.text import Text
 from rubricsmith.reporting.layout import Cell, Column, Section, Table
 from rubricsmith_tui.text import plain
 
-_PLOT_WIDTH = 15
+_PLOT_WIDTH = 13
 _SHADES = ("", "", "cyan", "green", "bright_green")
-_WIDEST_COLUMN = 18
+_WIDEST_COLUMN = 19
 _GAP = 2
 
 
