@@ -81,7 +81,7 @@ def _progress(model_id: str, report: Callable[[str], None]) -> type[Any]:
 
     class Progress(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
 
         def display(self, *_: Any, **__: Any) -> None:
             nonlocal reported_at, most
