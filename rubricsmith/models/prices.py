@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,7 +25,7 @@ class Tariff:
     tiers: tuple[tuple[int, Price], ...]
     """Rising prompt lengths, from zero, each with the price of a call whose prompt is longer."""
 
-    @property
+    @cached_property
     def free(self) -> bool:
         return not any(value for _, price in self.tiers for _, value in price)
 

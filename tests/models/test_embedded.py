@@ -27,6 +27,10 @@ async def test_the_real_135m_model_answers_in_every_form(connect, capfd):
         assert verdict.probabilities[verdict.text] >= 0.5
 
         assert re.fullmatch(r"\d{4}", (await gateway.complete("m", ask("Name a year.", pattern=r"[0-9]{4}"))).text)
+        for sample in range(4):
+            word = await gateway.complete("m", ask("Is Paris in France?", 12, pattern="Zebra|Quark", sample=sample))
+            assert word.text in ("Zebra", "Quark")
+            assert word.usage.output_tokens <= 6
         Grade.model_validate_json((await gateway.complete("m", ask("Grade it.", temperature=0, schema=Grade))).text)
 
         stories = [await gateway.complete("m", ask("Tell a story.", 8, temperature=1.5, sample=n)) for n in (0, 1)]

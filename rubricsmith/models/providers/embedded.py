@@ -21,6 +21,8 @@ from rubricsmith.models.sampling import reasons, sampling_fields
 
 # Left free to write white space between JSON tokens, a small model can do so until it runs out.
 _COMPACT_JSON = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
+# A finished grammar may end on one of these instead of the chat's end token, and would then repeat it to the limit.
+_ENDS_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
 
 # One call already uses every core. Models stay loaded, with their prefix caches, for as long as this process lives.
 _engine = EngineProcess()
@@ -110,6 +112,8 @@ def _job(call: Call, weights: Weights) -> Job:
         fields |= {"grammar_type": "json_schema", "grammar": json.dumps(schema)}
     elif request.pattern:
         fields |= {"grammar_type": "regex", "grammar": request.pattern}
+    if "grammar" in fields:
+        fields["stop_seqs"] = [*request.stop, *_ENDS_OF_TEXT]
     if call.endpoint == "completion":
         return Job(weights, call.key, request.messages[0].content, fields | model.extra, ())
     # Unless told otherwise, a model that can think does, and spends a short reply's tokens on it.
