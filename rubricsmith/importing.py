@@ -1,6 +1,7 @@
 """Importing instances: all of a source, or none of it."""
 
 import json
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
@@ -32,6 +33,10 @@ MAX_TASKS = 10_000
 class ImportReport(Record):
     imported: int
     unchanged: int
+    not_approved: int
+    """Unchanged rows, meant for the benchmark, that are undecided, rejected or retired here."""
+    still_public: int
+    """Unchanged rows, meant to be private, that have been released or have served as examples."""
     relicensed: int
     """Unchanged instances whose licence was set or corrected."""
     unlicensed: int
@@ -110,17 +115,21 @@ def import_instances(
             )
             imports.add(connection, _arrivals(spool, claims, admission, approved=as_ == "benchmark", private=private))
             instance_ids.reserve(connection, admission.highest)
-            return admission, imports.record_licenses(connection, admission.licenses), clashes
+            licenses = {candidate: license for candidate, license in admission.present.items() if license}
+            return admission, imports.record_licenses(connection, licenses), clashes
 
         admission, relicensed, clashes = database.write(store)
 
     new_tasks = [workspace.catalog.get(*key) for key in tasks if not workspace.catalog.find(*key)]
     for spec in new_tasks:
         workspace.catalog.add(spec)
-    workspace.releases.settle_private_split()
+    still_public = workspace.releases.settle_private_split(admission.present.keys() if private else ())
+    approved = database.read(imports.approved_ids) if as_ == "benchmark" else admission.present.keys()
     return ImportReport(
         imported=len(admission.new),
         unchanged=admission.unchanged,
+        not_approved=len(admission.present.keys() - approved),
+        still_public=len(still_public),
         relicensed=relicensed,
         unlicensed=sum(not claims[position].license for position in admission.new),
         renumbered=tuple((id, admission.new[position][0]) for position, id in admission.renumbered.items()),
@@ -170,11 +179,18 @@ def _spool(
             raise UserError(f"{row.place} is past the limit of {limits} in one import.", hint="Split the file.")
         id = row.id or (None if row.instance_idx is None else f"{capability}_{task}_{row.instance_idx}")
         license = row.license or defaults.license
-        claims.append(Claim(row.place, key, id, row.instance_idx, fingerprint(key, row.content), license))
+        index = _index_spelt_by(id, key) if row.instance_idx is None else row.instance_idx
+        claims.append(Claim(row.place, key, id, index, fingerprint(key, row.content), license))
         spoken = row.language or defaults.language or guess_language(row.content) or language
         entry = row.entry and row.entry.model_dump_json()
         spool.write(f"{json.dumps([spoken, row.source or defaults.source, entry])}\t{row.content.model_dump_json()}\n")
     return claims
+
+
+def _index_spelt_by(id: str | None, task: tuple[str, str]) -> int | None:
+    """The index for which the row's own task would give exactly this id. An id never says what the task is."""
+    spelt = re.fullmatch(rf"{re.escape('_'.join(task))}_(0|[1-9][0-9]{{0,8}})", id or "")
+    return int(spelt[1]) if spelt else None
 
 
 def _arrivals(

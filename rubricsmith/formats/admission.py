@@ -30,8 +30,8 @@ class Admission:
     unchanged: int = 0
     renumbered: dict[int, str] = field(default_factory=dict)
     """The id that each renumbered row asked for."""
-    licenses: dict[str, str] = field(default_factory=dict)
-    """What the rows say of candidates that were there already."""
+    present: dict[str, str | None] = field(default_factory=dict)
+    """The candidates that hold the unchanged rows, each with the licence that its row gives."""
     highest: dict[_Task, int] = field(default_factory=dict)
 
 
@@ -70,8 +70,8 @@ def admit(
             id = index = None
         if (id, claim.fingerprint) in holders:
             admission.unchanged += 1
-            if (candidate := holders[id, claim.fingerprint]) and claim.license:
-                admission.licenses[candidate] = claim.license
+            if candidate := holders[id, claim.fingerprint]:
+                admission.present[candidate] = claim.license
             continue
         holders[id, claim.fingerprint] = None
         holders.setdefault((None, claim.fingerprint), None)

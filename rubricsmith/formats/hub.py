@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from huggingface_hub import DatasetInfo, HfApi
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from rubricsmith.errors import UserError
 from rubricsmith.formats.exports import write_huggingface

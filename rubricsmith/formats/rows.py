@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -55,11 +55,11 @@ class Incoming:
 
 
 def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
-    """Field names by `column_key`. `renames` maps a file's columns to fields, and displaces a column of that name."""
+    """Field names by `column_key`. `renames` maps columns to fields, displacing one of that name, or to nothing."""
     chosen = {}
     for column, field in renames.items():
-        name = _ALIASES.get(column_key(field), column_key(field))
-        if name not in FIELDS:
+        name = _ALIASES.get(column_key(field), column_key(field)) if field else f"unmapped_{column_key(column)}"
+        if field and name not in FIELDS:
             swapped = f"Did you mean --map {field}={column}?" if column_key(column) in FIELDS else ""
             raise UserError(f"--map names {field!r}, which is not a field.", hint=swapped or suggest(field, FIELDS))
         chosen[column_key(column)] = name
@@ -79,11 +79,11 @@ def by_field(fields: Mapping[str, Any], aliases: Mapping[str, str]) -> dict[str,
 
 
 def parse_row(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str] | None, key: str | None) -> Incoming:
-    """`aliases` is None for a table's row, whose columns have their names already and whose labels are trimmed."""
+    """`aliases` is None for a table's row, whose columns have their names already and whose id is trimmed."""
     try:
         if aliases is None:
             named = unescape(fields) if fields.get(ESCAPED_COLUMN) else dict(fields)
-            named |= {name: named[name].strip() for name in ("id", "capability", "task") if name in named}
+            named["id"] = named.get("id", "").strip()
         else:
             named = by_field(fields, aliases)
         id = _name(named, "id") or _name({"id": key}, "id")
@@ -104,17 +104,16 @@ def parse_row(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str] 
 
 
 def _content(named: Mapping[str, Any], aliases: Mapping[str, str]) -> Content:
-    nested = _structure(named, "score_rubric", dict)
-    flat = {name: named[name] for name in Rubric.model_fields if not _is_blank(named.get(name))}
-    rubric = by_field(nested, aliases) | flat
+    texts = {name: _required(named, name) for name in ("input", "reference_answer")}
+    rubric = by_field(_structure(named, "score_rubric", dict), aliases)
+    rubric |= {name: named[name] for name in Rubric.model_fields if name in named and _is_blank(rubric.get(name))}
     if not rubric:
         raise ValueError("score_rubric: it is missing; give it whole, or as criteria and score1_description to 5")
     checklist = _structure(named, "checklist", list)
     content = Content.model_validate(
         {
             "system_prompt": _text(named, "system_prompt"),
-            "input": _required(named, "input"),
-            "reference_answer": _required(named, "reference_answer"),
+            **texts,
             "score_rubric": {name: _required(rubric, name) for name in Rubric.model_fields},
             "checklist": [{"question": item} if isinstance(item, str) else item for item in checklist],
         }
@@ -149,13 +148,15 @@ def _name(named: Mapping[str, Any], name: str) -> str | None:
     text = _text(named, name)
     if len(text) > MAX_NAME_CHARACTERS or _CONTROL.search(text):
         raise ValueError(f"{name}: it must be one line of at most {MAX_NAME_CHARACTERS} printable characters")
-    return text if text.strip() else None
+    if not text.strip():
+        return None
+    return text if name == "id" else text.strip()
 
 
-def _parsed(named: Mapping[str, Any], name: str, parse: Any) -> str | None:
+def _parsed(named: Mapping[str, Any], name: str, parse: Callable[[str], str]) -> str | None:
     text = _name(named, name)
     try:
-        return parse(text.strip()) if text else None
+        return parse(text) if text else None
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from error
 

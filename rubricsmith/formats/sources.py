@@ -108,6 +108,6 @@ def _read_release(release: Release) -> Iterator[Incoming]:
 
 
 def _size(value: object) -> int:
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return sum(map(_size, value.values()))
     return sum(map(_size, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 1

@@ -27,7 +27,8 @@ def adopt(database: Database, root: Path, version: str) -> list[str]:
         raise DamagedRelease(f"{release.path} holds release {release.version}.")
     parts = [release]
     if release.manifest.private_sha256 and (root / PRIVATE_FOLDER / version).exists():
-        parts.append(Release(root / PRIVATE_FOLDER / version))
+        split = Release(root / PRIVATE_FOLDER / version)
+        parts += [split] * (split.sha256 == release.manifest.private_sha256)
     for part in parts:
         require_intact(part)
 
@@ -45,6 +46,7 @@ def adopt(database: Database, root: Path, version: str) -> list[str]:
 class _Replay:
     def __init__(self, connection: Connection, release: Release, known: set[str]) -> None:
         self._connection, self._release = connection, release
+        self._private = release.manifest.split == "private"
         self._conflicts: list[str] = []
         self._places = {place.instance_id: place for place in store.places(connection)}
         folder = release.path.parent
@@ -77,7 +79,7 @@ class _Replay:
                 ruling="approved",
                 instance_id=instance.id,
                 instance_idx=instance.instance_idx,
-                private=self._release.manifest.split == "private",
+                private=self._private,
             )
             yield Arrival(new, entry.model_dump_json())
 
@@ -86,7 +88,8 @@ class _Replay:
         candidate, version = self._places[instance.id].candidate, self._release.version
         local = instance_sha256(imports.held_instance(self._connection, candidate))
         if local == entry.sha256 or local in self._released:
-            imports.follow(self._connection, candidate, instance.content, entry.license, entry.model_dump_json())
+            history = entry.model_dump_json()
+            imports.follow(self._connection, candidate, instance.content, entry.license, history, private=self._private)
             return False
         if instance.id in self._released_ids:
             self._conflicts.append(

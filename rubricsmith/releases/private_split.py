@@ -1,38 +1,36 @@
 """Which instances are held back. Once private, always private; once public anywhere, never private."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection
 
 from rubricsmith.hashing import digest
 from rubricsmith.store import releases as store
-
-if TYPE_CHECKING:
-    from rubricsmith.store.database import Database
+from rubricsmith.store.database import Database
 
 
-def settle_split(database: "Database", share: float, released: Callable[[], set[str]]) -> None:
-    """Holds back `share` of the approved instances that nothing public has shown, and translations of private ones.
+def settle_split(
+    database: Database, share: float, asked: Collection[str], released: Callable[[], set[str]]
+) -> set[str]:
+    """Holds back the candidates `asked` for, `share` of the approved ones, and translations of private ones.
 
-    `released` gives the ids in any public release.
+    `released` gives the instance ids in any public release. Returns those asked for that the public has seen.
     """
-    places, drafts = database.read(lambda connection: (store.places(connection), dict(store.public_drafts(connection))))
-    private = {place.candidate for place in places if place.private}
-    shown = {source.id for origin in drafts.values() for source in (*origin.examples, origin.localized_from) if source}
-    originals = {id: origin.localized_from.id for id, origin in drafts.items() if origin.localized_from}
-    chosen = {
-        place.candidate
-        for place in places
-        if place.approved and not place.private and _draw(place.instance_id) < share
-        if place.candidate not in shown and place.candidate not in originals
-    }
+    with database.snapshot() as connection:
+        places, public = store.places(connection), store.origins(connection, private=False)
+        private = set(store.origins(connection, private=True))
+    originals = {id: origin.localized_from.id for id, origin in public.items() if origin.localized_from}
+    drawn = {place.candidate for place in places if place.approved and _draw(place.instance_id) < share}
+    # A public draft echoes its examples, and a translation its original.
+    echoed = {source.id for origin in public.values() for source in origin.examples} | {*originals, *originals.values()}
+    chosen = {*drawn, *asked} - private - echoed
     while translations := {id for id, original in originals.items() if original in private} - private:
         private |= translations
         chosen |= translations
     if chosen:
-        public = released()
-        chosen -= {place.candidate for place in places if place.instance_id in public}
+        published = released()
+        chosen -= {place.candidate for place in places if place.instance_id in published}
     if chosen:
         database.write(lambda connection: store.make_private(connection, chosen))
+    return set(asked) - private - chosen
 
 
 def _draw(instance_id: str) -> float:

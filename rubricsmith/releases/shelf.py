@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,7 +98,9 @@ class Releases:
             problems = problems_in(release)
             if (self.private_folder / path.name).exists() and release.manifest.private_sha256:
                 split = Release(self.private_folder / path.name)
-                other = ["it belongs to another release."] * (split.sha256 != release.manifest.private_sha256)
+                other = ["the folder is from another release of this version; move it aside."] * (
+                    split.sha256 != release.manifest.private_sha256
+                )
                 problems += [f"In the private split, {problem}" for problem in problems_in(split) or other]
         except DamagedRelease as error:
             return [error.message]
@@ -152,11 +154,12 @@ class Releases:
             reminders.append(f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in errata}))}.")
         return reminders
 
-    def settle_private_split(self) -> None:
-        """Applies `private_share`. Call it before approved instances are picked as examples."""
-        settle_split(
+    def settle_private_split(self, asked: Collection[str] = ()) -> set[str]:
+        """Applies `private_share`, as must happen before examples are picked. Returns those `asked` for in vain."""
+        return settle_split(
             self.workspace.database,
             self.workspace.config.benchmark.private_share,
+            asked,
             lambda: {entry.id for release in self.list() for entry in release.entries()},
         )
 

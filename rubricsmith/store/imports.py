@@ -45,6 +45,10 @@ def taken_ids(connection: Connection) -> set[str]:
     return set(connection.scalars(select(candidates.c.instance_id).where(candidates.c.instance_id.is_not(None))))
 
 
+def approved_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(candidates.c.id).where(candidates.c.status == "approved")))
+
+
 def held_in(connection: Connection, tasks: Collection[tuple[str, str]]) -> Iterator[Held]:
     """Every revision of every candidate of these tasks."""
     columns = (*candidates.c["id", "instance_id", "capability", "task"], revisions.c.content)
@@ -78,7 +82,9 @@ def held_instance(connection: Connection, id: str) -> Instance:
     return Instance(id=row.instance_id, **place, **dict(content))
 
 
-def follow(connection: Connection, id: str, content: Content, license: str | None, entry: str) -> None:
+def follow(
+    connection: Connection, id: str, content: Content, license: str | None, entry: str, *, private: bool
+) -> None:
     """Makes a release's text and history the candidate's approved ones. What a person here turned down stays so."""
     row = row_of(connection, id)
     if row.ruling in ("rejected", "retired") and row.last_decision:
@@ -90,7 +96,8 @@ def follow(connection: Connection, id: str, content: Content, license: str | Non
     row = row_of(connection, id)
     origin = _with_license(Origin.model_validate_json(row.origin), license)
     pending = number != row.revision and row.reopened
-    revision_store.change(connection, row, ruling="approved", reopened=pending, approved_revision=number, origin=origin)
+    standing = {"ruling": "approved", "reopened": pending, "approved_revision": number, "private": private}
+    revision_store.change(connection, row, origin=origin, **standing)
     connection.execute(delete(carried_entries).where(carried_entries.c.candidate == id))
     connection.execute(insert(carried_entries).values(candidate=id, revision=number, entry=entry))
 

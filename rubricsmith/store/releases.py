@@ -104,11 +104,10 @@ def approved_but_queued(connection: Connection) -> list[str]:
     return sorted(connection.scalars(waiting))
 
 
-def public_drafts(connection: Connection) -> Iterator[tuple[str, Origin]]:
-    """The id and origin of each public candidate that a drafter wrote."""
-    drafted = candidates.c.origin.not_like('{"kind":"imported"%')
-    for row in connection.execute(select(candidates.c.id, candidates.c.origin).where(~candidates.c.private, drafted)):
-        yield row.id, _origin(row.origin)
+def origins(connection: Connection, *, private: bool) -> dict[str, Origin]:
+    """Of every candidate in one split, by id."""
+    rows = connection.execute(select(candidates.c.id, candidates.c.origin).where(candidates.c.private == private))
+    return {row.id: _origin(row.origin) for row in rows}
 
 
 def make_private(connection: Connection, ids: Collection[str]) -> None:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Table, insert, select
 
 from rubricsmith.store.database import Database
 from rubricsmith.store.leases import leases
@@ -11,14 +11,17 @@ from rubricsmith.store.schema import all_tables
 
 
 def save_snapshot(database: Database, path: Path) -> None:
-    """Writes a new SQLite file, whichever kind `database` is. Leases are left out: their holders stay behind."""
+    """Writes a new SQLite file, whichever kind `database` is."""
+    with closing(Database(path)) as snapshot, database.snapshot() as source:
+        snapshot.write(lambda target: copy_rows(source, target))
 
-    def copy(target: Connection) -> None:
-        with database.snapshot() as source:
-            for table in all_tables().sorted_tables:
-                if table is not leases:
-                    for rows in source.execute(select(table).execution_options(yield_per=500)).mappings().partitions():
-                        target.execute(insert(table), [dict(row) for row in rows])
 
-    with closing(Database(path)) as snapshot:
-        snapshot.write(copy)
+def lasting_tables() -> list[Table]:
+    """Parents first. Leases are left out: their holders stay behind."""
+    return [table for table in all_tables().sorted_tables if table is not leases]
+
+
+def copy_rows(source: Connection, target: Connection) -> None:
+    for table in lasting_tables():
+        for rows in source.execute(select(table).execution_options(yield_per=500)).mappings().partitions():
+            target.execute(insert(table), [dict(row) for row in rows])

@@ -47,7 +47,9 @@ WRITERS = {
     "keyed.json": lambda path: path.write_text(
         json.dumps({i.id: r for i, r in zip(INSTANCES, rows("id"), strict=True)})
     ),
-    "list.json": lambda path: path.write_text(json.dumps(rows())),
+    "list.json": lambda path: path.write_text(
+        json.dumps([row | {"task": "travel_plan "} for row in rows("instance_idx")])
+    ),
     "lines.jsonl": lambda path: write_jsonl(path, rows("id", "language")),
     "flat.csv": lambda path: write_table(path, table()),
     "dotted.tsv": lambda path: write_table(path, table("score_rubric.{}".format), delimiter="\t"),
@@ -69,10 +71,17 @@ def test_every_format_gives_the_same_instances_once(cli, workspace, tmp_path, na
 
 def test_map_and_task_fit_a_file_with_other_columns_and_no_ids(cli, workspace, tmp_path):
     foreign = [
-        {"Question": i.input, "input": "", "gold": i.reference_answer, **dict(i.score_rubric)} for i in INSTANCES
+        {
+            "Question": i.input,
+            "input": "",
+            "language": "SQL dialect 2",
+            "gold": i.reference_answer,
+            **dict(i.score_rubric),
+        }
+        for i in INSTANCES
     ]
     path = write_jsonl(tmp_path / "foreign.jsonl", foreign)
-    maps = ("--map", "question=input", "--map", "gold=reference_answer")
+    maps = ("--map", "question=input", "--map", "gold=reference_answer", "--map", "language=")
     assert "--task" in cli("import", path, *maps).err
     assert "Did you mean --map gold=input" in cli("import", path, "--map", "input=gold").err
     assert cli("import", path, *maps, "--task", "law/Torts & Co", "--json").json["new_tasks"] == ["law/Torts & Co"]
@@ -108,7 +117,7 @@ def test_importing_again_undoes_no_edit_and_no_retirement(workspace):
 def test_candidates_wait_unchecked_and_keep_their_ids(workspace):
     fill(workspace, INSTANCES, as_="candidates")
     assert [(c.status, c.reason, c.queued) for c in workspace.candidates()] == [("flagged", "unchecked", True)] * 2
-    assert not list(workspace.instances())
+    assert (fill(workspace, INSTANCES).not_approved, list(workspace.instances())) == (2, [])
     approve(workspace, ID(7))
     assert list(workspace.instances()) == INSTANCES[1:]
 

@@ -26,10 +26,10 @@ def test_datasets_loads_the_huggingface_export(exported, tool, release):
 
 
 def test_datasets_loads_a_release_whose_first_checklist_comes_after_megabytes(workspace, tool):
-    long = [make_instance(index, capability="a", input="word " * 400_000 + str(index)) for index in range(6)]
+    long = [make_instance(index, capability="a", input="word " * 20_000 + str(index)) for index in range(120)]
     fill(workspace, [*long, *awkward_instances()])
     rows = json.loads(tool("data/bin/python", "-c", LOAD_DATASET, workspace.releases.create().path).stdout)
-    assert only_instance_fields(rows[6:]) == rows_of(awkward_instances())
+    assert only_instance_fields(rows[len(long) :]) == rows_of(awkward_instances())
 
 
 def test_mlcroissant_validates_and_loads_the_release(release, tool):

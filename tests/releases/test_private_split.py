@@ -101,3 +101,9 @@ def test_an_imported_private_split_stays_private(cli, split, tmp_path):
 def test_verify_covers_the_private_split(workspace, split):
     (split.path / "instances.jsonl").write_text("")
     assert workspace.releases.verify()[0].startswith("In the private split, instances.jsonl was changed")
+
+
+def test_importing_again_as_private_holds_back_what_it_still_can(workspace, first):
+    fill(workspace, [make_instance(3)])
+    assert fill(workspace, [make_instance(2), make_instance(3)], private=True).still_public == 1
+    assert [candidate.private for candidate in workspace.candidates()] == [False, False, False, True]

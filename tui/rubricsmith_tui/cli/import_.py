@@ -35,10 +35,10 @@ def command(
         credit: The source that the card names for rows that state none, in place of the file's name.
         task: CAPABILITY/TASK for rows that state none.
         language: The language of rows that state none, in place of a guess from their text.
-        renames: COLUMN=FIELD reads a column as one of our fields; repeat it for each.
+        renames: COLUMN=FIELD reads a column as one of our fields, and COLUMN= ignores it; repeat it for each.
         renumber: Give a new id to a row whose id is taken by other content.
         skip_invalid: Leave out bad rows and import the rest.
-        private: Put the new instances in the private split.
+        private: Put the instances in the private split.
     """
     report = import_instances(
         context.open_workspace(),
@@ -58,7 +58,12 @@ def command(
     if report.ignored_columns:
         context.say(f"Ignored columns: {', '.join(report.ignored_columns[:_SHOWN])}.")
     if report.new_tasks:
-        context.say(f"New tasks: {len(report.new_tasks):,}. Fill in their specifications under tasks/ before drafting.")
+        names = ", ".join(report.new_tasks[:_SHOWN]) + ", …" * (len(report.new_tasks) > _SHOWN)
+        context.say(f"New tasks: {names}. Fill in their specifications under tasks/ before drafting.")
+    if report.not_approved:
+        context.say(f"Of the unchanged, {report.not_approved:,} are not approved here, and importing approves none.")
+    if report.still_public:
+        context.warn(f"Already released or used as examples, and so still public: {instances(report.still_public)}.")
     if report.unlicensed:
         context.warn(
             f"No licence is recorded for {instances(report.unlicensed)}. Import again with --license to set it."
@@ -71,7 +76,7 @@ def command(
 
 def _pair(text: str) -> tuple[str, str]:
     column, _, field = text.rpartition("=")
-    if not column or not field:
+    if not column:
         raise UserError(f"--map {text} is not a pair.", hint="Write it as COLUMN=FIELD, like --map question=input.")
     return column, field
 
