@@ -42,7 +42,7 @@ def export(workspace: "Workspace", release: Release, format: Format, out: Path) 
     for frozen in (workspace.releases.folder, workspace.releases.private_folder):
         if out.is_relative_to(frozen.resolve()):
             raise UserError(f"{frozen} holds only releases.", hint="Give --out a path outside it.")
-    if out.exists() and out.is_dir() == is_file:
+    if out.exists() and not (out.is_file() if is_file else out.is_dir()):
         wanted = "file" if is_file else "folder"
         raise UserError(f"A {format} export is a {wanted}, and {out} is not.", hint=f"Give --out the {wanted}'s name.")
     if not is_file and out.exists() and any(out.iterdir()) and not stamp.items() <= _stamp_in(out).items():

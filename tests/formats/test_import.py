@@ -202,3 +202,11 @@ def test_all_of_biggen_survives_import_release_and_export(cli, workspace, shared
     }
     assert {len(record) for record in expected.values()} == {8}
     assert json.loads((tmp_path / "biggen.json").read_bytes()) == expected
+
+
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_TASKS"])
+def test_an_import_past_a_limit_stops_at_the_first_row_beyond_it(cli, workspace, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(f"rubricsmith.formats.spool.{limit}", 1)
+    path = write_jsonl(tmp_path / "many.jsonl", rows_of(make_instance(task=task) for task in "abc"))
+    assert "line 2 is past the limit" in cli("import", path, "--skip-invalid").err
+    assert not workspace.candidates()
