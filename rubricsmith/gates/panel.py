@@ -3,7 +3,7 @@
 from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.outcome import PENDING, Outcome, blocked
-from rubricsmith.gates.panel_rules import is_close_call, panel_findings, spot_check
+from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
 from rubricsmith.gates.scoring import ScoredAnswer, scored
 from rubricsmith.judging.jury import choose_jury
 
@@ -20,15 +20,23 @@ class PanelAnswer(ScoredAnswer):
 
 
 def panel_answers(case: Case) -> list[PanelAnswer]:
-    """Weakest model first. One juror scores each answer, a second one of them, and the rest only a close call."""
+    """Weakest model first. One juror scores each answer, a second one of them, and others only the close calls."""
+    gates = case.setup.gates
     answers = [_answer(case, name, wanted=1) for name in case.setup.panel]
     judged = [index for index, answer in enumerate(answers) if answer.scores]
     if not judged or any(answer.pending for answer in answers):
         return answers
-    checked = judged[spot_check([answers[index].scores[0] for index in judged])]
-    answers[checked] = _answer(case, answers[checked].model, wanted=2)
-    if not answers[checked].pending and is_close_call([answers[index].scores for index in judged], case.setup.gates):
-        return [_answer(case, name, wanted=None) for name in case.setup.panel]
+    jurors = len(case.setup.config.roles.judges) * gates.judge_samples
+    wanted = dict.fromkeys(judged, 1)
+    close = {spot_check([answers[index].scores[0] for index in judged])}
+    while to_ask := [judged[place] for place in sorted(close) if wanted[judged[place]] < jurors]:
+        for index in to_ask:
+            wanted[index] += 1
+            answers[index] = _answer(case, answers[index].model, wanted[index])
+        if any(answer.pending for answer in answers):
+            break
+        # Only the scores asked for so far count, so that a resumed candidate takes the same path.
+        close = close_calls([answers[index].scores[: wanted[index]] for index in judged], gates)
     return answers
 
 
@@ -57,7 +65,7 @@ def panel(case: Case) -> Outcome:
     return Outcome(findings, scores={answer.identity: tuple(answer.scores) for answer in judged})
 
 
-def _answer(case: Case, name: str, wanted: int | None) -> PanelAnswer:
+def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:
     config, content = case.setup.config, case.content
     who = {"model": name, "identity": config.models[name].identity}
     written = case.written("panel", name, ANSWER_PROMPT, 2048, system_prompt=content.system_prompt, input=content.input)

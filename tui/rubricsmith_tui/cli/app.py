@@ -67,6 +67,7 @@ app = App(
     version=_version,
     help_format="rich",
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 

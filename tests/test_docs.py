@@ -1,0 +1,100 @@
+"""The manual's commands run, its references are current, and its links lead somewhere."""
+
+import ast
+import asyncio
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from docs.generate import PAGES
+from rubricsmith import Workspace
+from rubricsmith_agents import generate
+from tests.simulated.setup import simulated_workspace
+from tests.simulated.world import World
+
+ROOT = Path(__file__).parents[1]
+MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+@pytest.fixture
+def bench(tmp_path, server, monkeypatch):
+    server.responder = World()
+    # The simulated drafter writes English whatever it is asked, and one draft for each brief keeps the test quick.
+    toml = '[gates]\nignore = ["language"]\n[drafting]\ninput_drafts = 1\n'
+    with simulated_workspace(tmp_path / "bench", server.url, toml) as workspace:
+        monkeypatch.chdir(workspace.root)
+        yield workspace
+
+
+def follow(page, cli, workspace, renames=()):
+    """Runs a page's `sh` blocks, adds its `toml` blocks to the config, and approves where it says to review."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    for old, new in renames:
+        text = text.replace(old, new)
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "toml":
+            with (workspace.root / "rubricsmith.toml").open("a") as config:
+                config.write(block)
+        elif block == "rubricsmith review\n":
+            workspace.reviewer("reviewer-a").approve(*workspace.candidates("ready"))
+        elif language == "sh":
+            for line in block.splitlines():
+                outcome = cli(*shlex.split(line)[1:])
+                assert outcome.code == 0, f"{line}\n{outcome.err}"
+
+
+def test_the_tutorial(bench, cli):
+    follow("tutorial.md", cli, bench, [("luna sonnet", "weak strong")])
+    assert [release.version for release in bench.releases.list()] == ["1.0.0", "2.0.0"]
+    assert "strong" in (bench.root / "report.html").read_text(encoding="utf-8")
+
+
+def test_adding_a_capability(bench, cli):
+    (bench.root / "handbook.md").write_text("A tenant gives two months' notice.")
+    follow("how-to/add-a-capability.md", cli, bench)
+    queued = [candidate for candidate in bench.candidates(capability="legal_drafting") if candidate.queued]
+    assert len(queued) == 10
+    assert queued[-1].origin.passage.source.startswith("handbook.md")
+
+
+def test_adding_a_language(bench, cli):
+    asyncio.run(generate(bench, "travel_plan", 1, oversample=1))
+    bench.reviewer("reviewer-a").approve(*bench.candidates())
+    follow("how-to/add-a-language.md", cli, bench)
+    cells = cli("coverage", "--json").json
+    assert [(cell["language"], cell["approved"] + cell["queued"]) for cell in cells] == [
+        ("en", 3),
+        ("ko", 3),
+        ("sw", 3),
+    ]
+    korean = bench.candidates("ready", language="ko")[0].id
+    assert [
+        cli("approve", korean, "--reviewer", name, "--json").json[0]["status"] for name in ("other", "korean-reviewer")
+    ] == ["ready", "approved"]
+
+
+async def test_the_python_example_runs_inside_an_event_loop(bench, capsys):
+    example = re.search(
+        r"```python\n(.*?)```", (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8"), re.DOTALL
+    )[1]
+    await eval(compile(example.replace("my-bench", "."), "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
+    assert "1.0.0 ['planning_travel_plan_0'" in capsys.readouterr().out
+    with Workspace(bench.root) as workspace:
+        assert workspace.releases.verify("1.0.0") == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_the_references_are_current(path):
+    assert path.read_text(encoding="utf-8") == PAGES[path](), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings], anchor
