@@ -73,7 +73,8 @@ def measure(index, task, writer, size):
     slow = statistics.quantiles(wall, n=20)[-1]
     print(
         f"{size:7,} registered: median {statistics.median(wall):.1f} ms, 95th percentile {slow:.1f} ms, "
-        f"mean CPU {statistics.mean(cpu):.1f} ms, memory {psutil.Process().memory_info().rss / 1e6:.0f} MB; "
+        f"CPU {statistics.median(cpu):.1f} and {statistics.quantiles(cpu, n=20)[-1]:.1f} ms, "
+        f"memory {psutil.Process().memory_info().rss / 1e6:.0f} MB; "
         f"called duplicates: {called[1]} of {DRAFTS // 2} rewrites, {called[0]} of {DRAFTS // 2} new",
         flush=True,
     )

@@ -88,12 +88,9 @@ def share_of_english_words(prose: str) -> float:
 
 def guess_language(content: Content) -> str | None:
     """The language that an instance is written in, or `None` when its text leaves doubt."""
-    prompt, asked, answered = (
-        " ".join(sentences(text))[: _LONGEST_SAMPLE // 3]
-        for text in (content.system_prompt, content.input, content.reference_answer)
-    )
-    if is_plainly_english(asked):
+    if is_plainly_english(asked := _sample(content.input)):
         return "en"
+    prompt, answered = _sample(content.system_prompt), _sample(content.reference_answer)
     # An English system prompt is common in any language. With an English answer too, the input is English or a source.
     if is_plainly_english(answered) and (is_plainly_english(prompt) or not prompt):
         return "en" if likelihoods(asked)["en"] >= 0.9 else None
@@ -105,6 +102,11 @@ def guess_language(content: Content) -> str | None:
     if not sure or any(map(is_plainly_english, sentences(content.input)[:1])):
         return None
     return "en" if group_of(code) == "en" else langcodes.standardize_tag(code)
+
+
+def _sample(text: str) -> str:
+    """A third of what the identifier reads, so that no field outweighs the others."""
+    return " ".join(sentences(text[:_LONGEST_SAMPLE]))[: _LONGEST_SAMPLE // 3]
 
 
 def _macrolanguage(code: str) -> str:
