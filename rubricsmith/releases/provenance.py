@@ -14,19 +14,28 @@ _MODEL_PREFIXES = tuple(f"{provider}:" for provider in get_args(Provider))
 
 def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
     """`places` is keyed by candidate id. Nothing that only this database knows, such as that id, gets in."""
-    origin, assessment = approved.origin, approved.assessment
+    origin, last = approved.origin, approved.steps[-1]
     carried_revision, carried_json = approved.carried or (0, None)
     earlier = Entry.model_validate_json(carried_json) if carried_json else _NO_HISTORY
-    approvals = [vote for vote in votes(approved.decisions, approved.revision) if vote.action == "approve"]
-    as_it_arrived = carried_revision == approved.revision
+    approvals = [vote for vote in votes(approved.decisions, last.number) if vote.action == "approve"]
+    as_it_arrived = carried_revision == last.number
     reviewed_elsewhere = as_it_arrived and not approvals
-    tested_elsewhere = as_it_arrived and not assessment.gates
+    gates: dict[str, str] = dict(earlier.gates) if as_it_arrived else {}
+    for gate, result in last.assessment.gates.items():
+        if gate not in gates or result not in ("missing", "off"):
+            gates[gate] = result
 
-    authors = [author for number, author in approved.authors.items() if number > carried_revision]
+    authors = [step.author for step in approved.steps if step.number > carried_revision]
     writers = [author for author in authors if author.startswith(_MODEL_PREFIXES)]
     editors = [author for author in authors if author not in (*writers, origin.drafter, "import")]
-    drafters = _sorted(earlier.models.get("drafters", ()), [origin.drafter] if origin.drafter else [], writers)
-    models = {**(earlier.models if tested_elsewhere else assessment.models), "drafters": drafters}
+    models = dict(earlier.models)
+    models["drafters"] = _sorted(models.get("drafters", ()), [origin.drafter] if origin.drafter else [], writers)
+    prompts = earlier.prompts | origin.prompts
+    # A panel that filtered an earlier revision still biased the selection, so every revision's models count.
+    for step in approved.steps:
+        prompts |= step.assessment.prompts
+        for role, identities in step.assessment.models.items():
+            models[role] = tuple(dict.fromkeys((*models.get(role, ()), *identities)))
     precursors = [_precursor(source, "example", places) for source in origin.examples]
     if origin.localized_from:
         precursors.append(_precursor(origin.localized_from, "localized_from", places))
@@ -37,11 +46,11 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         source=origin.source,
         license=origin.license,
         precursors=(*earlier.precursors, *precursors),
-        models={role: tuple(identities) for role, identities in sorted(models.items()) if identities},
-        prompts=dict(sorted((earlier.prompts | origin.prompts | assessment.prompts).items())),
+        models={role: identities for role, identities in sorted(models.items()) if identities},
+        prompts=dict(sorted(prompts.items())),
         editors=_sorted(earlier.editors, editors),
         reviewers=earlier.reviewers if reviewed_elsewhere else _sorted(vote.reviewer for vote in approvals),
-        gates=earlier.gates if tested_elsewhere else dict(sorted(assessment.gates.items())),
+        gates=dict(sorted(gates.items())),
         overrode=earlier.overrode if reviewed_elsewhere else _sorted(*(vote.overrode for vote in approvals)),
     )
 

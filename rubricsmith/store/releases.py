@@ -57,14 +57,18 @@ class Place(NamedTuple):
     license: str | None
 
 
+class Step(NamedTuple):
+    number: int
+    author: str
+    assessment: Assessment
+
+
 @dataclass(frozen=True)
 class Approved:
     instance: Instance
     origin: Origin
-    revision: int
-    authors: dict[int, str]
-    """Of each revision up to the approved one."""
-    assessment: Assessment
+    steps: list[Step]
+    """Its revisions in order; the last is the approved one."""
     decisions: list[Decision]
     carried: tuple[int, str] | None
     """A revision's number, and the manifest entry that it came with."""
@@ -119,21 +123,19 @@ def make_private(connection: Connection, ids: Collection[str]) -> None:
 
 def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:
     rows = {row.id: row for row in connection.execute(select(candidates).where(candidates.c.id.in_(ids)))}
-    held, authors, decided = {}, defaultdict[str, dict[int, str]](dict), defaultdict[str, list[Decision]](list)
-    for revision in connection.execute(select(revisions).where(revisions.c.candidate.in_(ids))):
+    texts, steps, decided = {}, defaultdict[str, list[Step]](list), defaultdict[str, list[Decision]](list)
+    for revision in connection.execute(
+        select(revisions).where(revisions.c.candidate.in_(ids)).order_by("candidate", "number")
+    ):
         if revision.number <= rows[revision.candidate].approved_revision:
-            authors[revision.candidate][revision.number] = revision.author
-        if revision.number == rows[revision.candidate].approved_revision:
-            held[revision.candidate] = revision
+            steps[revision.candidate].append(Step(revision.number, revision.author, _assessment(revision.assessment)))
+            texts[revision.candidate] = revision.content
     for decision in connection.execute(select(decisions).where(decisions.c.candidate.in_(ids)).order_by("id")):
         decided[decision.candidate].append(decision_store.from_row(decision))
     arrived = connection.execute(select(carried_entries).where(carried_entries.c.candidate.in_(ids)))
     carried = {row.candidate: (row.revision, row.entry) for row in arrived}
     for id in ids:
-        row, revision = rows[id], held[id]
+        row = rows[id]
         place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
-        instance = Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(revision.content)))
-        assessment = _assessment(revision.assessment)
-        yield Approved(
-            instance, _origin(row.origin), revision.number, authors[id], assessment, decided[id], carried.get(id)
-        )
+        instance = Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(texts[id])))
+        yield Approved(instance, _origin(row.origin), steps[id], decided[id], carried.get(id))

@@ -1,11 +1,14 @@
+import shutil
+
 import pytest
 import yaml
 
 from rubricsmith.candidates import Assessment, Origin, Source
 from rubricsmith.releases.licenses import conflict
-from rubricsmith.store import candidates
+from rubricsmith.store import candidates, revisions
+from rubricsmith.workspace import Workspace
 from tests.factories import make_content, make_instance, make_workspace
-from tests.releases.helpers import approve, fill
+from tests.releases.helpers import approve, edit, fill
 
 TESTED = Assessment(
     status="flagged",
@@ -71,6 +74,25 @@ def test_an_imported_release_still_discloses_its_drafters_and_licence(cli, draft
         (entry,) = other.releases.create().entries()
     assert (entry.origin, entry.source, entry.license) == ("imported", "test-bench 1.0.0", "Apache-2.0")
     assert (entry.models["drafters"], entry.precursors[0].license) == (("openai:drafter",), "CC-BY-SA-4.0")
+
+
+def test_the_panel_stays_disclosed_after_an_edit_and_after_an_offline_audit_in_a_clone(drafted, tmp_path):
+    (before,) = drafted.entries()
+    shutil.copytree(tmp_path / "bench", tmp_path / "clone", ignore=shutil.ignore_patterns(".rubricsmith"))
+    with Workspace(tmp_path / "bench") as workspace:
+        edit(workspace, "a_b_0", input="Tidied.")
+        (edited,) = workspace.releases.create().entries()
+    assert (edited.models, edited.gates, edited.editors) == (before.models, {}, ("reviewer-a",))
+    with Workspace(tmp_path / "clone") as clone:
+        id, offline = (
+            clone.candidate("a_b_0").id,
+            Assessment(status="incomplete", gates={"screen": "flagged", "verify": "missing"}),
+        )
+        clone.database.write(
+            lambda connection: revisions.assess(connection, id, 1, offline, settings_key="", priority=0)
+        )
+        (audited,) = clone.releases.create().entries()
+    assert (audited.models, audited.gates) == (before.models, before.gates | {"screen": "flagged"})
 
 
 def test_names_stay_text_in_the_card(workspace):
