@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError, DataError, IntegrityError, ProgrammingError
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DatabaseError, DataError, IntegrityError, ProgrammingError
 
-from rubricsmith.errors import StorageError, UserError
+from rubricsmith.errors import StorageError
+from rubricsmith.store import postgres
 from rubricsmith.store.schema import upgrade
 
 T = TypeVar("T")
@@ -20,7 +21,6 @@ _Job = tuple[Callable[[Connection], Any], Future[Any]]
 
 _BUSY_SECONDS = 120
 _LARGEST_GROUP = 256
-_WRITE_LOCK = 0x72756272  # Any number will do, as long as every process uses the same.
 
 
 class Database:
@@ -36,13 +36,13 @@ class Database:
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._writer: threading.Thread | None = None
         self._writer_lock = threading.Lock()
-        with _storage_errors():
-            upgrade(self.engine, self._transaction)
+        with storage_errors():
+            upgrade(self.engine, self.transaction)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """A connection for streaming a long read, which later writes do not disturb."""
-        with _storage_errors(), self.engine.connect() as connection:
+        with storage_errors(), self.engine.connect() as connection:
             if self.engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -94,7 +94,7 @@ class Database:
 
     def _commit(self, group: list[_Job]) -> None:
         try:
-            with _storage_errors(), self._transaction() as connection:
+            with storage_errors(), self.transaction() as connection:
                 results = [change(connection) for change, _ in group]
         except Exception as error:
             if len(group) > 1 and not isinstance(error, StorageError):
@@ -108,35 +108,23 @@ class Database:
                 future.set_result(result)
 
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def transaction(self) -> Iterator[Connection]:
+        """Holds the write lock for the whole block. Prefer `write`, which shares commits."""
         with self.engine.begin() as connection:
             if self.engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+                postgres.begin_writing(connection)
             yield connection
 
 
 def _connect(place: Path | str) -> Engine:
-    try:
-        address = URL.create("sqlite", database=str(place)) if isinstance(place, Path) else make_url(place)
-    except (ArgumentError, ValueError) as error:
-        raise UserError("database_url is not a URL.", hint="Write it as postgresql://USER@HOST/NAME.") from error
-    if address.get_backend_name() == "sqlite":
-        engine = create_engine(address, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None}, pool_size=8)
-        event.listen(engine, "connect", _configure_sqlite)
-        return engine
-    if address.get_backend_name() not in ("postgresql", "postgres"):
-        raise UserError("database_url must name PostgreSQL.", hint="Write it as postgresql://USER@HOST/NAME.")
-    try:
-        return create_engine(
-            address.set(drivername="postgresql+psycopg"),
-            pool_pre_ping=True,
-            # A machine that vanishes in the middle of a write must not keep the write lock.
-            connect_args={"connect_timeout": 10, "options": "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5"},
-        )
-    except ImportError as error:
-        raise UserError("PostgreSQL needs a driver.", hint="Install rubricsmith with its `postgres` extra.") from error
+    if isinstance(place, str):
+        return postgres.connect(place)
+    address = URL.create("sqlite", database=str(place))
+    engine = create_engine(address, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None}, pool_size=8)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
@@ -145,12 +133,14 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
 
 
 @contextmanager
-def _storage_errors() -> Iterator[None]:
+def storage_errors() -> Iterator[None]:
     try:
         yield
-    except (IntegrityError, DataError, ProgrammingError):
-        raise
     except DatabaseError as error:
+        if fault := postgres.setup_fault(error):
+            raise fault from error
+        if isinstance(error, IntegrityError | DataError | ProgrammingError):
+            raise
         cause = str(error.orig).strip().splitlines()[0]
         raise StorageError(
             f"The database failed: {cause}.",

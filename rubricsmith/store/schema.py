@@ -65,6 +65,8 @@ def _back_up(connection: Connection, label: str) -> None:
         with closing(sqlite3.connect(str(path))) as source, closing(sqlite3.connect(f"{path}.{label}")) as copy:
             source.backup(copy)
         return
-    connection.execute(text(f"CREATE SCHEMA {label}"))
-    for table in map(connection.dialect.identifier_preparer.quote, inspect(connection).get_table_names()):
-        connection.execute(text(f"CREATE TABLE {label}.{table} AS TABLE {table}"))
+    quote = connection.dialect.identifier_preparer.quote
+    schema = quote(f"{connection.dialect.default_schema_name}_{label}")
+    connection.execute(text(f"CREATE SCHEMA {schema}"))
+    for table in map(quote, inspect(connection).get_table_names()):
+        connection.execute(text(f"CREATE TABLE {schema}.{table} AS TABLE {table}"))
