@@ -10,9 +10,9 @@ from rubricsmith.store.database import Database
 
 
 @asynccontextmanager
-async def holding(database: Database, run: str | None = None) -> AsyncIterator[str]:
+async def holding(database: Database, run: str | None = None, holder: str | None = None) -> AsyncIterator[str]:
     """Gives a holder whose leases are renewed inside the block and released after it, and leases `run` to it."""
-    holder = leases.new_holder()
+    holder = holder or leases.new_holder()
     if run and not await database.write_async(lambda connection: leases.acquire(connection, f"run:{run}", holder)):
         raise ConflictError(f"Another process is working on run {run}.", hint="Wait for it, or stop it first.")
 

@@ -15,6 +15,7 @@ from rubricsmith.models.gateway import Gateway
 from rubricsmith.store import Connection, revisions, runs
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
+from rubricsmith_agents.cluster.connection import open_cluster
 from rubricsmith_agents.estimates import cost_per_attempt
 from rubricsmith_agents.events import OnProgress, Progress, RunResult
 from rubricsmith_agents.orders import Order
@@ -56,8 +57,11 @@ async def execute(
         # A broken check or contamination file fails here, before anything is paid for.
         await asyncio.to_thread(getattr, workspace, "screener")
         worker = await stack.enter_async_context(open_worker(workspace, run, reporter.notify))
-        await worker.gateway.preflight(names)
         crew: Crew = worker
+        if ray is None:
+            await worker.gateway.preflight(names)
+        else:
+            crew = await stack.enter_async_context(open_cluster(workspace, run, ray, names, reporter.notify))
         if is_new:
             await database.write_async(lambda connection: runs.add(connection, run))
 

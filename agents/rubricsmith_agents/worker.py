@@ -111,11 +111,13 @@ class Worker:
 
 
 @asynccontextmanager
-async def open_worker(workspace: Workspace, run: Run, on_status: OnStatus, *, share: int = 1) -> AsyncIterator[Worker]:
-    """`share` is the number of workers that divide each model's concurrency."""
+async def open_worker(
+    workspace: Workspace, run: Run, on_status: OnStatus, *, share: int = 1, holder: str | None = None
+) -> AsyncIterator[Worker]:
+    """`share` is the number of workers that divide each model's concurrency. `holder` names this one's leases."""
     steps: dict[str, str] = {}
     async with (
-        holding(workspace.database) as holder,
+        holding(workspace.database, holder=holder) as holder,
         workspace.gateway(run=run.id, budget=run.budget, on_status=on_status, share=share) as gateway,
     ):
         context = Context(workspace, gateway, Order.model_validate(run.settings), run.id, steps.__setitem__)

@@ -1,0 +1,19 @@
+"""A pytest plugin, `-p tests.cluster.on_postgres`: every test, and every process that one starts, uses PostgreSQL."""
+
+import os
+
+import pytest
+
+from tests.cluster.postgres_server import postgres_server
+from tests.cluster.redirect import SERVER_VARIABLE, redirect
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _databases_on_postgres(tmp_path_factory, pytestconfig):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text("from tests.cluster.redirect import redirect\nredirect()\n")
+    with postgres_server("fsync=off", "max_connections=400") as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv(SERVER_VARIABLE, server.url())
+        patch.setenv("PYTHONPATH", f"{folder}{os.pathsep}{pytestconfig.rootpath}")
+        redirect()
+        yield
