@@ -86,7 +86,7 @@ class EmbeddedBackend(Backend):
                 except ValueError as error:
                     raise ModelUnusable(
                         f"Model {self._name!r} cannot be loaded: {_first_line(error)}.",
-                        hint="Choose a model that mistralrs supports, or serve it with the vllm provider.",
+                        hint="Check that its files are whole and that mistralrs knows its architecture.",
                     ) from None
         return weights
 

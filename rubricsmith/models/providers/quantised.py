@@ -62,7 +62,7 @@ async def _quantise(model_id: str, source: Path, quantization: str, target: Path
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise ModelUnusable(
             f"{model_id} could not be quantised: {last_words or 'the process was killed'}.",
-            hint="This needs free memory of about three times the download. Free some, or choose a smaller model.",
+            hint="Check that its files are whole, and that about three times their size is free in memory.",
         )
 
 
