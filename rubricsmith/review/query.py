@@ -73,5 +73,8 @@ class Query:
         return " ".join([*(f"{name}:{value}" for name, value in filters.items() if value), self.text]).strip()
 
 
+EVERYTHING = Query(status="all")
+
+
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()

@@ -12,7 +12,7 @@ from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Queue
 from rubricsmith.review.undo import Action, Step, Steps
 from rubricsmith.standing import live
-from rubricsmith.store import Connection, candidates, leases, review_queue, revisions, skips
+from rubricsmith.store import Connection, candidates, leases, review_queue, revisions, runs, skips
 from rubricsmith.workspace import Workspace
 
 LARGEST_BULK = 5000
@@ -116,6 +116,16 @@ class ReviewSession:
             return [now.candidate if unchanged else self._reviewer.edit(now.candidate, earlier.content)]
 
         self.steps.add(Step("revision", [seen.candidate], [seen.candidate], restore))
+
+    def abandon_runs(self, id: str) -> None:
+        """Closes the stopped revisions and rechecks of one candidate, which `resume` would otherwise carry out."""
+
+        def abandon(connection: Connection) -> None:
+            for run in runs.listing(connection, unfinished=True):
+                if run.command in ("revise", "recheck") and run.settings.get("ids") == [id]:
+                    runs.finish(connection, run.id)
+
+        self.workspace.database.write(abandon)
 
     def undo(self, shown: Dossier | None) -> Step:
         """Takes back this session's last step or, if there is none, an earlier decision on the candidate shown."""

@@ -46,7 +46,7 @@ def read(
     return Queue(entries, connection.execute(rows.with_only_columns(func.count())).scalar_one())
 
 
-def _search(connection: Connection, rows: Select[Any], query: Query) -> list[Entry]:
+def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query) -> list[Entry]:
     """The database only narrows the search: it knows neither JSON's escapes nor the case of other alphabets."""
     narrowing = [
         or_(revisions.c.content.ilike(f"%{word}%"), _NAMES.ilike(f"%{word}%"))
@@ -109,6 +109,6 @@ def _voted(connection: Connection, reviewer: str) -> ColumnElement[bool]:
     return and_(candidates.c.last_decision > 0, ~under_audit, vote)
 
 
-def _entry(row: Row[Any]) -> Entry:
+def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
     shown = row[: len(_SHOWN)]
     return Entry._make((*shown, row.queued, row.ruling == "disputed", row.created_at is not None, ""))

@@ -11,7 +11,7 @@ from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review.app import ReviewApp
 
 SMALL, LARGE = (80, 24), (200, 60)
-_PATIENCE = 60
+_PATIENCE = 30
 
 
 class Driver:
@@ -53,6 +53,8 @@ class Driver:
         delivered = asyncio.Event()
         if self.app.call_later(delivered.set):
             await self.until(lambda: self.app.return_code is not None or (delivered.is_set() and self.app.at_rest))
+        if self.app.return_code is None:
+            await self.app.painted()
 
     async def until(self, condition):
         async with asyncio.timeout(_PATIENCE):

@@ -56,11 +56,12 @@ def open_review(
     """Runs the TUI until the reviewer quits, and returns an exit code. Not to be called inside an event loop."""
     from rubricsmith.review.session import ReviewSession
     from rubricsmith_tui.review.app import ReviewApp
+    from rubricsmith_tui.review.themes import remembered_theme
     from rubricsmith_tui.views.parts import counted
 
     workspace.apply_settings()
     session = ReviewSession(workspace, reviewer)
-    app = ReviewApp(session, query or Query(), blind=blind)
+    app = ReviewApp(session, query or Query(), blind=blind, theme=remembered_theme())
     try:
         app.run()
     finally:

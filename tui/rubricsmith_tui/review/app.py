@@ -36,12 +36,11 @@ class ReviewApp(TurnTakingApp):
     CSS_PATH = "review.tcss"
     TITLE = "rubricsmith review"
 
-    def __init__(self, session: ReviewSession, query: Query, *, blind: bool = False) -> None:
+    def __init__(self, session: ReviewSession, query: Query, *, blind: bool = False, theme: str = "") -> None:
         super().__init__()
         self.desk = Desk(self, session, query, blind=blind)
         self.register_theme(themes.FORGE)
-        chosen = themes.remembered_theme()
-        self.theme = chosen if chosen in self.available_themes else themes.FORGE.name
+        self.theme = self._chosen_theme = theme if theme in self.available_themes else themes.FORGE.name
         self._match_ansi_colours()
 
     def get_default_screen(self) -> Screen[None]:
@@ -106,7 +105,8 @@ class ReviewApp(TurnTakingApp):
 
     async def _theme_changed(self, theme: Theme) -> None:
         self._match_ansi_colours()
-        if theme.name != themes.remembered_theme():
+        if theme.name != self._chosen_theme:
+            self._chosen_theme = theme.name
             await asyncio.to_thread(themes.remember_theme, theme.name)
 
     def _match_ansi_colours(self) -> None:

@@ -58,9 +58,9 @@ def blind_prompt(card: Scorecard) -> Text:
     return Text.assemble((f"Score answer {_answer_number(card)} with 1-5.", "bold magenta"), " The judges come after.")
 
 
-def blind_page(content: Content, card: Scorecard) -> Group:
+def blind_page(card: Scorecard, rubric_of: Content | None) -> Group:
     answer = prose(card.remaining[0].text.strip()) or Text("The answer is empty.", "dim")
-    return spaced([section(f"Answer {_answer_number(card)}", answer), rubric_view(content)])
+    return spaced([section(f"Answer {_answer_number(card)}", answer), rubric_view(rubric_of) if rubric_of else None])
 
 
 def _answer_number(card: Scorecard) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from rich.console import RenderableType
@@ -12,17 +11,18 @@ from rubricsmith.dossier import Dossier
 from rubricsmith.errors import UserError
 from rubricsmith.findings import Finding
 from rubricsmith.review.blind import Scorecard
-from rubricsmith.review.query import Query
+from rubricsmith.review.query import EVERYTHING, Query
 from rubricsmith.review.queue import Queue
 from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.jobs import Jobs
 from rubricsmith_tui.review.screen import ReviewScreen
 from rubricsmith_tui.review.turns import TurnTakingApp
+from rubricsmith_tui.review.widgets.spread import Arrangement
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.evidence import Pages, evidence_pages
 from rubricsmith_tui.views.findings import verdict_line
-from rubricsmith_tui.views.instance import instance_view
+from rubricsmith_tui.views.instance import exchange_view, instance_view, rubric_view
 from rubricsmith_tui.views.summary import identity_line, standing_line
 
 BLIND_PAGE = "Score"
@@ -105,9 +105,15 @@ class Desk:
         """Shows the open candidate as it is now."""
         if self.id:
             dossier = await asyncio.to_thread(self.session.workspace.dossier, self.id)
-            fresh = await asyncio.to_thread(self.session.queue, replace(self.query, status="all"), 2, [self.id])
+            fresh = await asyncio.to_thread(self.session.queue, EVERYTHING, 2, [self.id])
             self.queue = self.queue.updated([self.id], fresh.entries)
             await self.show(dossier)
+
+    async def call_off(self, id: str) -> None:
+        """Stops, for good, what this session has models doing to a candidate."""
+        if id in self.jobs.activities:
+            await self.jobs.stop(id)
+            await asyncio.to_thread(self.session.abandon_runs, id)
 
     async def refresh_evidence(self, id: str) -> None:
         """After a job on `id`. The text is never swapped under a reader, who may be about to decide on it."""
@@ -168,20 +174,29 @@ class Desk:
         if dossier.assessment.gates.get("panel") in ("flagged", "failed"):
             self.session.blind.reveal(dossier.candidate.id)
 
-    def _pages(self) -> tuple[Pages, Pages]:
+    def _pages(self) -> tuple[Arrangement, Arrangement | None]:
+        """For a usual screen, and for a large one, where the rubric of a long instance gets a pane of its own."""
         dossier = self.dossier
         if dossier is None or dossier.content is None:
-            return {"Review": partial(captions.nothing_open, self.query, self.queue)}, {}
-        if self.scoring_blind:
-            scoring = partial(captions.blind_page, dossier.content, self.scorecard)
-            return {"Instance": partial(instance_view, dossier.content)}, {BLIND_PAGE: scoring}
+            return Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)}), None
 
         def revealing(page: Callable[[], RenderableType]) -> RenderableType:
             self.session.blind.reveal(dossier.candidate.id)
             return page()
 
-        evidence = evidence_pages(dossier, self.scorecard.given)
-        return (
-            {"Instance": partial(instance_view, dossier.content, dossier.assessment.faults)},
-            {title: partial(revealing, page) for title, page in evidence.items()},
+        content, faults = dossier.content, self.faults
+        right: Pages
+        if self.scoring_blind:
+            right = {BLIND_PAGE: partial(captions.blind_page, self.scorecard, content)}
+            beside_rubric: Pages = {BLIND_PAGE: partial(captions.blind_page, self.scorecard, None)}
+        else:
+            evidence = evidence_pages(dossier, self.scorecard.given)
+            right = beside_rubric = {title: partial(revealing, page) for title, page in evidence.items()}
+        usual = Arrangement({"Instance": partial(instance_view, content, faults)}, right)
+        if self.screen.spread.holds(content.texts().values()):
+            return usual, Arrangement(usual.left, beside_rubric)
+        return usual, Arrangement(
+            {"Instance": partial(exchange_view, content, faults)},
+            beside_rubric,
+            {"Rubric": partial(rubric_view, content, faults, titled=False)},
         )

@@ -12,27 +12,26 @@ class Shortcut(NamedTuple):
     action: str
     name: str
     help: str
-    in_footer: bool = False
 
 
-def _do(key: str, action: str, name: str, help: str, *, in_footer: bool = False, shown_as: str = "") -> Shortcut:
-    return Shortcut(key, shown_as or key, f"app.do({action!r})", name, help, in_footer)
+def _do(key: str, action: str, name: str, help: str, *, shown_as: str = "") -> Shortcut:
+    return Shortcut(key, shown_as or key, f"app.do({action!r})", name, help)
 
 
 DECIDE = (
-    _do("a", "approve", "Approve", "admit it, or keep an approved instance", in_footer=True),
-    _do("r", "reject", "Reject", "with a reason; retires an approved instance", in_footer=True),
-    _do("e", "edit", "Edit", "in a form", in_footer=True),
+    _do("a", "approve", "Approve", "admit it, or keep an approved instance"),
+    _do("r", "reject", "Reject", "with a reason; retires an approved instance"),
+    _do("e", "edit", "Edit", "in a form"),
     _do("E", "edit_outside", "Edit in $EDITOR", "as YAML"),
-    _do("v", "revise", "Revise", "have the drafter rewrite it from your note", in_footer=True),
+    _do("v", "revise", "Revise", "have the drafter rewrite it from your note"),
     _do("c", "recheck", "Recheck", "gather the evidence that is missing"),
-    _do("s", "skip", "Skip", "to the end of your own queue", in_footer=True),
-    _do("u", "undo", "Undo", "your last step, as often as you like", in_footer=True),
+    _do("s", "skip", "Skip", "to the end of your own queue"),
+    _do("u", "undo", "Undo", "your last step, as often as you like"),
     _do("A", "approve_all", "Approve all", "that match the filter"),
     _do("R", "reject_all", "Reject all", "that match the filter"),
 )
 FIND = (
-    _do("slash", "search", "Search", "words or ids; also status: task: language:", in_footer=True, shown_as="/"),
+    _do("slash", "search", "Search", "words or ids; also status: task: language:", shown_as="/"),
     _do("f", "filter", "Filter", "by status, task or language"),
     _do("escape", "clear_query", "Clear filter", "back to your queue", shown_as="esc"),
 )
@@ -40,24 +39,25 @@ MORE = (
     _do("b", "toggle_blind", "Blind scoring", "score answers 1-5 before you see the judges"),
     _do("d", "dashboard", "Dashboard", "coverage, funnel, cost and reasons"),
     Shortcut("t", "t", "app.change_theme", "Theme", "it is remembered"),
-    _do("question_mark", "help", "Help", "all the keys", in_footer=True, shown_as="?"),
-    _do("q", "quit", "Quit", "every decision is already saved", in_footer=True),
+    _do("question_mark", "help", "Help", "all the keys", shown_as="?"),
+    _do("q", "quit", "Quit", "every decision is already saved"),
 )
 COMMANDS = (*DECIDE, *FIND, *MORE)
+FOOTER = tuple(each for key in "arevsu/?qfbd" for each in COMMANDS if each.shown_as == key)
 
 READING = (
-    Binding("space,pagedown", "read(1)", show=False, priority=True),
-    Binding("backspace,pageup", "read(-1)", show=False, priority=True),
-    Binding("l,right", "turn(1)", show=False, priority=True),
-    Binding("h,left", "turn(-1)", show=False, priority=True),
-    Binding("j,down", "step(1)", show=False, priority=True),
-    Binding("k,up", "step(-1)", show=False, priority=True),
-    Binding("J,shift+down", "scroll_text(3)", show=False, priority=True),
-    Binding("K,shift+up", "scroll_text(-3)", show=False, priority=True),
-    Binding("g,home", "step(-1000000)", show=False, priority=True),
-    Binding("G,end", "step(1000000)", show=False, priority=True),
-    Binding("tab", "app.focus_next", show=False, priority=True),
-    Binding("shift+tab", "app.focus_previous", show=False, priority=True),
+    Binding("space,pagedown", "read(1)", priority=True),
+    Binding("backspace,pageup", "read(-1)", priority=True),
+    Binding("l,right", "turn(1)", priority=True),
+    Binding("h,left", "turn(-1)", priority=True),
+    Binding("j,down", "step(1)", priority=True),
+    Binding("k,up", "step(-1)", priority=True),
+    Binding("J,shift+down", "scroll_text(3)", priority=True),
+    Binding("K,shift+up", "scroll_text(-3)", priority=True),
+    Binding("g,home", "step(-1000000)", priority=True),
+    Binding("G,end", "step(1000000)", priority=True),
+    Binding("tab", "app.focus_next", priority=True),
+    Binding("shift+tab", "app.focus_previous", priority=True),
 )
 
 HELP = {
@@ -76,8 +76,8 @@ HELP = {
 
 # With priority, Textual runs an action as it delivers the key, which `TurnTakingApp` counts on.
 BINDINGS = (
-    *(Binding(s.keys, s.action, s.name, show=s.in_footer, key_display=s.shown_as, priority=True) for s in COMMANDS),
-    *(Binding(str(score), f"app.do('score', {score})", show=False, priority=True) for score in range(1, 6)),
-    Binding("ctrl+c", "app.do('quit', 130)", show=False, priority=True),
+    *(Binding(s.keys, s.action, s.name, priority=True) for s in COMMANDS),
+    *(Binding(str(score), f"app.do('score', {score})", priority=True) for score in range(1, 6)),
+    Binding("ctrl+c", "app.do('quit', 130)", priority=True),
     *READING,
 )

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, cast
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from rubricsmith_tui.review import keys
+from rubricsmith_tui.review.widgets.footer import KeyFooter
 from rubricsmith_tui.review.widgets.line import Line
-from rubricsmith_tui.review.widgets.pages import Spread
 from rubricsmith_tui.review.widgets.queue import QueueList
+from rubricsmith_tui.review.widgets.spread import Spread
 
 if TYPE_CHECKING:
     from rubricsmith_tui.review.app import ReviewApp
@@ -21,6 +21,7 @@ class ReviewScreen(Screen[None]):
     BINDINGS = list(keys.BINDINGS)  # noqa: RUF012
     AUTO_FOCUS = "QueueList"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +34,7 @@ class ReviewScreen(Screen[None]):
         summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
         yield Container(self.queue, Vertical(summary, self.spread, id="desk"), id="body")
         yield self.news
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyFooter(keys.FOOTER)
 
     def action_step(self, steps: int) -> None:
         if self.focused in (self.queue, None):

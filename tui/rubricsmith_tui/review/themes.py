@@ -20,7 +20,6 @@ FORGE = Theme(
     background="#14171e",
     surface="#1b1f29",
     panel="#262c3a",
-    variables={"footer-background": "#1b1f29", "footer-key-foreground": "#f2a35e"},
 )
 
 

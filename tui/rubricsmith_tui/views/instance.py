@@ -9,33 +9,33 @@ from rubricsmith.findings import Finding
 from rubricsmith.instances import Content
 from rubricsmith_tui.text import visible
 from rubricsmith_tui.views.findings import SEVERITY_MARKS
-from rubricsmith_tui.views.parts import hanging, in_words, prose, score_label, section, spaced
+from rubricsmith_tui.views.parts import hanging, heading, in_words, prose, score_label, section, spaced
 
 
 def instance_view(content: Content, faults: Sequence[Finding] = ()) -> Group:
+    return spaced([exchange_view(content, faults), rubric_view(content, faults)])
+
+
+def exchange_view(content: Content, faults: Sequence[Finding] = ()) -> Group:
+    """What a model is asked, and the reference."""
+
     def field(title: str, name: str) -> Group:
         return section(title, _marked(getattr(content, name), name, faults), remark=_remark(name, faults))
 
-    return spaced(
-        [
-            field("System prompt", "system_prompt") if content.system_prompt.strip() else None,
-            field("Input", "input"),
-            field("Reference answer", "reference_answer"),
-            rubric_view(content, faults),
-            _checklist(content, faults) if content.checklist else None,
-        ]
-    )
+    system_prompt = field("System prompt", "system_prompt") if content.system_prompt.strip() else None
+    return spaced([system_prompt, field("Input", "input"), field("Reference answer", "reference_answer")])
 
 
-def rubric_view(content: Content, faults: Sequence[Finding] = ()) -> Group:
-    rubric = content.score_rubric
+def rubric_view(content: Content, faults: Sequence[Finding] = (), *, titled: bool = True) -> Group:
+    rubric, remark = content.score_rubric, _remark("score_rubric", faults)
     criteria = _marked(rubric.criteria, "score_rubric.criteria", faults)
     criteria.style = "bold"
     levels = hanging(
         (score_label(score), _marked(text, f"score_rubric.score{score}_description", faults))
         for score, text in enumerate(rubric.levels, 1)
     )
-    return section("Rubric", criteria, levels, remark=_remark("score_rubric", faults))
+    title = [heading("Rubric", remark)] if titled else [remark] if remark else []
+    return spaced([Group(*title, criteria, levels), _checklist(content, faults) if content.checklist else None])
 
 
 def _checklist(content: Content, faults: Sequence[Finding]) -> Group:

@@ -24,8 +24,8 @@ def identity_line(dossier: Dossier) -> Text:
 
 def standing_line(dossier: Dossier) -> Text:
     candidate = dossier.candidate
-    gates = Text(" ").join(
-        Text.assemble(_GATE_MARKS[result], (gate, "dim"))
+    gates = Text("  ").join(
+        Text.assemble(_GATE_MARKS[result], (f" {gate}", "dim"))
         for gate in GATES
         if (result := dossier.assessment.gates.get(gate, "missing")) != "off"
     )

@@ -81,7 +81,10 @@ async def help(desk: Desk) -> None:
 
 async def quit(desk: Desk, code: int = 0) -> None:
     if running := desk.jobs.activities:
-        details = f"Models are still working on {counted(len(running), 'candidate')}.", "Finished calls are kept."
+        details = (
+            f"Models are still working on {counted(len(running), 'candidate')}.",
+            "`rubricsmith resume` can finish that later.",
+        )
         if not await desk.app.ask(Confirm("Stop them and quit?", *details)):
             return
         desk.tell("Stopping…")

@@ -3,13 +3,13 @@
 from asyncio import to_thread
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rubricsmith.candidates import Candidate
 from rubricsmith.dossier import Dossier
 from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.gates.outcome import excerpt
 from rubricsmith.review.choices import recent_reasons
+from rubricsmith.review.query import EVERYTHING
 from rubricsmith_tui.review.desk import BLIND_PAGE, Desk
 from rubricsmith_tui.review.dialogs.confirm import Confirm
 from rubricsmith_tui.review.dialogs.prompt import Prompt
@@ -83,7 +83,9 @@ async def reject_all(desk: Desk) -> None:
     )
     question = f"Retire {counted(len(seen), 'instance')}" if retiring else f"Reject {counted(len(seen), 'candidate')}"
     reason = await _ask_reason(desk, question)
-    if reason and await desk.app.ask(Confirm(f"{question}?", _scope(desk, seen), f"Reason: {reason}")):
+    if reason is None:
+        return
+    if await desk.app.ask(Confirm(f"{question}?", _scope(desk, seen), f"Reason: {reason}")):
         await to_thread(desk.session.reject, seen, reason)
         desk.tell(f"✗ {'Retired' if retiring else 'Rejected'} {len(seen):,}.", "red", undoable=True)
         await desk.start_over(desk.query)
@@ -95,12 +97,12 @@ async def undo(desk: Desk) -> None:
         desk.tell("There is nothing to undo.")
         return
     if last and last.action in ("edit", "revision"):
-        await desk.jobs.stop(last.after[0].id)
+        await desk.call_off(last.after[0].id)
     step = await to_thread(desk.session.undo, desk.dossier)
     first = step.after[0].id
     desk.tell(f"Undid the {step.action} of {first if len(step.after) == 1 else counted(len(step.after), 'candidate')}.")
     await desk.read_queue()
-    if not await desk.open([first], replace(desk.query, status="all", text="")):
+    if not await desk.open([first], EVERYTHING):
         desk.show_queue()
 
 

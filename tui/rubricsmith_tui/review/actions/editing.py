@@ -67,7 +67,7 @@ async def revise(desk: Desk) -> None:
     findings = {fault.message: in_words(fault.check) for fault in desk.faults if fault.field}
     prompt = Prompt(f"Revise {id}", "What should the drafter change?", suggestions=findings, required="Type a note.")
     if note := await desk.app.ask(prompt):
-        await desk.jobs.stop(id)
+        await desk.call_off(id)
         await to_thread(session.expect_revision, dossier)
         _start(desk, id, "revising", lambda: agents.revise(session.workspace, id, note, reviewer=session.name))
         desk.tell(f"Revising {id}; it will come back to your queue.", "blue", undoable=True)
@@ -83,7 +83,7 @@ async def recheck(desk: Desk) -> None:
 
 async def _save(desk: Desk, dossier: Dossier, content: Content, *, kept: str) -> None:
     id = dossier.candidate.id
-    await desk.jobs.stop(id)
+    await desk.call_off(id)
     try:
         edited = await to_thread(desk.session.edit, dossier, content)
     except ConflictError as error:

@@ -4,16 +4,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from rubricsmith_tui.review.turns import Dialog
+from rubricsmith_tui.review.widgets.line import key_hints
 from rubricsmith_tui.text import visible
 
 
 class Confirm(Dialog[bool]):
     BINDINGS = [  # noqa: RUF012
-        Binding("y", "confirm", "Yes", priority=True),
-        Binding("n,escape,q,ctrl+c", "cancel", "No", priority=True),
+        Binding("y", "confirm", priority=True),
+        Binding("n,escape,q,ctrl+c", "cancel", priority=True),
     ]
 
     def __init__(self, question: str, *details: str) -> None:
@@ -24,7 +25,7 @@ class Confirm(Dialog[bool]):
         with Vertical(classes="dialog") as box:
             box.border_title = Content(visible(self._question))
             yield Static(Content(visible("\n".join(filter(None, self._details)))))
-            yield Footer(show_command_palette=False, compact=True)
+            yield key_hints({"y": "Yes", "n": "No"})
 
     def action_confirm(self) -> None:
         self.answer(True)

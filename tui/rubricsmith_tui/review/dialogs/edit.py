@@ -7,13 +7,13 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
-from textual.widgets import Footer, TextArea
+from textual.widgets import TextArea
 
 from rubricsmith.findings import Finding
 from rubricsmith.instances import Content
 from rubricsmith_tui.review import form
 from rubricsmith_tui.review.turns import Dialog
-from rubricsmith_tui.review.widgets.line import Line
+from rubricsmith_tui.review.widgets.line import Line, key_hints
 from rubricsmith_tui.text import plain, visible
 from rubricsmith_tui.views.parts import one_line
 
@@ -27,11 +27,12 @@ class _Field(TextArea):
 class EditForm(Dialog[dict[str, str]]):
     """Answers with the text of each field that was changed, and only once the whole is valid."""
 
+    AUTO_FOCUS = ""
     BINDINGS = [  # noqa: RUF012
-        Binding("ctrl+s", "save", "Save", key_display="ctrl+s", priority=True),
-        Binding("tab", "app.focus_next", "Next field", priority=True),
-        Binding("shift+tab", "app.focus_previous", "Previous", priority=True),
-        Binding("escape", "leave", "Cancel", priority=True),
+        Binding("ctrl+s", "save", priority=True),
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
+        Binding("escape", "leave", priority=True),
     ]
 
     def __init__(self, id: str, content: Content, faults: Sequence[Finding], unsaved: Mapping[str, str]) -> None:
@@ -43,7 +44,7 @@ class EditForm(Dialog[dict[str, str]]):
         self._top, self._news = Line("top"), Line("news")
         self._warned_of: dict[str, str] | None = None
         place = self._fault.field.split(".") if self._fault else ["input"]
-        self.AUTO_FOCUS = "#" + next((part for part in place if part in texts), "criteria")
+        self._first = self._fields[next((part for part in place if part in texts), "criteria")]
 
     def compose(self) -> ComposeResult:
         for name, field in self._fields.items():
@@ -52,10 +53,11 @@ class EditForm(Dialog[dict[str, str]]):
         yield self._top
         yield VerticalScroll(*self._fields.values(), can_focus=False)
         yield self._news
-        yield Footer(show_command_palette=False, compact=True)
+        yield key_hints({"ctrl+s": "Save", "tab": "Next field", "shift+tab": "Previous", "esc": "Cancel"})
 
     def on_mount(self) -> None:
         self._top.show(Text.assemble(("rubricsmith", "bold magenta"), "  ", (f"Edit {self._candidate}", "bold")))
+        self.set_focus(self._first)
         if self._fault:
             self._news.show(plain(one_line(self._fault.message), "yellow"))
 

@@ -5,12 +5,11 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Footer
 
 from rubricsmith_tui.review import keys
 from rubricsmith_tui.review.turns import Dialog
-from rubricsmith_tui.review.widgets.line import Line
-from rubricsmith_tui.review.widgets.pages import Spread
+from rubricsmith_tui.review.widgets.line import Line, key_hints
+from rubricsmith_tui.review.widgets.spread import Arrangement, Spread
 from rubricsmith_tui.views.evidence import Pages
 from rubricsmith_tui.views.parts import STATUS_MARKS, hanging, section, spaced
 
@@ -27,25 +26,23 @@ _STATUS_MEANINGS = {
 
 class Reading(Dialog[None]):
     BINDINGS = [  # noqa: RUF012
-        Binding("escape,q,d,question_mark,ctrl+c", "cancel", show=False, priority=True),
-        Binding("escape", "cancel", "Back", priority=True),
-        Binding("space", "read(1)", "Read on", priority=True),
+        Binding("escape,q,d,question_mark,ctrl+c", "cancel", priority=True),
         *keys.READING,
     ]
 
     def __init__(self, title: str, left: Pages, right: Pages) -> None:
         super().__init__()
-        self._title, self._pages = title, (left, right)
+        self._title, self._pages = title, Arrangement(left, right)
         self._top, self._spread = Line("top"), Spread()
 
     def compose(self) -> ComposeResult:
         yield self._top
         yield self._spread
-        yield Footer(show_command_palette=False, compact=True)
+        yield key_hints({"esc": "Back", "space": "Read on", "h l": "Turn the page"})
 
     async def on_mount(self) -> None:
         self._top.show(Text.assemble(("rubricsmith", "bold magenta"), "  ", (self._title, "bold")))
-        await self._spread.show(*self._pages)
+        await self._spread.show(self._pages)
 
     def action_step(self, lines: int) -> None:
         self._spread.scroll_lines(lines)
@@ -66,7 +63,7 @@ def help_screen() -> Reading:
 def _keys() -> Group:
     def table(rows: list[tuple[str, str, str]]) -> Table:
         return hanging(
-            (Text.assemble((key.ljust(8), "bold magenta"), name.ljust(15)), Text(help, "dim"))
+            (Text.assemble((key.ljust(9), "bold magenta"), name.ljust(16)), Text(help, "dim"))
             for key, name, help in rows
         )
 

@@ -1,5 +1,7 @@
 """One line of styled text."""
 
+from collections.abc import Mapping
+
 from rich.text import Text
 from textual.strip import Strip
 from textual.widget import Widget
@@ -27,3 +29,9 @@ class Line(Widget):
         line.truncate(max(self.size.width - right.cell_len, self.size.width // 2, 1), overflow="ellipsis", pad=True)
         segments = (line + right).render(self.app.console)
         return Strip(segments).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+
+def key_hints(meanings: Mapping[str, str]) -> Line:
+    line = Line("hints")
+    line.show(Text("  ").join(Text.assemble((key, "bold magenta"), " ", name) for key, name in meanings.items()))
+    return line

@@ -1,12 +1,9 @@
-"""The reading area: titled pages of Rich renderables, in one pane or in two side by side."""
+"""A pane with tabs, each a page made of a Rich renderable."""
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 
 from rich.console import Console, RenderableType
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -14,16 +11,15 @@ from textual.strip import Strip
 
 from rubricsmith_tui.views.evidence import Pages
 
-_TWO_PANES = 104
-
 
 class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     """Lays a page out once, on a thread, and from then on only copies lines, so a long text scrolls smoothly."""
 
     ALLOW_SELECT = False
 
-    def __init__(self, id: str | None = None) -> None:
+    def __init__(self, id: str, *, fit_height: bool = False) -> None:
         super().__init__(id=id)
+        self._fit_height = fit_height
         self.page = ""
         self.pages: Pages = {}
         self._lines: list[Strip] = []
@@ -76,6 +72,8 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             self._width, page = self._text_width, self.pages.get(self.page)
             self._lines = await asyncio.to_thread(_lines_of, page, self._width) if page and self._width > 0 else []
             self.virtual_size = Size(0, len(self._lines))
+            if self._fit_height:
+                self.styles.height = max(len(self._lines), 1) + self.styles.gutter.height
             self._count_unread()
             self.refresh()
 
@@ -88,65 +86,6 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             return Content.styled(title, "bold $foreground")
         style = "bold $background on $primary" if title == self.page else "$foreground-muted"
         return Content.styled(f" {title} ", style).stylize(f"@click=open({title!r})")
-
-
-class Spread(Horizontal):
-    """Where two panes would be too narrow, the left one takes the pages of both."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._left, self._right = Pane("left"), Pane("right")
-        self._pages: tuple[Pages, Pages] = ({}, {})
-
-    def compose(self) -> ComposeResult:
-        yield self._left
-        yield self._right
-
-    @property
-    def showing(self) -> list[str]:
-        return [pane.page for pane in self._panes]
-
-    async def show(self, left: Pages, right: Pages, *, keep_place: bool = False) -> None:
-        self._pages = left, right
-        if self._right.display != self._has_room:
-            self._right.display = self._has_room
-            await self.wait_for_refresh()
-        for pane, pages in zip(self._panes, (left, right) if self._has_room else (left | right,), strict=False):
-            await pane.show(pages, pane.page if keep_place else None)
-
-    async def open(self, page: str) -> None:
-        for pane in self._panes:
-            if page in pane.pages:
-                pane.scroll_lines(-pane.scroll_offset.y)
-                await pane.show(pane.pages, page)
-
-    async def turn(self, pages: int) -> None:
-        await self._panes[-1].turn(pages)
-
-    async def read(self, direction: int) -> None:
-        """A screenful further through everything, in reading order."""
-        focused = [pane for pane in self._panes if pane.has_focus]
-        for pane in focused or self._panes[::direction]:
-            if pane.scroll_lines(direction * max(pane.size.height - 2, 1)):
-                return
-        last = self._panes[-1]
-        if last.page != list(last.pages)[-1 if direction > 0 else 0]:
-            await last.turn(direction)
-
-    def scroll_lines(self, lines: int) -> None:
-        next((pane for pane in self._panes if pane.has_focus), self._left).scroll_lines(lines)
-
-    def on_resize(self) -> None:
-        if self._right.display != self._has_room:
-            self.run_worker(partial(self.show, *self._pages, keep_place=True))
-
-    @property
-    def _has_room(self) -> bool:
-        return self.size.width >= _TWO_PANES and bool(self._pages[1])
-
-    @property
-    def _panes(self) -> list[Pane]:
-        return [self._left, self._right] if self._right.display else [self._left]
 
 
 def _lines_of(page: Callable[[], RenderableType], width: int) -> list[Strip]:

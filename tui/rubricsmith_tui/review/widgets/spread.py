@@ -1,0 +1,91 @@
+"""The reading area: as many panes as the screen has room for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from rubricsmith_tui.review.widgets.pane import Pane
+from rubricsmith_tui.views.evidence import Pages
+
+_WIDTH_FOR_TWO = 104
+_HEIGHT_FOR_THREE = 36
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    left: Pages = field(default_factory=dict)
+    right: Pages = field(default_factory=dict)
+    lower_right: Pages = field(default_factory=dict)
+
+
+class Spread(Horizontal):
+    def __init__(self) -> None:
+        super().__init__()
+        self._left, self._right, self._lower = Pane("left"), Pane("right"), Pane("lower", fit_height=True)
+        self._column = Vertical(self._right, self._lower)
+        self._usual = self._roomy = self._shown = Arrangement()
+
+    def compose(self) -> ComposeResult:
+        yield self._left
+        yield self._column
+
+    @property
+    def showing(self) -> list[str]:
+        return [pane.page for pane in self._panes]
+
+    async def show(self, usual: Arrangement, roomy: Arrangement | None = None, *, keep_place: bool = False) -> None:
+        """`roomy` is for a large screen. On a narrow one, the left pane takes all the pages of `usual`."""
+        self._usual, self._roomy = usual, roomy or usual
+        shown = self._shown = self._fitting
+        self._column.display, self._lower.display = bool(shown.right), bool(shown.lower_right)
+        for pane, pages in ((self._left, shown.left), (self._right, shown.right), (self._lower, shown.lower_right)):
+            await pane.show(pages, pane.page if keep_place else None)
+
+    def holds(self, texts: Iterable[str]) -> bool:
+        """Roughly, whether half the width shows all of `texts`, each under a heading, without scrolling."""
+        width = max(self.size.width // 2 - 10, 1)
+        lines = sum(0.8 + sum(1 + len(line) // width for line in text.split("\n")) for text in texts)
+        return lines <= self.size.height - 4
+
+    async def open(self, page: str) -> None:
+        for pane in self._panes:
+            if page in pane.pages:
+                pane.scroll_lines(-pane.scroll_offset.y)
+                await pane.show(pane.pages, page)
+
+    async def turn(self, pages: int) -> None:
+        await self._panes[-1].turn(pages)
+
+    async def read(self, direction: int) -> None:
+        """A screenful further through everything, in reading order."""
+        focused = [pane for pane in self._panes if pane.has_focus]
+        tabbed = self._panes[-1]
+        on_first_page = tabbed.page == next(iter(tabbed.pages), "")
+        for pane in focused or (self._panes[::direction] if on_first_page else [tabbed]):
+            if pane.scroll_lines(direction * max(pane.size.height - 2, 1)):
+                return
+        if tabbed.page != list(tabbed.pages)[-1 if direction > 0 else 0]:
+            await tabbed.turn(direction)
+
+    def scroll_lines(self, lines: int) -> None:
+        next((pane for pane in self._panes if pane.has_focus), self._left).scroll_lines(lines)
+
+    def on_resize(self) -> None:
+        if self._fitting != self._shown:
+            self.run_worker(self._rearrange())
+
+    async def _rearrange(self) -> None:
+        await self.show(self._usual, self._roomy, keep_place=True)
+
+    @property
+    def _fitting(self) -> Arrangement:
+        if self.size.width < _WIDTH_FOR_TWO:
+            return Arrangement(self._usual.left | self._usual.right)
+        return self._roomy if self.size.height >= _HEIGHT_FOR_THREE else self._usual
+
+    @property
+    def _panes(self) -> list[Pane]:
+        """In reading order, which ends with the one that has tabs."""
+        return [self._left, *(pane for pane in (self._lower, self._right) if pane.pages)]
