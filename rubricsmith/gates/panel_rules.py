@@ -1,6 +1,6 @@
 """What a panel's scores say about one candidate. Scores are listed by model, weakest first, and then by juror."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from itertools import combinations
 from statistics import fmean, median
 
@@ -16,16 +16,22 @@ def spot_check(first_scores: Sequence[float]) -> int:
     return min(range(len(first_scores)), key=first_scores.__getitem__)
 
 
-def is_close_call(scores: Scores, gates: Gates) -> bool:
-    """Whether the rest of the jury might change the decision, given one score each and the spot check."""
-    first = [row[0] for row in scores]
-    checked = scores[spot_check(first)]
-    return (
-        max(first) <= gates.too_hard_score + 1
-        or _lead_of_the_weakest(first) > gates.inversion_margin - 1
-        or (len(checked) > 1 and abs(checked[0] - checked[1]) >= gates.disagreement_gap)
-        or (len(checked) > 1 and first[spot_check(first)] != checked[1] and TOP_SCORE in checked[:2])
-    )
+def close_calls(scores: Scores, gates: Gates) -> set[int]:
+    """The answers on which one more juror might change the decision."""
+    answers = range(len(scores))
+    apart, pairs = _pairs_apart(scores, gates)
+    if pairs and apart >= gates.disagreement_share / 2 * pairs:
+        return set(answers)
+
+    medians, third = [median(row) for row in scores], _third(scores)
+    close: set[int] = set()
+    if max(medians) <= gates.too_hard_score + 1:
+        close.update(answers)
+    if gates.filter_too_easy and min(medians) >= TOP_SCORE - 1:
+        close.update(answer for answer in answers if medians[answer] < TOP_SCORE)
+    if min(medians) < TOP_SCORE and _lead_of_the_weakest(medians) >= gates.inversion_margin - 1:
+        close.update(answers[:third], answers[-third:])
+    return {answer for answer in close if not _is_settled(scores[answer])}
 
 
 def panel_findings(names: Sequence[str], scores: Scores, gates: Gates) -> list[Finding]:
@@ -42,14 +48,13 @@ def panel_findings(names: Sequence[str], scores: Scores, gates: Gates) -> list[F
         message = f"The strongest third of the panel scored {lead:.1f} below the weakest."
         findings.append(Finding(check="inverted", severity="warning", message=message, quote=quote))
 
-    gaps = [abs(one - other) for row in scores for one, other in combinations(row, 2)]
-    apart = sum(gap >= gates.disagreement_gap for gap in gaps)
-    if gaps and apart >= gates.disagreement_share * len(gaps):
+    apart, pairs = _pairs_apart(scores, gates)
+    if pairs and apart >= gates.disagreement_share * pairs:
         findings.append(
             Finding(
                 check="judges_disagree",
                 severity="warning",
-                message=f"{apart} of {len(gaps)} judge pairs differ by {gates.disagreement_gap:g} or more.",
+                message=f"{apart} of {pairs} judge pairs differ by {gates.disagreement_gap:g} or more.",
                 quote=", ".join(
                     f"{n} {'/'.join(f'{s:.2g}' for s in row)}" for n, row in zip(names, scores, strict=True)
                 ),
@@ -59,6 +64,21 @@ def panel_findings(names: Sequence[str], scores: Scores, gates: Gates) -> list[F
     return findings
 
 
+def _is_settled(row: Sequence[float]) -> bool:
+    """Whether several jurors were asked, and most of them gave the same score."""
+    return len(row) > 1 and 2 * row.count(median(row)) > len(row)
+
+
+def _pairs_apart(scores: Scores, gates: Gates) -> tuple[int, int]:
+    """How many pairs of jurors disagree over an answer, of how many."""
+    gaps = [abs(one - other) for row in scores for one, other in combinations(row, 2)]
+    return sum(gap >= gates.disagreement_gap for gap in gaps), len(gaps)
+
+
+def _third(panel: Sized) -> int:
+    return max(1, len(panel) // 3)
+
+
 def _lead_of_the_weakest(scores: Sequence[float]) -> float:
-    third = max(1, len(scores) // 3)
+    third = _third(scores)
     return round(fmean(scores[:third]) - fmean(scores[-third:]), 9)
