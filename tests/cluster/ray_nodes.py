@@ -10,6 +10,8 @@ import psutil
 
 ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    # Ray would still report that statistics are off.
+    "RAY_USAGE_STATS_REPORT_URL": "",
     # Despite its name, this keeps Ray on 127.0.0.1 on every system.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
@@ -26,6 +28,14 @@ class RayNodes:
             node = self._cluster.add_node(num_cpus=cpus, include_dashboard=False, node_ip_address="127.0.0.1")
         self.address = self._cluster.address
         return node
+
+    def addresses(self):
+        """Every address on which the nodes' processes listen, or to which they are connected."""
+        found = set()
+        for process in (process for node in self._cluster.list_all_nodes() for process in _processes_of(node)):
+            with suppress(psutil.NoSuchProcess):
+                found |= {end.ip for link in process.net_connections() for end in (link.laddr, link.raddr) if end}
+        return found
 
     def kill(self, node):
         """As a power cut would: no process of the node gets to clean up. Returns their titles."""

@@ -91,6 +91,10 @@ def repeats(server):
     return len(server.calls) - len({call.fingerprint for call in server.calls})
 
 
+def test_the_cluster_keeps_to_loopback(cluster):
+    assert {address.removeprefix("::ffff:") for address in cluster.addresses()} - {"::1"} == {"127.0.0.1"}
+
+
 def test_a_node_that_dies_in_the_middle_loses_and_doubles_nothing(bench, start, cluster, server, url):
     workspace, server.latency = bench(), 0.05
     budget = 0.75
