@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Plan
-from rubricsmith.evaluation.responses import BIGGEN_FIELDS
 from rubricsmith.evaluation.results import Evaluation, Graded
+from rubricsmith.releases.manifest import BIGGEN_FIELDS
 
 
 def graded_paths(plan: Plan) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.filters import narrow
 from rubricsmith.evaluation.protocols import PROTOCOLS, Protocol
-from rubricsmith.evaluation.responses import BIGGEN_FIELDS, Response, read_responses
+from rubricsmith.evaluation.responses import Response, read_responses
 from rubricsmith.evaluation.settings import EvaluationSettings
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Instance
@@ -16,6 +16,7 @@ from rubricsmith.judging.jury import family_of, family_of_id
 from rubricsmith.judging.prometheus import load_templates
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.records import suggest
+from rubricsmith.releases.manifest import BIGGEN_FIELDS
 from rubricsmith.releases.release import Release
 from rubricsmith.releases.shelf import Releases
 

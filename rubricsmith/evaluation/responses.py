@@ -11,16 +11,6 @@ from rubricsmith.formats.json_files import JsonRow, read_json
 from rubricsmith.instances import Instance
 from rubricsmith.records import explain
 
-BIGGEN_FIELDS = (
-    "id",
-    "capability",
-    "task",
-    "instance_idx",
-    "system_prompt",
-    "input",
-    "reference_answer",
-    "score_rubric",
-)
 _UNDETERMINED = "und"  # BCP 47 for a language that is not stated.
 
 

@@ -3,8 +3,6 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
-
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.graded_files import graded_paths, write_graded
 from rubricsmith.evaluation.grading import Grader
@@ -14,7 +12,7 @@ from rubricsmith.evaluation.results import Evaluation
 from rubricsmith.evaluation.scheduling import Scheduler
 from rubricsmith.evaluation.settings import EvaluationSettings
 from rubricsmith.holding import holding
-from rubricsmith.store import runs
+from rubricsmith.store import Connection, runs
 from rubricsmith.store.runs import Run as Run
 
 if TYPE_CHECKING:

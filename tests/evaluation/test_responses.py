@@ -70,6 +70,13 @@ def test_a_bad_file_is_refused_before_any_call(bench, cli, server, tmp_path, rec
     assert message in result.err
 
 
+def test_odd_characters_in_a_response_are_kept_and_never_reach_the_terminal(bench, cli, tmp_path):
+    odd = record(response="It is worth 3. \x00 \ud83d {{ x }}", response_model_name="[red]\x1b[2Jm")
+    result = cli("evaluate", "--responses", write(tmp_path, [odd]), "--out", tmp_path / "graded.json")
+    assert (result.code, "[red]␛[2Jm" in result.out) == (0, True)
+    assert json.loads((tmp_path / "graded.json").read_text())[IDS[0]]["response"] == odd["response"]
+
+
 def test_the_responses_file_is_never_overwritten(bench, cli, tmp_path):
     path = write(tmp_path, [record()])
     assert cli("evaluate", "--responses", path, "--out", path).code == 2
