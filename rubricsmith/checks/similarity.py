@@ -13,6 +13,9 @@ import numpy as np
 from rubricsmith.checks.shingles import Folded, Hashes, Mask, among, distinct, jaccard
 
 _SHINGLE = 5
+# One changed word breaks most 5-grams of a text this short.
+_SHORT = 50
+_SHORT_SHINGLE = 3
 _PHRASE = 8
 # A passage is a window of this many characters, three quarters of which are in no known phrase.
 _PASSAGE = 32
@@ -65,6 +68,8 @@ class Input(Folded):
 
 
 def plain_similarity(first: Input, second: Input) -> float:
+    if max(len(first), len(second)) < _SHORT:
+        return jaccard(distinct(first.shingles(_SHORT_SHINGLE)), distinct(second.shingles(_SHORT_SHINGLE)))
     return jaccard(first.piece_set, second.piece_set)
 
 

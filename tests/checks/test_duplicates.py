@@ -54,6 +54,8 @@ def store(workspace, content, *, language="en", origin=None, **standing):
     ("language", "text", "rewrite"),
     [
         ("en", TRIP, REWRITE),
+        ("en", "How can I improve my writing skills?", "How can I sharpen my writing skills?"),
+        ("ko", "아이들에게 우정이란 도대체 무엇인가요?", "아이들에게 약속이란 정말 무엇인가요?"),
         ("en", "Name a bird.", "NAME  A BIRD!"),
         ("en", "... --- ... / -.-. --.-", "... --- ... / -.-. --.-"),
         (
