@@ -55,7 +55,7 @@ def store(workspace, content, *, language="en", origin=None, **standing):
     [
         ("en", TRIP, REWRITE),
         ("en", "How can I improve my writing skills?", "How can I sharpen my writing skills?"),
-        ("ko", "아이들에게 우정이란 도대체 무엇인가요?", "아이들에게 약속이란 정말 무엇인가요?"),
+        ("ko", "어린 아이들에게 우정이란 무엇인가요?", "어린 아이들에게 할머니는 무엇인가요?"),
         ("en", "Name a bird.", "NAME  A BIRD!"),
         ("en", "... --- ... / -.-. --.-", "... --- ... / -.-. --.-"),
         (
