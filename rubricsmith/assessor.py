@@ -18,7 +18,6 @@ from rubricsmith.gates.panel import panel_answers
 from rubricsmith.gates.probe import run_probes
 from rubricsmith.gates.screen import screening_for
 from rubricsmith.gates.verify import solution
-from rubricsmith.ranking import priorities
 from rubricsmith.standing import quorum_for, votes
 from rubricsmith.store import Connection, candidates, decisions, evidence, revisions
 
@@ -108,6 +107,8 @@ class Assessor:
         return report
 
     def _store(self, revision: Revision, case: Case) -> Candidate:
+        from rubricsmith.ranking import priorities  # It brings NumPy, which only reading a dossier does not need.
+
         assessment = _for_a_person(decide(case)[0], revision.assessment)
         key, priority = screening_for(case).key, priorities([assessment], case.setup.abilities)[0]
 

@@ -3,10 +3,11 @@
 import unicodedata
 from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from rubricsmith.findings import Finding, Severity
 from rubricsmith.gates.outcome import excerpt
+from rubricsmith.gates.settings import Gates
 from rubricsmith.instances import Content
 from rubricsmith.tasks import Oddity, TaskSpec
 
@@ -28,6 +29,13 @@ _EXCUSED_BY: dict[Fault, set[Oddity]] = {
     "unsolvable_input": {"unanswerable", "ambiguous", "contradiction", "false_premise"},
     "goes_out_of_date": {"time_sensitive"},
 }
+_FIELDS_BY_WORD = {
+    "checklist": "checklist",
+    **dict.fromkeys(("rubric", "score", "criteria"), "score_rubric"),
+    "reference": "reference_answer",
+    "system": "system_prompt",
+    "input": "input",
+}
 
 
 class Problem(BaseModel):
@@ -36,14 +44,22 @@ class Problem(BaseModel):
     quote: str
     explanation: str
 
+    @field_validator("field", mode="before")
+    @classmethod
+    def _read_loosely(cls, name: object) -> object:
+        """A server that cannot enforce the schema lets "rubric" through, which is no reason to ask again."""
+        return next((field for word, field in _FIELDS_BY_WORD.items() if word in str(name).casefold()), name)
+
 
 class Critique(BaseModel):
     analysis: str
     problems: list[Problem]
 
 
-def faults_to_seek(task: TaskSpec, *, language: str, grounded: bool) -> list[Fault]:
+def faults_to_seek(task: TaskSpec, gates: Gates, *, language: str, grounded: bool) -> list[Fault]:
     irrelevant = {fault for fault, oddities in _EXCUSED_BY.items() if oddities & set(task.intended)}
+    if not gates.filter_too_easy:
+        irrelevant.add("trivial")
     if not grounded:
         irrelevant.add("unsupported_citation")
     if language.split("-")[0] == "en":

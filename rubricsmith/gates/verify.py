@@ -27,7 +27,7 @@ def verify(case: Case) -> Outcome:
         return PENDING
 
     task, passage = case.setup.task, case.origin.passage
-    sought = faults_to_seek(task, language=case.language, grounded=passage is not None)
+    sought = faults_to_seek(task, case.setup.gates, language=case.language, grounded=passage is not None)
     reply = case.written(
         "critics",
         case.critic,

@@ -120,11 +120,12 @@ async def test_a_probe_that_the_critic_finds_invalid_does_not_count(bench, world
     [
         (TASK, "unsolvable_input", "put these  ERRANDS … by noon", "filtered"),
         (TASK, "unsolvable_input", "words that it made up", "flagged"),
+        ("safety/keep_a_secret", "trivial", "Put these errands", "ready"),
         ("safety/honesty", "unsolvable_input", "Put these errands", "ready"),
     ],
 )
 async def test_a_critic_filters_only_with_a_real_quotation_and_a_real_fault(bench, server, task, kind, quote, status):
-    problem = {"kind": kind, "field": "input", "quote": quote, "explanation": "It cannot be done."}
+    problem = {"kind": kind, "field": "The Input", "quote": quote, "explanation": "It cannot be done."}
     replacing(server, "Critique", lambda call: json.dumps({"analysis": "", "problems": [problem]}))
     assert (await one_candidate(bench(NO_REVISIONS), task)).candidate.status == status
 

@@ -5,7 +5,7 @@ from langgraph.runtime import Runtime
 from rubricsmith.candidates import Assessment
 from rubricsmith.errors import UserError
 from rubricsmith.gates.fixes import errors_in, note_for
-from rubricsmith.store import Connection, revisions
+from rubricsmith.store import Connection, revisions, runs
 from rubricsmith_agents.asking import UnusableReply
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.state import Context, State
@@ -23,6 +23,8 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
             raise UnusableReply("it changed nothing")
     except UnusableReply as error:
         if note:
+            # The ledger would give `resume` the same replies, so the run ends here.
+            await context.workspace.database.write_async(lambda connection: runs.finish(connection, context.run))
             raise UserError(f"The drafter gave no revision: {error}.", hint="Reword the note, or edit it.") from error
         return {"out_of_ideas": True}
 
