@@ -137,7 +137,7 @@ def storage_errors() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        if fault := postgres.setup_fault(error):
+        if fault := postgres.diagnose(error):
             raise fault from error
         if isinstance(error, IntegrityError | DataError | ProgrammingError):
             raise

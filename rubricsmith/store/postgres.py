@@ -17,7 +17,7 @@ _SESSION = "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET t
 _BEGIN_WRITING = (
     f"SELECT set_config('idle_in_transaction_session_timeout', '2min', true), pg_advisory_xact_lock({_WRITE_LOCK})"
 )
-_NO_PRIVILEGE = "42501"
+_NO_PRIVILEGE, _TOO_LONG_TO_INDEX = "42501", "54000"
 
 
 def connect(url: str) -> Engine:
@@ -43,11 +43,16 @@ def begin_writing(connection: Connection) -> None:
     connection.exec_driver_sql(_BEGIN_WRITING)
 
 
-def setup_fault(error: DBAPIError) -> StorageError | None:
-    """The error as its own next step, if it comes from how the server or the account is set up."""
-    cause = str(error.orig).strip().partition("\n")[0]
+def diagnose(error: DBAPIError) -> UserError | None:
+    """The error with its own next step, if it comes from the server's set-up or from a name that it cannot hold."""
+    cause, state = str(error.orig).strip().partition("\n")[0], getattr(error.orig, "sqlstate", None)
+    if state == _TOO_LONG_TO_INDEX or "cannot contain NUL" in cause:
+        return UserError(
+            "PostgreSQL cannot store a name that holds a NUL character or runs to thousands of characters.",
+            hint="Check the ids, and the names of models, tasks and reviewers.",
+        )
     refusal = cause.rpartition("FATAL:")[2].removeprefix("connection failed:").strip().rstrip(".")
-    if getattr(error.orig, "sqlstate", None) == _NO_PRIVILEGE:
+    if state == _NO_PRIVILEGE:
         hint = "Make the user in database_url the owner of the database, or a member of the role that owns it."
     elif error.statement is not None:
         return None

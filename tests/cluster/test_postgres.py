@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from rubricsmith import Workspace
+from rubricsmith import UserError, Workspace
 from rubricsmith.errors import StorageError
 from rubricsmith.store import instance_ids, ledger, runs, schema
 from rubricsmith.store.database import Database
@@ -67,6 +67,14 @@ def test_large_sums_and_fine_times_keep_their_value(shared):
     shared.database.write(spend)
     assert shared.database.read(lambda connection: ledger.committed(connection, run.id))["workspace"] == cost
     assert shared.database.read(runs.listing) == [run]
+
+
+@pytest.mark.parametrize("name", ["a\0b", random.Random(0).randbytes(4000).hex()], ids=["NUL", "long"])
+def test_a_name_that_cannot_be_stored_is_explained_and_changes_nothing(shared, name):
+    (id,) = add_candidates(shared, [make_content()])
+    with pytest.raises(UserError, match="cannot store a name"):
+        shared.reviewer(name).approve(id, force=True)
+    assert shared.candidate(id).status == "flagged"
 
 
 def test_a_dropped_connection_loses_one_write_at_most_and_says_so(shared, url):

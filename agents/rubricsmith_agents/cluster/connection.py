@@ -18,6 +18,13 @@ from rubricsmith_agents.worker import Crew
 
 _CONNECT_SECONDS = 5
 _WHERE = "Run this on the head node, with `auto` or the HOST:PORT that `ray start --head` printed."
+_TOKEN = "Put the cluster's token in ~/.ray/auth_token or in RAY_AUTH_TOKEN."
+_RAY_DEFAULTS = {
+    # Under `uv run`, Ray would upload the whole current folder, with its private split and any `.env` file.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # This is also the number of tries to connect. The default of 20 takes minutes to give up on a stopped cluster.
+    "RAY_gcs_server_port_wait_time_s": "1",
+}
 
 
 @asynccontextmanager
@@ -50,8 +57,8 @@ def _require_fit(workspace: Workspace, models: list[str]) -> None:
 
 @asynccontextmanager
 async def _connected(address: str) -> AsyncIterator[None]:
-    # Under `uv run`, Ray would upload the whole current folder, with its private split and any `.env` file.
-    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    for name, value in _RAY_DEFAULTS.items():
+        os.environ.setdefault(name, value)
     import ray
 
     if ray.is_initialized():  # The caller's own connection, which is theirs to close.
@@ -62,18 +69,25 @@ async def _connected(address: str) -> AsyncIterator[None]:
     # Ray prints the news of a lost node on stdout, which `--json` has to itself.
     with redirect_stdout(sys.stderr):
         try:
-            try:
-                ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-            except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-                cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-                raise UserError(f"The Ray cluster at {address} cannot be joined: {cause}.", hint=_WHERE) from error
+            _join(address)
             yield
         finally:
             ray.shutdown()
 
 
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+        hint = _TOKEN if isinstance(error, ray.exceptions.AuthenticationError) else _WHERE
+        raise UserError(f"The Ray cluster at {address} cannot be joined: {cause}.", hint=hint) from error
+
+
 def _require_listener(address: str) -> None:
-    """Ray itself would keep trying for minutes."""
+    """Ray itself would take long to say so, in pages of log."""
     try:
         parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port
