@@ -6,6 +6,7 @@ The texts are BiGGen's and the evidence is simulated. The baseline is the least 
 import argparse
 import asyncio
 import json
+import os
 import sqlite3
 import sys
 import tempfile
@@ -57,14 +58,14 @@ def build(folder):
     with closing(sqlite3.connect(folder / STATE_FOLDER / "workspace.db")) as database, database:
         originals = [id for (id,) in database.execute("SELECT id FROM candidates WHERE queued ORDER BY seq")]
         (last,) = database.execute("SELECT max(seq) FROM candidates").fetchone()
-        database.execute("CREATE TEMP TABLE copies (number, copy, original)")
+        database.execute("CREATE TEMP TABLE copies (place, copy, original)")
         copies = range(last + 1, last + 1 + CANDIDATES - len(originals))
         database.executemany(
             "INSERT INTO copies VALUES (?, ?, ?)", ((n, f"x{n:06}", originals[n % len(originals)]) for n in copies)
         )
         # Scattered priorities put different texts next to each other in the queue.
-        changed = {"seq": "number", "id": "copy", "candidate": "copy", "instance_id": "NULL", "instance_idx": "NULL"}
-        changed["priority"] = "1000 * (status = 'ready') + number * 7919 % 1000 / 10.0"
+        changed = {"seq": "place", "id": "copy", "candidate": "copy", "instance_id": "NULL", "instance_idx": "NULL"}
+        changed["priority"] = "1000 * (status = 'ready') + place * 7919 % 1000 / 10.0"
         for table, key in (("candidates", "id"), ("revisions", "candidate"), ("evidence", "candidate")):
             values = ", ".join(changed.get(row[1], row[1]) for row in database.execute(f"PRAGMA table_info({table})"))
             database.execute(f"INSERT INTO {table} SELECT {values} FROM copies CROSS JOIN {table} ON {key} = original")
@@ -105,6 +106,9 @@ def report(label, opening, times):
 
 
 def run(folder):
+    # An installed copy has its bytecode cached; the first of the openings writes it here.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
     if not (folder / STATE_FOLDER).exists():
         build(folder)
     presses = {"key": [("", "j", f"frame{n}.") for n in range(1, MOVES + 1)]}

@@ -1,6 +1,5 @@
 """A reviewer's queue as it was last read, and the order in which they move through it."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,10 +42,9 @@ class Queue:
         others = self.entries if here is None else self.entries[here + 1 :] + self.entries[:here]
         return [entry.id for entry in sorted(others, key=lambda entry: entry.skipped)]
 
-    def updated(self, ids: Collection[str], fresh: Sequence[Entry]) -> "Queue":
-        """With `ids` read again; those that are not among `fresh` have left the queue."""
-        by_id = {entry.id: entry for entry in fresh}
-        kept = [by_id.get(entry.id, entry) for entry in self.entries if entry.id in by_id or entry.id not in ids]
+    def updated(self, id: str, fresh: Entry | None) -> "Queue":
+        """With one candidate read again; None means that it has left the queue."""
+        kept = [new for entry in self.entries if (new := fresh if entry.id == id else entry)]
         return Queue(tuple(kept), self.total - len(self.entries) + len(kept))
 
     def with_last(self, id: str) -> "Queue":

@@ -1,15 +1,15 @@
 """One person's sitting: their queue, the candidate that they hold, and what they can take back."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from rubricsmith.candidates import Candidate
 from rubricsmith.dossier import Dossier
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.instances import Content
-from rubricsmith.review.blind import BlindScoring
 from rubricsmith.review.query import Query
-from rubricsmith.review.queue import Queue
+from rubricsmith.review.queue import Entry, Queue
+from rubricsmith.review.scorecards import BlindScoring
 from rubricsmith.review.undo import Action, Step, Steps
 from rubricsmith.standing import live
 from rubricsmith.store import Connection, candidates, leases, review_queue, revisions, runs, skips
@@ -32,11 +32,15 @@ class ReviewSession:
         self._reader = review_queue.Reader(self.name, self.languages)
         self._holder = leases.new_holder()
 
-    def queue(self, query: Query, limit: int, only: Collection[str] | None = None) -> Queue:
+    def queue(self, query: Query, limit: int) -> Queue:
         with self.workspace.database.snapshot() as connection:
-            queue = review_queue.read(connection, self._reader, query, limit, only)
+            queue = review_queue.read(connection, self._reader, query, limit)
             held = self._held(connection)
         return Queue(tuple(e._replace(held=held[e.id]) if e.id in held else e for e in queue.entries), queue.total)
+
+    def entry(self, id: str, query: Query) -> Entry | None:
+        """None if the candidate does not match."""
+        return self.workspace.database.read(partial(review_queue.entry, reader=self._reader, query=query, id=id))
 
     def open(self, ids: Iterable[str], query: Query) -> Dossier | None:
         """Leases the first of `ids` that is free and still matches, in place of the one held; None changes nothing."""
@@ -45,7 +49,7 @@ class ReviewSession:
         def claim(connection: Connection) -> str | None:
             held = self._held(connection)
             for id in wanted:
-                if id not in held and review_queue.read(connection, self._reader, query, 2, [id]).entries:
+                if id not in held and review_queue.entry(connection, self._reader, query, id):
                     leases.release(connection, self._holder)
                     leases.acquire(connection, f"review:{id}", self._holder)
                     return id

@@ -1,6 +1,6 @@
 """Reads one reviewer's queue."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +11,30 @@ from rubricsmith.review.queue import Entry, Queue
 from rubricsmith.store.skips import skips
 from rubricsmith.store.tables import candidates, decisions, revisions
 
-_SHOWN = [candidates.c[name] for name in ("id", "status", "capability", "task", "language", "title", "reason")]
-_NAMES = (
-    candidates.c.id + " " + func.coalesce(candidates.c.instance_id, "") + " "
-) + candidates.c.capability + "/" + candidates.c.task + " " + func.coalesce(candidates.c.reason, "")  # fmt: skip
+_SHOWN = [
+    candidates.c[name] for name in ("id", "status", "capability", "task", "language", "title", "reason", "queued")
+]
+_PATH = candidates.c.capability + "/" + candidates.c.task
+_NAMES = _PATH + " " + candidates.c.id + " " + func.coalesce(candidates.c.instance_id, "")
 _LATEST = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
-_LATER = decisions.alias("later")
-_UNDO = decisions.alias("undo")
+
+_later, _undo, _voted = decisions.alias("later"), decisions.alias("undo"), candidates.alias("voted")
+_STANDING_VOTES = (
+    select(_voted.c.seq)
+    .join(decisions, and_(decisions.c.candidate == _voted.c.id, decisions.c.revision == _voted.c.revision))
+    .where(
+        _voted.c.queued.is_not(False),
+        or_(_voted.c.status != "approved", _voted.c.approved_revision != _voted.c.revision),
+        decisions.c.action.in_(("approve", "reject")),
+        ~exists().where(_undo.c.candidate == decisions.c.candidate, _undo.c.undoes == decisions.c.id),
+        ~exists().where(
+            _later.c.candidate == decisions.c.candidate,
+            _later.c.id > decisions.c.id,
+            _later.c.action == "retire",
+            ~exists().where(_undo.c.candidate == _later.c.candidate, _undo.c.undoes == _later.c.id),
+        ),
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -27,23 +44,36 @@ class Reader:
     """Empty for someone who takes every language."""
 
 
-def read(
-    connection: Connection, reader: Reader, query: Query, limit: int, only: Collection[str] | None = None
-) -> Queue:
-    skipped = and_(skips.c.candidate == candidates.c.id, skips.c.reviewer == reader.name.casefold())
-    rows = (
-        select(*_SHOWN, candidates.c.queued, candidates.c.ruling, skips.c.created_at)
-        .select_from(candidates.outerjoin(skips, skipped))
-        .where(*_clauses(connection, reader, query), *([] if only is None else [candidates.c.id.in_(only)]))
+def read(connection: Connection, reader: Reader, query: Query, limit: int) -> Queue:
+    clauses = _clauses(connection, reader, query)
+    rows, put_off = _rows(reader).where(*clauses), skips.c.created_at
+    # Read apart from the skipped, the others can come straight from an index, in order.
+    parts = (
+        rows.where(put_off.is_(None)).order_by(candidates.c.priority.desc(), candidates.c.seq),
+        rows.where(put_off.is_not(None)).order_by(put_off),
     )
-    order = (func.coalesce(skips.c.created_at, 0), candidates.c.priority.desc(), candidates.c.seq)
+    entries: list[Entry] = []
     if query.words:
-        found = _search(connection, rows.order_by(*order), query)
-        return Queue(tuple(found[:limit]), len(found))
-    entries = tuple(map(_entry, connection.execute(rows.order_by(*order).limit(limit))))
-    if len(entries) < limit:
-        return Queue(entries, len(entries))
-    return Queue(entries, connection.execute(rows.with_only_columns(func.count())).scalar_one())
+        entries = [entry for part in parts for entry in _search(connection, part, query)]
+        return Queue(tuple(entries[:limit]), len(entries))
+    for part in parts:
+        entries += map(_entry, connection.execute(part.limit(limit - len(entries))))
+        if len(entries) == limit:
+            total = connection.execute(select(func.count()).select_from(candidates).where(*clauses)).scalar_one()
+            return Queue(tuple(entries), total)
+    return Queue(tuple(entries), len(entries))
+
+
+def entry(connection: Connection, reader: Reader, query: Query, id: str) -> Entry | None:
+    """One candidate, if it matches."""
+    rows = _rows(reader).where(candidates.c.id == id, *_clauses(connection, reader, query, only=id))
+    found = _search(connection, rows, query) if query.words else list(map(_entry, connection.execute(rows)))
+    return found[0] if found else None
+
+
+def _rows(reader: Reader) -> Select[*tuple[Any, ...]]:
+    skipped = and_(skips.c.candidate == candidates.c.id, skips.c.reviewer == reader.name.casefold())
+    return select(*_SHOWN, candidates.c.ruling, skips.c.created_at).select_from(candidates.outerjoin(skips, skipped))
 
 
 def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query) -> list[Entry]:
@@ -58,21 +88,24 @@ def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query
     return [_entry(row) for row in streamed if query.finds(row.names, row.content)]
 
 
-def _clauses(connection: Connection, reader: Reader, query: Query) -> list[ColumnElement[bool]]:
-    clauses = [candidates.c.revision > 0]
+def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "") -> list[ColumnElement[bool]]:
+    clauses: list[ColumnElement[bool]]
     match query.status:
         case "queue":
-            clauses += [candidates.c.queued, ~_voted(connection, reader.name)]
-        case "skipped":
-            clauses += [candidates.c.queued, skips.c.created_at.is_not(None)]
+            clauses = [candidates.c.queued, candidates.c.seq.not_in(_voted_on(connection, reader.name, only))]
         case "voted":
-            clauses += [candidates.c.queued, _voted(connection, reader.name)]
+            clauses = [candidates.c.seq.in_(_voted_on(connection, reader.name, only))]
+        case "skipped":
+            mine = select(skips.c.candidate).where(skips.c.reviewer == reader.name.casefold()).correlate(None)
+            clauses = [candidates.c.queued, candidates.c.id.in_(mine)]
         case "disputed":
-            clauses.append(candidates.c.ruling == "disputed")
-        case status if status != "all":
-            clauses.append(candidates.c.status == status)
+            clauses = [candidates.c.ruling == "disputed"]
+        case "all":
+            clauses = [candidates.c.revision > 0]
+        case status:
+            clauses = [candidates.c.revision > 0, candidates.c.status == status]
     if query.task:
-        names = (candidates.c.capability, candidates.c.task, candidates.c.capability + "/" + candidates.c.task)
+        names = (candidates.c.capability, candidates.c.task, _PATH)
         clauses.append(or_(*(func.lower(name) == func.lower(query.task) for name in names)))
     if query.language:
         clauses.append(_in_language(query.language))
@@ -85,30 +118,14 @@ def _in_language(tag: str) -> ColumnElement[bool]:
     return or_(candidates.c.language == tag, candidates.c.language.like(f"{tag}-%"))
 
 
-def _voted(connection: Connection, reviewer: str) -> ColumnElement[bool]:
+def _voted_on(connection: Connection, reviewer: str, only: str) -> Select[*tuple[Any, ...]]:
     """As `standing.votes`, except that an instance which an audit suspects returns to those who approved it."""
-    known = connection.scalars(select(decisions.c.reviewer).distinct())
+    about = [decisions.c.candidate == only] if only else []
+    # Names are compared here, since SQLite knows the case of ASCII letters alone.
+    known = connection.scalars(select(decisions.c.reviewer).where(*about).distinct())
     spellings = [name for name in known if name.casefold() == reviewer.casefold()]
-    undone = select(_UNDO.c.undoes).where(_UNDO.c.undoes.is_not(None))
-    retired_since = exists().where(
-        _LATER.c.candidate == decisions.c.candidate,
-        _LATER.c.id > decisions.c.id,
-        _LATER.c.action == "retire",
-        ~_LATER.c.id.in_(undone),
-    )
-    vote = exists().where(
-        decisions.c.candidate == candidates.c.id,
-        decisions.c.revision == candidates.c.revision,
-        # The concatenation keeps SQLite on the candidate's index, and off the far less selective reviewer's.
-        (decisions.c.reviewer + "").in_(spellings),
-        decisions.c.action.in_(("approve", "reject")),
-        ~decisions.c.id.in_(undone),
-        ~retired_since,
-    )
-    under_audit = and_(candidates.c.status == "approved", candidates.c.approved_revision == candidates.c.revision)
-    return and_(candidates.c.last_decision > 0, ~under_audit, vote)
+    return _STANDING_VOTES.where(*about, decisions.c.reviewer.in_(spellings))
 
 
 def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
-    shown = row[: len(_SHOWN)]
-    return Entry._make((*shown, row.queued, row.ruling == "disputed", row.created_at is not None, ""))
+    return Entry._make((*row[: len(_SHOWN)], row.ruling == "disputed", row.created_at is not None, ""))

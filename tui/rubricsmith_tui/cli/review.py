@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -36,12 +37,14 @@ def command(
     """
     query = Query(text=search or "").with_filter("status", status)
     query = query.with_filter("task", task or "").with_filter("language", language or "")
-    workspace = context.open_workspace()
     if not context.interactive():
         raise UserError(
             "Review needs a terminal, and has no --json.",
             hint="In a script, use `rubricsmith list`, `show`, `approve` and `reject`.",
         )
+    # Importing makes little garbage, and looking for it as often as Python does slows the start by a tenth.
+    gc.set_threshold(50_000)
+    workspace = context.open_workspace()
     if query.task:
         from rubricsmith.review.choices import task_names
 
@@ -62,6 +65,8 @@ def open_review(
     workspace.apply_settings()
     session = ReviewSession(workspace, reviewer)
     app = ReviewApp(session, query or Query(), blind=blind, theme=remembered_theme())
+    # Otherwise a full collection, which walks every imported module, now and then holds up a key.
+    gc.freeze()
     try:
         app.run()
     finally:

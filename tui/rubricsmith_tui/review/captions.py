@@ -8,9 +8,9 @@ from rich.text import Text
 
 from rubricsmith.instances import Content
 from rubricsmith.languages import language_name
-from rubricsmith.review.blind import Scorecard
 from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Queue
+from rubricsmith.review.scorecards import Scorecard
 from rubricsmith.review.undo import Action
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.instance import rubric_view

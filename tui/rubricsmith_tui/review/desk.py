@@ -10,9 +10,9 @@ from rich.text import Text
 from rubricsmith.dossier import Dossier
 from rubricsmith.errors import UserError
 from rubricsmith.findings import Finding
-from rubricsmith.review.blind import Scorecard
 from rubricsmith.review.query import EVERYTHING, Query
 from rubricsmith.review.queue import Queue
+from rubricsmith.review.scorecards import Scorecard
 from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.jobs import Jobs
@@ -92,8 +92,7 @@ class Desk:
         """From the candidate just dealt with to the next."""
         id = self.shown.candidate.id
         following = self.queue.after(id)
-        fresh = await asyncio.to_thread(self.session.queue, self.query, 2, [id])
-        self.queue = self.queue.updated([id], fresh.entries)
+        self.queue = self.queue.updated(id, await asyncio.to_thread(self.session.entry, id, self.query))
         if skipped:
             self.queue = self.queue.with_last(id)
         if not await self.open(following):
@@ -105,8 +104,7 @@ class Desk:
         """Shows the open candidate as it is now."""
         if self.id:
             dossier = await asyncio.to_thread(self.session.workspace.dossier, self.id)
-            fresh = await asyncio.to_thread(self.session.queue, EVERYTHING, 2, [self.id])
-            self.queue = self.queue.updated([self.id], fresh.entries)
+            self.queue = self.queue.updated(self.id, await asyncio.to_thread(self.session.entry, self.id, EVERYTHING))
             await self.show(dossier)
 
     async def call_off(self, id: str) -> None:
@@ -175,7 +173,7 @@ class Desk:
             self.session.blind.reveal(dossier.candidate.id)
 
     def _pages(self) -> tuple[Arrangement, Arrangement | None]:
-        """For a usual screen, and for a large one, where the rubric of a long instance gets a pane of its own."""
+        """For a usual screen, and for a large one, where the rubric has a pane of its own and so stays in sight."""
         dossier = self.dossier
         if dossier is None or dossier.content is None:
             return Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)}), None
@@ -193,8 +191,6 @@ class Desk:
             evidence = evidence_pages(dossier, self.scorecard.given)
             right = beside_rubric = {title: partial(revealing, page) for title, page in evidence.items()}
         usual = Arrangement({"Instance": partial(instance_view, content, faults)}, right)
-        if self.screen.spread.holds(content.texts().values()):
-            return usual, Arrangement(usual.left, beside_rubric)
         return usual, Arrangement(
             {"Instance": partial(exchange_view, content, faults)},
             beside_rubric,

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from rich.console import Group, RenderableType
-from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
@@ -78,6 +77,8 @@ def prose(text: str) -> Text:
     shown = plain(text)
     for block in _FENCED_CODE.finditer(shown.plain[:_LONGEST_HIGHLIGHTED]):
         if block[1]:
+            from rich.syntax import Syntax  # Most instances hold no code, and Pygments is slow to import.
+
             for span in Syntax("", block[1], theme="ansi_dark", tab_size=0).highlight(block[2]).spans:
                 shown.stylize(span.style, block.start(2) + span.start, block.start(2) + span.end)
     return shown

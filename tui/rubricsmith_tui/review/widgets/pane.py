@@ -5,25 +5,22 @@ from collections.abc import Callable
 
 from rich.console import Console, RenderableType
 from textual.content import Content
-from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from rubricsmith_tui.review.widgets.lines import Lines
 from rubricsmith_tui.views.evidence import Pages
 
 
-class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+class Pane(Lines):
     """Lays a page out once, on a thread, and from then on only copies lines, so a long text scrolls smoothly."""
 
-    ALLOW_SELECT = False
-
-    def __init__(self, id: str, *, fit_height: bool = False) -> None:
+    def __init__(self, id: str) -> None:
         super().__init__(id=id)
-        self._fit_height = fit_height
         self.page = ""
         self.pages: Pages = {}
         self._lines: list[Strip] = []
         self._width = 0
+        self._remark = ""
         self._laying_out = asyncio.Lock()
 
     async def show(self, pages: Pages, page: str | None = None) -> None:
@@ -48,10 +45,8 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         self.scroll_to(y=min(max(before + lines, 0), self.max_scroll_y), animate=False, immediate=True)
         return self.scroll_offset.y != before
 
-    def render_line(self, y: int) -> Strip:
-        index = y + self.scroll_offset.y
-        line = self._lines[index] if index < len(self._lines) else Strip.blank(0)
-        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+    def draw(self, index: int) -> Strip:
+        return self._lines[index] if index < len(self._lines) else Strip.blank(0)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -71,15 +66,15 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         async with self._laying_out:
             self._width, page = self._text_width, self.pages.get(self.page)
             self._lines = await asyncio.to_thread(_lines_of, page, self._width) if page and self._width > 0 else []
-            self.virtual_size = Size(0, len(self._lines))
-            if self._fit_height:
-                self.styles.height = max(len(self._lines), 1) + self.styles.gutter.height
+            self.set_length(len(self._lines))
             self._count_unread()
             self.refresh()
 
     def _count_unread(self) -> None:
         unread = len(self._lines) - self.scroll_offset.y - self.size.height
-        self.border_subtitle = Content(f"space ↓ {unread:,} more") if unread > 0 and self.size.height else ""
+        remark = f"space ↓ {unread:,} more" if unread > 0 and self.size.height else ""
+        if remark != self._remark:
+            self.border_subtitle = self._remark = remark
 
     def _tab(self, title: str) -> Content:
         if len(self.pages) == 1:

@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Region
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from rubricsmith.review.queue import Entry, Queue
+from rubricsmith_tui.review.widgets.lines import Lines
 from rubricsmith_tui.text import plain
-from rubricsmith_tui.views.parts import STATUS_MARKS, in_words
+from rubricsmith_tui.views.parts import STATUS_MARKS, in_words, one_line
 
 _WIDE_ENOUGH_FOR_ONE_LINE = 56
 _HOLDERS = {"review": "with a reviewer", "work": "being checked"}
 
 
-class QueueList(ScrollView, can_focus=True, inherit_bindings=False):
-    ALLOW_SELECT = False
+class QueueList(Lines):
     COMPONENT_CLASSES = {"queue--current"}  # noqa: RUF012
 
     @dataclass
@@ -50,51 +50,55 @@ class QueueList(ScrollView, can_focus=True, inherit_bindings=False):
             if index < len(self._queue.entries):
                 self.post_message(self.Picked(self._queue.entries[index].id))
 
-    def render_line(self, y: int) -> Strip:
-        index, line = divmod(y + self.scroll_offset.y, self._row_height)
-        width = self.scrollable_content_region.width
-        if index >= len(self._queue.entries):
-            return Strip.blank(width, self.rich_style)
-        entry, current = self._queue.entries[index], index == self._current
-        text = Text.assemble(("▌" if current else " ", "magenta"), self._line(entry, line, width - 2))
-        style = self.get_component_rich_style("queue--current") if current else self.rich_style
-        return Strip(text.render(self.app.console)).adjust_cell_length(width).apply_style(style)
+    def draw(self, index: int) -> Strip:
+        row, line = divmod(index, _lines_per_row(self.line_width))
+        if row >= len(self._queue.entries):
+            return Strip.blank(0)
+        entry, current = self._queue.entries[row], row == self._current
+        text = _row(entry, self._jobs.get(entry.id, ""), self._blind, self.line_width - 2)[line]
+        strip = Strip(Text.assemble(("▌" if current else " ", "magenta"), text, " ").render(self.app.console))
+        return strip.apply_style(self.get_component_rich_style("queue--current")) if current else strip
 
     @property
     def _row_height(self) -> int:
-        return 1 if self.size.width >= _WIDE_ENOUGH_FOR_ONE_LINE else 2
+        return _lines_per_row(self.scrollable_content_region.width)
 
     def _fit(self, *, follow: bool) -> None:
         height = self._row_height
-        self.virtual_size = Size(0, len(self._queue.entries) * height)
+        self.set_length(len(self._queue.entries) * height)
         if follow and self._current is not None:
             # With a neighbour on either side, one sees what comes next.
             around = Region(0, (self._current - 1) * height, 1, 3 * height)
             self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
         self.refresh()
 
-    def _line(self, entry: Entry, line: int, width: int) -> Text:
-        mark, colour = ("○", "dim") if self._blind else STATUS_MARKS[entry.status]
-        language = "" if entry.language == "en" else f" {entry.language}"
-        name = Text.assemble((f"{mark} ", colour), plain(entry.task), plain(language, "cyan"))
-        title = plain(f"  {entry.title}", "dim")
-        if line:
-            return _cut(title, width)
-        tag = _cut(self._tag(entry, colour), width // 2, pad=False)
-        if self._row_height == 1:
-            name = _cut(name, 24) + title
-        return _cut(name, width - tag.cell_len) + tag
 
-    def _tag(self, entry: Entry, colour: str) -> Text:
-        if activity := self._jobs.get(entry.id) or _HOLDERS.get(entry.held):
-            return Text(f" {activity}", "italic blue")
-        if entry.disputed:
-            return Text(" disputed", "magenta")
-        if entry.skipped and entry.queued:
-            return Text(" skipped", "italic dim")
-        if self._blind or not entry.reason or not (entry.queued or entry.status == "filtered"):
-            return Text()
-        return plain(f" {in_words(entry.reason)}", "yellow" if entry.status == "approved" else colour)
+def _lines_per_row(width: int) -> int:
+    return 1 if width >= _WIDE_ENOUGH_FOR_ONE_LINE else 2
+
+
+@lru_cache(maxsize=256)
+def _row(entry: Entry, job: str, blind: bool, width: int) -> tuple[Text, ...]:
+    mark, colour = ("○", "dim") if blind else STATUS_MARKS[entry.status]
+    language = "" if entry.language == "en" else f" {entry.language}"
+    name = Text.assemble((f"{mark} ", colour), one_line(entry.task), plain(language, "cyan"))
+    title = plain(f"  {entry.title}", "dim")
+    tag = _cut(_tag(entry, job, blind), width // 2, pad=False)
+    if _lines_per_row(width + 2) == 1:
+        return (_cut(_cut(name, 24) + title, width - tag.cell_len) + tag,)
+    return _cut(name, width - tag.cell_len) + tag, _cut(title, width)
+
+
+def _tag(entry: Entry, job: str, blind: bool) -> Text:
+    if activity := job or _HOLDERS.get(entry.held):
+        return Text(f" {activity}", "italic blue")
+    if entry.disputed:
+        return Text(" disputed", "magenta")
+    if entry.skipped and entry.queued:
+        return Text(" skipped", "italic dim")
+    if blind or not entry.reason or not (entry.queued or entry.status == "filtered"):
+        return Text()
+    return plain(f" {in_words(entry.reason)}", "red" if entry.status == "filtered" else "yellow")
 
 
 def _cut(text: Text, width: int, *, pad: bool = True) -> Text:

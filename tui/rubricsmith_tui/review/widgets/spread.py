@@ -1,6 +1,5 @@
 """The reading area: as many panes as the screen has room for."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from textual.app import ComposeResult
@@ -10,7 +9,7 @@ from rubricsmith_tui.review.widgets.pane import Pane
 from rubricsmith_tui.views.evidence import Pages
 
 _WIDTH_FOR_TWO = 104
-_HEIGHT_FOR_THREE = 36
+_HEIGHT_FOR_THREE = 42
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Arrangement:
 class Spread(Horizontal):
     def __init__(self) -> None:
         super().__init__()
-        self._left, self._right, self._lower = Pane("left"), Pane("right"), Pane("lower", fit_height=True)
+        self._left, self._right, self._lower = Pane("left"), Pane("right"), Pane("lower")
         self._column = Vertical(self._right, self._lower)
         self._usual = self._roomy = self._shown = Arrangement()
 
@@ -42,12 +41,6 @@ class Spread(Horizontal):
         self._column.display, self._lower.display = bool(shown.right), bool(shown.lower_right)
         for pane, pages in ((self._left, shown.left), (self._right, shown.right), (self._lower, shown.lower_right)):
             await pane.show(pages, pane.page if keep_place else None)
-
-    def holds(self, texts: Iterable[str]) -> bool:
-        """Roughly, whether half the width shows all of `texts`, each under a heading, without scrolling."""
-        width = max(self.size.width // 2 - 10, 1)
-        lines = sum(0.8 + sum(1 + len(line) // width for line in text.split("\n")) for text in texts)
-        return lines <= self.size.height - 4
 
     async def open(self, page: str) -> None:
         for pane in self._panes:
