@@ -76,3 +76,5 @@ async def reviewing(workspace, reviewer="ada", *, size=SMALL, query=None, blind=
             yield driver
     finally:
         session.release()
+        if app.failure:
+            raise app.failure

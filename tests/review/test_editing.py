@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rubricsmith.instances import ChecklistItem
 from rubricsmith.review.query import Query
 from rubricsmith.store import runs
-from rubricsmith_tui.review import form
+from rubricsmith_tui.review import form, outside_editor
 from tests.factories import add_candidates, make_content
 from tests.review.driving import LARGE, reviewing
 
@@ -52,7 +52,7 @@ async def test_an_edit_that_meets_another_is_kept_and_overwrites_nothing(workspa
 
 async def test_an_invalid_file_from_the_editor_is_kept_for_correction(workspace, ids, monkeypatch):
     async with reviewing(workspace) as tui:
-        use_editor(tui, monkeypatch, "input: 'Put", "inputt: 'Sort")
+        use_editor(tui, monkeypatch, "input: |-\n  Put", "inputt: |-\n  Sort")
         await tui.press("E")
         assert "Open the editor again?" in tui.text
         await tui.press("n")
@@ -126,6 +126,16 @@ def test_editing_a_field_keeps_the_characters_that_the_form_shows_as_pictures(te
     original = f"a{text}".replace("\n", "\r\n" if windows else "\n")
     content = make_content(input=original)
     assert form.with_changes(content, {"input": form.texts_of(content)["input"] + "!"}).input == original + "!"
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["a: b", " ", "\t", "\n", "\r\n", "# c", "---", "\x1b", "\u2028", "'"]), max_size=6))
+def test_the_editors_file_reads_back_exactly(tmp_path_factory, pieces):
+    text = "".join(pieces)
+    content = make_content(system_prompt=text, input=f"{text}a", reference_answer=f"a{text}")
+    path = tmp_path_factory.getbasetemp() / "edit.yaml"
+    path.write_text(outside_editor._as_yaml(content), encoding="utf-8")
+    assert outside_editor.read_draft(path, content) == content
 
 
 def test_the_checklist_is_a_question_a_line():

@@ -38,6 +38,7 @@ async def test_every_script_and_a_long_input_can_be_read_to_the_end(workspace, s
             await tui.press("space")
             screens.append(tui.text)
     seen = "\n".join(screens)
+    assert cell_len("ঢাকা") == 4
     assert [each for each in (*SCRIPTS, "    return rows[0][1]", *words, "fewest") if each not in seen] == []
 
 

@@ -71,6 +71,8 @@ def open_review(
         app.run()
     finally:
         session.release()
+    if app.failure:
+        raise app.failure
     done = ", ".join(counted(number, action) for action, number in session.steps.tally().items())
     context.say(f"Saved: {done}." if done else "Nothing was changed.")
     return app.return_code or 0

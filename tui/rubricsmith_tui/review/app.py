@@ -11,10 +11,12 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from rubricsmith.errors import ConflictError, StorageError
+from rubricsmith.languages import language_name
 from rubricsmith.review.query import Query
 from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review import keys, themes
 from rubricsmith_tui.review.actions import browsing, deciding, editing
+from rubricsmith_tui.review.cell_widths import count_spacing_marks
 from rubricsmith_tui.review.desk import Desk
 from rubricsmith_tui.review.turns import TurnTakingApp
 
@@ -38,6 +40,7 @@ class ReviewApp(TurnTakingApp):
 
     def __init__(self, session: ReviewSession, query: Query, *, blind: bool = False, theme: str = "") -> None:
         super().__init__()
+        count_spacing_marks()
         self.desk = Desk(self, session, query, blind=blind)
         self.register_theme(themes.FORGE)
         self.theme = self._chosen_theme = theme if theme in self.available_themes else themes.FORGE.name
@@ -78,6 +81,9 @@ class ReviewApp(TurnTakingApp):
     async def _open(self) -> None:
         await self.painted()
         await self.desk.start_over(self.desk.query)
+        # The names of languages are slow to load, which is better done while the first candidate is being read.
+        languages = {entry.language for entry in self.desk.queue.entries}
+        self.run_worker(lambda: list(map(language_name, languages)), thread=True)
 
     async def _poll(self) -> None:
         """Brings in what other processes have done."""

@@ -42,7 +42,7 @@ def nothing_open(query: Query, queue: Queue) -> Group:
         title, detail = "Nothing is waiting for you.", "Candidates from `rubricsmith generate` appear as they finish."
     else:
         title = f"Nothing matches {query}."
-        detail = "" if query.status == "all" else "Add status:all to a search to look at every candidate."
+        detail = "Every word of a search must occur, and every filter must hold."
     hints = {
         **({"esc": "back to your queue"} if query != Query() else {}),
         "f": "browse approved, filtered or disputed candidates",

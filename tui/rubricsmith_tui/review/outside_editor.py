@@ -12,6 +12,7 @@ from rubricsmith.instances import Content
 from rubricsmith.review.session import ReviewSession
 from rubricsmith.workspace import STATE_FOLDER
 from rubricsmith.yaml_files import dump_yaml, parse_yaml
+from rubricsmith_tui.review import form
 from rubricsmith_tui.views.parts import one_line
 
 
@@ -26,7 +27,7 @@ def draft_file(session: ReviewSession, dossier: Dossier) -> Path:
         # YAML refuses some characters even in a comment.
         comments = "".join(f"# {''.join(filter(str.isprintable, remark))}\n" for remark in remarks)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(comments + dump_yaml(dossier.revisions[-1].content.model_dump(mode="json")), encoding="utf-8")
+        path.write_text(comments + _as_yaml(dossier.revisions[-1].content), encoding="utf-8")
     return path
 
 
@@ -44,7 +45,29 @@ def run_editor(path: Path) -> UserError | None:
     )
 
 
-def read_draft(path: Path) -> Content | None:
+def read_draft(path: Path, original: Content) -> Content | None:
     """None if the file was emptied or deleted."""
     source = path.read_bytes() if path.exists() else b""
-    return parse_yaml(source, Content, name="Your edit") if source.strip() else None
+    if not source.strip():
+        return None
+    before, after = form.texts_of(original), form.texts_of(parse_yaml(source, Content, name="Your edit"))
+    return form.with_changes(original, {name: text for name, text in after.items() if text != before[name]})
+
+
+def _as_yaml(content: Content) -> str:
+    """Every text is a block. PyYAML would squeeze one with a trailing space or a tab into a line full of escapes."""
+    texts, rubric = form.texts_of(content), dict(content.score_rubric)
+    return "".join(
+        [
+            *(_block(name, texts[name], "") for name in ("system_prompt", "input", "reference_answer")),
+            "score_rubric:\n",
+            *(_block(name, texts[name], "  ") for name in rubric),
+            dump_yaml(content.model_dump(mode="json", include={"checklist"})),
+        ]
+    )
+
+
+def _block(name: str, text: str, indent: str) -> str:
+    header = ("|2" if text[:1].isspace() else "|") + ("+" if text.endswith("\n") else "-")
+    lines = text.removesuffix("\n").split("\n")
+    return f"{indent}{name}: {header}\n" + "".join(f"{indent}  {line}\n" if line else "\n" for line in lines)

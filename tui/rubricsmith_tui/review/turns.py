@@ -38,6 +38,8 @@ class TurnTakingApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self.asking = False
+        # What ended the app, for its caller to report as any command's error; Textual would print a traceback.
+        self.failure: Exception | None = None
         self._typed: deque[events.Key | events.Paste] = deque()
         self._delivering = False
         self._last_key = ""
@@ -109,6 +111,12 @@ class TurnTakingApp(App[None]):
                 await action()
             except UserError as error:
                 self.complain(error, "What you typed ahead was ignored." if self.drop_typed() else "")
+            except OSError as error:
+                self.drop_typed()
+                self.complain(UserError(f"{error}."))
+            except Exception as error:
+                self.failure = error
+                self.exit(return_code=1)
             await self.painted()
             self._unfinished -= 1
             self._changed.set()
@@ -120,11 +128,13 @@ class TurnTakingApp(App[None]):
                 await self._changed.wait()
             event, self._delivering = self._typed.popleft(), True
             self._last_key = event.key if isinstance(event, events.Key) else ""
-            route = (self.focused or self.screen).ancestors_with_self
+            screen, route = self.screen, (self.focused or self.screen).ancestors_with_self
             await super().on_event(event)
             # A key that no priority binding took bubbles through these, each of which has a queue of its own.
             for node in route if event.is_forwarded else ():
                 await _caught_up(node)
+            if self.screen is not screen:
+                await self.painted()
             self._delivering = False
 
 

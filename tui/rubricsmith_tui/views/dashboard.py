@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
@@ -14,7 +14,17 @@ from rubricsmith.gates.outcome import excerpt
 from rubricsmith.languages import language_name
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.evidence import Pages
-from rubricsmith_tui.views.parts import STATUS_MARKS, columns, counted, hanging, in_words, one_line, section, spaced
+from rubricsmith_tui.views.parts import (
+    STATUS_MARKS,
+    columns,
+    counted,
+    hanging,
+    heading,
+    in_words,
+    one_line,
+    section,
+    spaced,
+)
 
 if TYPE_CHECKING:
     from rubricsmith.coverage import Cell
@@ -22,20 +32,12 @@ if TYPE_CHECKING:
 
 _BAR = 16
 _MOST_REASONS = 10
+_COVERAGE = ("approved", "queued", "target")
 
 
 def dashboard_pages(figures: Dashboard) -> tuple[Pages, Pages]:
     """Those for the left of a wide screen, and those for its right."""
-    cells = figures.coverage
-    return {"Overview": partial(_overview, figures)}, {
-        "Coverage": lambda: spaced(
-            [
-                _coverage("capability", cells, lambda cell: cell.capability),
-                _coverage("language", cells, lambda cell: language_name(cell.language)),
-                _coverage("task", cells, lambda cell: f"{cell.capability}/{cell.task}"),
-            ]
-        )
-    }
+    return {"Overview": partial(_overview, figures)}, {"Coverage": partial(_coverage, figures.coverage)}
 
 
 def _overview(figures: Dashboard) -> Group:
@@ -100,17 +102,28 @@ def _agreement(figures: Dashboard) -> RenderableType:
     return table
 
 
-def _coverage(by: str, cells: Sequence[Cell], name_of: Callable[[Cell], str]) -> Group:
-    groups = defaultdict(list)
-    for cell in cells:
-        groups[name_of(cell)].append(cell)
-    headers = ("approved", "queued", "target")
-    table = columns("", "", *headers, numeric=headers)
-    for name, group in sorted(groups.items()):
-        approved, queued, target = (sum(getattr(cell, figure) for cell in group) for figure in headers)
-        bar = _bar([(approved, "green"), (queued, "blue")], max(target, approved + queued, 1))
-        table.add_row(plain(name), bar, _number(approved, "green"), _number(queued, "blue"), f"{target:,}")
-    return section(f"By {by}", table if groups else _nothing("There is nothing to cover yet."))
+def _coverage(cells: Sequence[Cell]) -> RenderableType:
+    if not cells:
+        return _nothing("There is nothing to cover yet.")
+    table = columns("", "", *_COVERAGE, numeric=_COVERAGE)
+    capabilities = _grouped(cells, lambda cell: cell.capability)
+    for title, groups in (
+        ("By capability", capabilities),
+        ("By language", _grouped(cells, lambda cell: language_name(cell.language))),
+        *((capability, _grouped(group, lambda cell: cell.task)) for capability, group in capabilities.items()),
+    ):
+        if table.rows:
+            table.add_row()
+        table.add_row(heading(title))
+        for name, group in groups.items():
+            approved, queued, target = (sum(getattr(cell, figure) for cell in group) for figure in _COVERAGE)
+            bar = _bar([(approved, "green"), (queued, "blue")], max(target, approved + queued, 1))
+            table.add_row(plain(name), bar, _number(approved, "green"), _number(queued, "blue"), f"{target:,}")
+    return table
+
+
+def _grouped(cells: Sequence[Cell], name_of: Callable[[Cell], str]) -> dict[str, list[Cell]]:
+    return {name: list(group) for name, group in groupby(sorted(cells, key=name_of), name_of)}
 
 
 def _bar(parts: Sequence[tuple[int, str]], whole: int) -> Text:

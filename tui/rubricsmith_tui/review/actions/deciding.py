@@ -47,8 +47,7 @@ async def approve(desk: Desk) -> None:
 async def reject(desk: Desk) -> None:
     seen = desk.shown.candidate
     if seen.status == "retired" or desk.session.name in desk.shown.rejected_by:
-        desk.tell(f"{seen.id} is already retired." if seen.status == "retired" else "You rejected it already.")
-        return
+        raise UserError(f"{seen.id} is already retired." if seen.status == "retired" else "You rejected it already.")
     title = f"Retire {seen.instance_id} from the benchmark" if seen.status == "approved" else f"Reject {seen.id}"
     if reason := await _ask_reason(desk, title):
         (decided,) = await to_thread(desk.session.reject, [seen], reason)
@@ -70,8 +69,9 @@ async def approve_all(desk: Desk) -> None:
     warning = f"{doubtful:,} of them are not ready; each finding that you override is recorded." if doubtful else ""
     if await desk.app.ask(Confirm(f"Approve {counted(len(_some(seen)), 'candidate')}?", _scope(desk, seen), warning)):
         desk.tell("Approving…")
-        await to_thread(desk.session.approve, seen, force=bool(doubtful))
-        desk.tell(f"✓ Approved {counted(len(seen), 'candidate')}.", "green", undoable=True)
+        waiting = sum(each.queued for each in await to_thread(desk.session.approve, seen, force=bool(doubtful)))
+        others = f"; another reviewer must still approve {waiting:,}" if waiting else ""
+        desk.tell(f"✓ Approved {counted(len(seen), 'candidate')}{others}.", "green", undoable=True)
         await desk.start_over(desk.query)
 
 

@@ -47,7 +47,7 @@ async def edit_outside(desk: Desk) -> None:
         if failure:
             raise failure
         try:
-            content = await to_thread(outside_editor.read_draft, path)
+            content = await to_thread(outside_editor.read_draft, path, dossier.revisions[-1].content)
             break
         except UserError as error:
             if not await desk.app.ask(Confirm("Open the editor again?", str(error))):
@@ -83,10 +83,12 @@ async def recheck(desk: Desk) -> None:
 
 async def _save(desk: Desk, dossier: Dossier, content: Content, *, kept: str) -> None:
     id = dossier.candidate.id
+    desk.tell("Saving…", "dim")
     await desk.call_off(id)
     try:
         edited = await to_thread(desk.session.edit, dossier, content)
     except ConflictError as error:
+        desk.tell("Your edit is kept, unsaved.", "yellow")
         raise ConflictError(error.message, hint=f"{error.hint} {kept}") from error
     await desk.reload()
     # Models are not set to work, and paid, on a candidate that nobody had asked them to check.

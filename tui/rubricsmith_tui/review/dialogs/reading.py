@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from rubricsmith_tui.review import keys
+from rubricsmith_tui.review.screen import ReviewScreen
 from rubricsmith_tui.review.turns import Dialog
 from rubricsmith_tui.review.widgets.line import Line, key_hints
 from rubricsmith_tui.review.widgets.spread import Arrangement, Spread
@@ -29,6 +30,7 @@ class Reading(Dialog[None]):
         Binding("escape,q,d,question_mark,ctrl+c", "cancel", priority=True),
         *keys.READING,
     ]
+    VERTICAL_BREAKPOINTS = ReviewScreen.VERTICAL_BREAKPOINTS
 
     def __init__(self, title: str, left: Pages, right: Pages) -> None:
         super().__init__()

@@ -20,7 +20,7 @@ class KeyFooter(Widget):
         line = Content()
         for shortcut in self._shortcuts:
             name = Content(f" {shortcut.name}").stylize(f"@click={shortcut.action}")
-            hint = Content.styled(shortcut.shown_as, "bold $accent") + name
+            hint = Content.styled(shortcut.shown_as, "bold $text-accent") + name
             if line.cell_length + hint.cell_length > self.size.width:
                 break
             line += hint + "  "

@@ -7,7 +7,6 @@ from functools import lru_cache
 from rich.text import Text
 from textual import events
 from textual.content import Content
-from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
@@ -65,11 +64,14 @@ class QueueList(Lines):
 
     def _fit(self, *, follow: bool) -> None:
         height = self._row_height
-        self.set_length(len(self._queue.entries) * height)
+        # The odd line lets the last screenful begin with a whole row too.
+        self.set_length(len(self._queue.entries) * height + self.size.height % height)
         if follow and self._current is not None:
-            # With a neighbour on either side, one sees what comes next.
-            around = Region(0, (self._current - 1) * height, 1, 3 * height)
-            self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
+            # With neighbours on either side, one sees what comes next.
+            rows = self.size.height // height
+            margin = min(3, (rows - 1) // 2)
+            top = max(min(self.scroll_offset.y // height, self._current - margin), self._current + margin + 1 - rows)
+            self.scroll_to(y=max(top, 0) * height, animate=False, immediate=True, force=True)
         self.refresh()
 
 
