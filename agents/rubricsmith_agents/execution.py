@@ -11,14 +11,14 @@ from rubricsmith.errors import StorageError
 from rubricsmith.findings import Finding
 from rubricsmith.holding import holding
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.gateway import Gateway
-from rubricsmith.store import Connection, revisions, runs
+from rubricsmith.store import Connection, revisions, runs, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.cluster.connection import open_cluster
 from rubricsmith_agents.estimates import cost_per_attempt
 from rubricsmith_agents.events import OnProgress, Progress, RunResult
 from rubricsmith_agents.orders import Order
+from rubricsmith_agents.pacing import BudgetPacer, dearest_call
 from rubricsmith_agents.runner import Runner
 from rubricsmith_agents.schedules import Drafted, Listed
 from rubricsmith_agents.selection import keep_the_best
@@ -68,14 +68,13 @@ async def execute(
         schedule = await asyncio.to_thread(
             lambda: Drafted(workspace, run.id, order) if order.quotas else Listed(order.ids)
         )
-        expected = (
-            await asyncio.to_thread(cost_per_attempt, workspace, order)
-            if await worker.gateway.remaining_usd() is not None
-            else None
-        )
-        pacer = _Pacer(worker.gateway, crew, expected)
-        window = _window([workspace.config.models[name] for name in names])
-        reporter.runner = runner = Runner(schedule, crew, window, pacer.affordable, reporter.report)
+        models = [workspace.config.models[name] for name in names]
+        spent = await database.read_async(lambda connection: spending.total(connection, run=run.id))
+        capped = await worker.gateway.remaining_usd() is not None
+        expected = await asyncio.to_thread(cost_per_attempt, workspace, order) if capped else None
+        headroom = dearest_call(models) if capped else 0
+        pacer = BudgetPacer(worker.gateway, crew, spent.known_cost_usd, expected, headroom)
+        reporter.runner = runner = Runner(schedule, crew, _window(models), pacer.affordable, reporter.report)
         try:
             await runner.run()
         finally:
@@ -105,21 +104,6 @@ def _window(models: Sequence[ModelConfig]) -> int:
 def _mark_interrupted(connection: Connection, ids: Sequence[str]) -> None:
     for id in ids:
         revisions.interrupt(connection, id, _INTERRUPTED)
-
-
-class _Pacer:
-    """Works out how many more candidates the budget can see through to the end."""
-
-    def __init__(self, gateway: Gateway, crew: Crew, expected_cost: float | None) -> None:
-        self._gateway, self._crew, self._expected = gateway, crew, expected_cost
-
-    async def affordable(self, finished: int) -> int | None:
-        remaining = await self._gateway.remaining_usd()
-        if remaining is None:
-            return None
-        # What was spent on candidates still in flight counts too, which errs towards starting fewer.
-        each = (self._crew.spent[1] or 0) / finished if finished else self._expected
-        return int(remaining / each) if each else None
 
 
 class _Reporter:

@@ -26,7 +26,6 @@ class Runner:
     interruptions: dict[str, str] = field(default_factory=dict)
     """The latest message of each kind."""
     in_flight: dict[asyncio.Task[Finished], str] = field(default_factory=dict)
-    finished: int = 0
     _failures_in_a_row: int = 0
     _done_at_start: int = 0
     _started: float = field(default_factory=time.monotonic)
@@ -58,8 +57,8 @@ class Runner:
         if "budget" in self.interruptions or self._failures_in_a_row >= _FAILURES_TO_STOP:
             return []
         window = self.window
-        if (affordable := await self.affordable(self.finished)) is not None:
-            # Near the cap, money goes to finishing candidates. The last one alone finds out whether it fits.
+        if (affordable := await self.affordable(self.schedule.counts.total())) is not None:
+            # The last one alone finds out whether it fits.
             window = min(window, max(affordable, 1))
         room = window - len(self.in_flight)
         return await asyncio.to_thread(self.schedule.take, room) if room > 0 else []
@@ -76,7 +75,6 @@ class Runner:
         for task in [*tasks, *(ended.get_nowait() for _ in range(ended.qsize()))]:
             finished = task.result()
             del self.in_flight[task]
-            self.finished += 1
             self.schedule.record(finished)
             self._failures_in_a_row = self._failures_in_a_row + 1 if finished.interruption == "call_failed" else 0
             if finished.interruption:

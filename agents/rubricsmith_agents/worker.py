@@ -1,6 +1,7 @@
 """Takes candidates through the graph in this process."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -14,6 +15,7 @@ from rubricsmith.gates.outcome import NO_DRAFT
 from rubricsmith.gates.screen import screening_for
 from rubricsmith.holding import holding
 from rubricsmith.models.failures import BudgetExhausted, CallFailed, PromptTooLong
+from rubricsmith.models.limiter import WORK_STARTED
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
 from rubricsmith.store.runs import Run
@@ -65,6 +67,8 @@ class Worker:
         return self.gateway.calls, self.gateway.cost_usd
 
     async def work(self, id: str) -> Finished:
+        # Older candidates go first at every model. Otherwise all move in step, and only one model works at a time.
+        WORK_STARTED.set(time.monotonic())
         database = self._context.workspace.database
         if not await database.write_async(lambda connection: leases.acquire(connection, f"work:{id}", self._holder)):
             return await self._busy(id, f"Another process is working on {id}.")

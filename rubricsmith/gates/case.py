@@ -54,7 +54,7 @@ class Setup:
         models = [self.config.models[name] for name in (*roles.critics, *roles.panel, *roles.judges)]
         return digest(
             [
-                (model.identity, model.judge_style, model.family, model.reasoning_effort, model.extra)
+                (model.identity, model.judge_style, model.family, model.reasoning_effort, model.extra, model.max_tokens)
                 for model in models
             ],
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],

@@ -1,11 +1,16 @@
 """Bounds the calls in flight to one model; the bound falls when the server is overloaded, and climbs back."""
 
 import asyncio
+import heapq
+import itertools
 import math
 import time
-from collections import deque
+from contextvars import ContextVar
 
 _BACK_OFF = 0.7
+
+WORK_STARTED: ContextVar[float] = ContextVar("work_started")
+"""A task that makes a chain of calls sets this to `time.monotonic()`, and each of them queues as of that moment."""
 
 
 class Limiter:
@@ -13,7 +18,8 @@ class Limiter:
         self._ceiling = ceiling
         self._limit = float(ceiling)
         self._in_flight = 0
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []
+        self._arrivals = itertools.count()
         self._lowered_at = -math.inf
         self._paused_until = 0.0
 
@@ -23,7 +29,7 @@ class Limiter:
 
     async def __aenter__(self) -> None:
         admitted = asyncio.get_running_loop().create_future()
-        self._waiting.append(admitted)
+        heapq.heappush(self._waiting, (WORK_STARTED.get(time.monotonic()), next(self._arrivals), admitted))
         self._admit()
         try:
             await admitted
@@ -52,6 +58,6 @@ class Limiter:
 
     def _admit(self) -> None:
         while self._waiting and self._in_flight < self.limit:
-            if not (admitted := self._waiting.popleft()).cancelled():
+            if not (admitted := heapq.heappop(self._waiting)[-1]).cancelled():
                 self._in_flight += 1
                 admitted.set_result(None)

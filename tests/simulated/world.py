@@ -49,7 +49,8 @@ class World:
         dice = random.Random(digest(self.seed, call.model, call.text))
         shape = call.schema["title"] if call.schema else None
         if reply := getattr(self, f"_{str(shape).lower()}", None):
-            return json.dumps(reply(call, dice))
+            # Written as \f, a form feed would be read as the start of \frac, and so be mended.
+            return json.dumps(reply(call, dice)).replace("\\f", "\\u000c")
         if "reply with the damaged answer" in call.text.lower():
             return _answer("damaged", dice)
         if "style and no substance" in call.text:
@@ -149,7 +150,9 @@ def ticket_in(text):
 
 
 def _rubric(ticket):
-    return make_content(ticket).score_rubric.model_dump()
+    rubric = make_content(ticket).score_rubric.model_dump()
+    # Among thousands of drafts, three words alone would make some rubrics true copies.
+    return rubric | {"score5_description": f"{rubric['score5_description']} It ends at the {words([ticket], 4)}."}
 
 
 def _answer(kind, dice):
