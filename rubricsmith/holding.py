@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
-from rubricsmith.errors import ConflictError
+from rubricsmith.errors import ConflictError, StorageError
 from rubricsmith.store import leases
 from rubricsmith.store.database import Database
 
@@ -19,7 +19,9 @@ async def holding(database: Database, run: str | None = None, holder: str | None
     async def renew() -> None:
         while True:
             await asyncio.sleep(leases.LEASE_SECONDS / 4)
-            await database.write_async(lambda connection: leases.renew(connection, holder))
+            # One failed write must not end the renewals while the work goes on.
+            with suppress(StorageError):
+                await database.write_async(lambda connection: leases.renew(connection, holder))
 
     renewal = asyncio.create_task(renew())
     try:

@@ -125,7 +125,9 @@ class Drafted:
             quota_key(q): _Tally(q, example_pool(connection, q.capability, q.task, q.language))
             for q in self._order.quotas
         }
-        for candidate in candidates.matching(connection, candidates.Filter(run=self._run)):
+        drafted = candidates.matching(connection, candidates.Filter(run=self._run))
+        # Those that a kill caught in flight go first, or they could stay `running` once their quota is full.
+        for candidate in sorted(drafted, key=lambda candidate: candidate.status != "running"):
             tally = self._tallies[quota_key(candidate)]
             tally.attempts += 1
             self._attempts += 1

@@ -14,7 +14,7 @@ from rubricsmith.findings import Finding
 from rubricsmith.gates.outcome import NO_DRAFT
 from rubricsmith.gates.screen import screening_for
 from rubricsmith.holding import holding
-from rubricsmith.models.failures import BudgetExhausted, CallFailed, PromptTooLong
+from rubricsmith.models.failures import BudgetExhausted, CallFailed, CallRefused, PromptTooLong
 from rubricsmith.models.limiter import WORK_STARTED
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
@@ -82,6 +82,8 @@ class Worker:
             return await self._stop_short(id, NO_DRAFT, f"The drafter gave nothing usable: {error}.")
         except PromptTooLong as error:
             return await self._stop_short(id, "prompt_too_long", str(error))
+        except CallRefused as error:
+            return await self._stop_short(id, "call_refused", str(error))
         except CallFailed as error:
             return await self._stop_short(id, "call_failed", str(error), "call_failed")
         except BudgetExhausted as error:

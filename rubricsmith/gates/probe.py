@@ -68,7 +68,7 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
         if last.result in ("failed", "pending") and not case.setup.exhaustive:
             return
         if kind == "damaged":
-            last = _run(case, critic, kind, f"below {top:g}", top.__gt__)
+            last = _run(case, critic, kind, f"below {top:g}", top.__gt__, slip=1)
         else:
             last = _run(case, critic, kind, f"at most {gates.probe_low:g}", lambda score: score <= gates.probe_low)
         yield last
@@ -87,7 +87,10 @@ def probe(case: Case) -> Outcome:
     return Outcome(findings)
 
 
-def _run(case: Case, critic: str, kind: ProbeKind, expected: str, holds: Callable[[float], bool]) -> Probe:
+def _run(
+    case: Case, critic: str, kind: ProbeKind, expected: str, holds: Callable[[float], bool], slip: float = 0
+) -> Probe:
+    """A first score that would fail if it were `slip` higher is a close call."""
     written = _answer(case, critic, kind)
     if written is None:
         return Probe(kind=kind, expected=expected, result="pending")
@@ -101,7 +104,7 @@ def _run(case: Case, critic: str, kind: ProbeKind, expected: str, holds: Callabl
 
     judges = case.setup.config.roles.judges
     answer = scored(case, written.text, judges, wanted=1)
-    if answer.scores and not holds(answer.scores[0]):
+    if answer.scores and not holds(answer.scores[0] + slip):
         # One judge may pass a probe, but it takes the whole jury to fail one.
         answer = scored(case, written.text, judges, wanted=None)
     report = partial(Probe, kind=kind, expected=expected, answer=answer)

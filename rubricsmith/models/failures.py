@@ -9,6 +9,10 @@ class CallFailed(Exception):
     """This call failed after its retries. Other calls go on, and a later try may work."""
 
 
+class CallRefused(CallFailed):
+    """The server will not take this request, as when a content filter blocks it, so asking again cannot help."""
+
+
 class PromptTooLong(CallFailed):
     """The prompt does not fit the model, so asking again cannot help."""
 

@@ -57,13 +57,14 @@ def held_by_others(connection: Connection, holder: str) -> set[str]:
 
 
 def _is_live(holder: str, expires_at: float) -> bool:
-    if expires_at < time.time():
-        return False
+    in_date = expires_at >= time.time()
     host, pid, _ = holder.rsplit(" ", 2)
     if host != socket.gethostname():
-        return True
-    # After `kill -9` on this machine, nobody has to wait for the lease to run out.
+        return in_date
     try:
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+        status = psutil.Process(int(pid)).status()
     except psutil.NoSuchProcess:
+        # After `kill -9` on this machine, nobody has to wait for the lease to run out.
         return False
+    # After Ctrl-Z a process cannot renew its leases, and yet it carries on where it was.
+    return status == psutil.STATUS_STOPPED or (in_date and status != psutil.STATUS_ZOMBIE)

@@ -16,7 +16,8 @@ class Fault:
     """Return one from a responder, or put it in `server.script`."""
 
     kind: str
-    """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota` or `too_long`."""
+    """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota`, `too_long`
+    or `filtered`."""
     retry_after: float | str | None = None
 
 
@@ -46,6 +47,8 @@ def refusal_for(fault, call, key):
             return Refused(400, "Your credit balance is too low to access the API.")
         case "quota":
             return Refused(429, "You exceeded your current quota.", code="insufficient_quota")
+        case "filtered":
+            return Refused(400, "The prompt was blocked by the content policy.", code="content_filter")
         case "too_long" if anthropic:
             return Refused(400, "prompt is too long: 300000 tokens > 200000 maximum")
         case "too_long":

@@ -1,6 +1,9 @@
 import asyncio
 import json
+import os
 import signal
+import socket
+import subprocess
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -9,7 +12,7 @@ import pytest
 
 import rubricsmith_agents as agents
 from rubricsmith.errors import ConflictError
-from rubricsmith.store import spending
+from rubricsmith.store import leases, spending
 from rubricsmith.store.database import Database
 from tests.factories import make_instance
 from tests.loopback import Answer, Fault
@@ -114,6 +117,22 @@ def test_a_full_disk_stops_the_spending_and_the_run_resumes(bench, world, server
     assert passed_every_gate(workspace) == ([] if command == "evaluate" else [True] * 3)
 
 
+def test_a_suspended_process_keeps_its_leases_until_it_ends(workspace, monkeypatch):
+    def acquired_by(holder):
+        return workspace.database.write(lambda connection: leases.acquire(connection, "run:any", holder))
+
+    monkeypatch.setattr(leases, "LEASE_SECONDS", -1)
+    with subprocess.Popen(["sleep", "60"]) as process:
+        try:
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            assert acquired_by(f"{socket.gethostname()} {process.pid} 0")
+            assert not acquired_by(leases.new_holder())
+        finally:
+            process.kill()
+    assert acquired_by(leases.new_holder())
+
+
 async def test_two_runs_never_work_on_one_candidate(bench, world, server):
     first, second = ready_for("audit", bench()), bench()
     go_on = threading.Event()
@@ -159,13 +178,19 @@ def test_a_server_that_keeps_failing_stops_the_run_and_condemns_nothing(bench, w
     assert len(server.calls) < 40
 
 
-@pytest.mark.parametrize("model", ["writer", "critic", "strong", "judge"])
-async def test_a_prompt_that_is_too_long_affects_one_candidate(bench, world, server, model):
-    workspace, refusals = bench(), [Fault("too_long")]
+@pytest.mark.parametrize(
+    ("model", "fault", "reason"),
+    [
+        *((model, "too_long", "prompt_too_long") for model in ("writer", "critic", "strong", "judge")),
+        ("strong", "filtered", "call_refused"),
+    ],
+)
+async def test_a_prompt_that_a_model_will_not_take_affects_one_candidate(bench, world, server, model, fault, reason):
+    workspace, refusals = bench(), [Fault(fault)]
     server.responder = lambda call: refusals.pop() if refusals and call.model == model else world(call)
     result = await agents.generate(workspace, TASK, 2)
-    assert (result.counts, result.shortfall) == ({"ready": 2, "incomplete": 1}, None)
-    assert result.reasons == {"incomplete": {"prompt_too_long": 1}}
+    assert (result.counts, result.reasons) == ({"ready": 2, "incomplete": 1}, {"incomplete": {reason: 1}})
+    assert (result.shortfall, workspace.run_to_resume()) == (None, None)
 
 
 @pytest.mark.parametrize("reasoning_tokens", [0, 900])

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, PromptTooLong
+from rubricsmith.models.failures import CallRefused, ModelUnusable, PassingFault, PromptTooLong
 from rubricsmith.models.providers.keys import ApiKey
 
 LONGEST_WAIT = 300
@@ -69,7 +69,7 @@ def diagnose(
             f"Model {name!r} refuses a setting ({said}).",
             hint=f'Change it under {table}, or leave a field out with omit = ["FIELD"].',
         )
-    return CallFailed(f"{name} refused the call ({said})")
+    return CallRefused(f"{name} refused the call ({said})")
 
 
 def _quote(body: Any, key: ApiKey) -> str:

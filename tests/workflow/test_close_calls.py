@@ -1,0 +1,20 @@
+import pytest
+
+from rubricsmith.gates.panel_rules import close_calls
+from rubricsmith.gates.settings import Gates
+
+
+@pytest.mark.parametrize(
+    ("scores", "close"),
+    [
+        ([[2, 2], [4], [5]], set()),
+        ([[5, 5], [5], [5]], set()),
+        ([[1, 3], [4], [5]], {0, 1, 2}),
+        ([[1, 1], [2], [3]], {1, 2}),
+        ([[4, 5], [5], [5]], {0}),
+        ([[4], [3, 3], [4]], {0, 2}),
+        ([[4, 4], [3, 3], [4, 3]], {2}),
+    ],
+)
+def test_another_juror_is_asked_only_where_one_might_change_the_decision(scores, close):
+    assert close_calls(scores, Gates()) == close
