@@ -42,6 +42,10 @@ async def start(
     budget = checked_budget(budget)
     if budget is None:
         budget = workspace.config.budget.run_usd
+    if order.quotas:
+        order = order.model_copy(
+            update={"first_place": await asyncio.to_thread(lambda: workspace.screener.next_place())}
+        )
     run = runs.new(command, order.model_dump(mode="json", exclude_defaults=True), budget)
     return await execute(workspace, run, is_new=True, on_progress=on_progress, ray=ray)
 

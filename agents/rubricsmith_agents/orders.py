@@ -54,6 +54,8 @@ class Order(Record):
     quotas: tuple[Quota, ...] = ()
     max_attempts: int = 0
     passages: tuple[Passage, ...] = ()
+    first_place: int = 0
+    """Inputs that the screen registered before this place are older than the run."""
 
     ids: tuple[str, ...] = ()
     """The existing candidates to work on, for a run that drafts none."""

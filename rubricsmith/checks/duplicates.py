@@ -50,10 +50,15 @@ class DuplicateIndex:
         findings = (duplicate, copied_rubric(subject, own, same_rubric))
         return ScreenReport(findings=tuple(filter(None, findings)), nearest=nearest)
 
-    def similarity(self, task: TaskSpec, text: str) -> float:
-        """From 0 to 1, to the nearest registered input in any language."""
+    def next_place(self) -> int:
+        """Every input that is stored by now is registered before this place."""
         self._catch_up()
-        earlier, _ = self._neighbours(input_anchors(Folded(text)), place=math.inf, own=None)
+        return self._database.read(fingerprints.next_id)
+
+    def similarity(self, task: TaskSpec, text: str, before: float = math.inf) -> float:
+        """From 0 to 1, to the nearest input in any language that was registered before that place."""
+        self._catch_up()
+        earlier, _ = self._neighbours(input_anchors(Folded(text)), place=before, own=None)
         return Neighbourhood(task, earlier, []).highest_similarity(text)
 
     def _neighbours(

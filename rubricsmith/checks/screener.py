@@ -1,5 +1,6 @@
 """The whole screen for one workspace."""
 
+import math
 from typing import TYPE_CHECKING
 
 from rubricsmith.checks.contamination import Contamination
@@ -36,6 +37,10 @@ class Screener:
         )
         return ScreenReport(findings=findings, nearest=copies.nearest)
 
-    def similarity(self, task: TaskSpec, text: str) -> float:
+    def next_place(self) -> int:
+        """As `before`, it limits `similarity` to the inputs that are stored by now."""
+        return self._duplicates.next_place()
+
+    def similarity(self, task: TaskSpec, text: str, before: float = math.inf) -> float:
         """From 0 to 1, to the nearest registered input, without registering this one."""
-        return self._duplicates.similarity(task, text)
+        return self._duplicates.similarity(task, text, before)

@@ -119,7 +119,7 @@ def register(connection: Connection, new: Fingerprint, *, only_if_unseen: bool =
     versions = connection.execute(_DIGESTS, {"candidate": new.candidate}).all()
     if any(version.digest == new.digest for version in (versions if only_if_unseen else versions[-1:])):
         return int(versions[0].id)
-    id = (connection.scalar(_LAST_ID) or 0) + 1
+    id = next_id(connection)
     holder = int(versions[0].id) if versions else id
     place = {"id": id, "candidate": new.candidate, "task": new.task, "language": new.language}
     connection.execute(insert(fingerprints), place | {"digest": new.digest, "content": new.content.model_dump_json()})
@@ -130,6 +130,10 @@ def register(connection: Connection, new: Fingerprint, *, only_if_unseen: bool =
     if rows := [{"anchor": anchor, "holder": holder} for anchor in wanted if anchor not in taken]:
         connection.execute(insert(anchors), rows)
     return holder
+
+
+def next_id(connection: Connection) -> int:
+    return int(connection.scalar(_LAST_ID) or 0) + 1
 
 
 def first_if_current(connection: Connection, new: Fingerprint) -> int | None:

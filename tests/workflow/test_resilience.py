@@ -17,7 +17,7 @@ from rubricsmith.store.database import Database
 from tests.factories import make_instance
 from tests.loopback import Answer, Fault
 from tests.simulated.commands import start_command
-from tests.simulated.setup import PRICE
+from tests.simulated.setup import PRICE, simulated_workspace
 
 TASK = "planning/travel_plan"
 COMMANDS = {"generate": ("generate", TASK, "-n", 3), "audit": ("audit",)}
@@ -131,6 +131,16 @@ def test_a_suspended_process_keeps_its_leases_until_it_ends(workspace, monkeypat
         finally:
             process.kill()
     assert acquired_by(leases.new_holder())
+
+
+async def test_the_order_in_which_replies_arrive_changes_no_draft(tmp_path, server, world):
+    drafts = []
+    for settings in (ONE_AT_A_TIME, PRICE):
+        gates = "[gates]\nverify = false\nprobe = false\npanel = false"
+        with simulated_workspace(tmp_path / str(len(drafts)), server.url, gates, settings=settings) as workspace:
+            await agents.generate(workspace, TASK, 12)
+            drafts.append([workspace.dossier(candidate.id).content for candidate in workspace.candidates()])
+    assert drafts[0] == drafts[1]
 
 
 async def test_two_runs_never_work_on_one_candidate(bench, world, server):

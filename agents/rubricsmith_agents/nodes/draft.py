@@ -1,6 +1,7 @@
 """draft: the input that is least like the benchmark, then its reference, then the rubric and checklist."""
 
 import asyncio
+from functools import partial
 
 from langgraph.runtime import Runtime
 
@@ -15,6 +16,8 @@ from rubricsmith_agents.state import Context, State
 _CHOSEN_OPENING = "opening"
 # Below this, inputs are simply unlike the benchmark, and the first is as good as any.
 _UNLIKE = 0.15
+# Which of the run's own drafts exist yet is a matter of timing, so only a real resemblance to one may sway the choice.
+_RESEMBLES = 0.3
 
 
 async def draft(state: State, runtime: Runtime[Context]) -> State:
@@ -52,7 +55,10 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
             return error
 
     def likeness(opening: Opening) -> float:
-        return max(context.workspace.screener.similarity(drafter.task, opening.input), _UNLIKE)
+        similarity = partial(context.workspace.screener.similarity, drafter.task, opening.input)
+        if (to_any := similarity()) >= _RESEMBLES:
+            return to_any
+        return max(similarity(before=context.order.first_place), _UNLIKE)
 
     results = await all_finished([attempt(scenario, sample) for sample, scenario in enumerate(scenarios)])
     openings = [result for result in results if isinstance(result, Opening)]
