@@ -1,5 +1,6 @@
 """The `rubricsmith` command. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -136,4 +137,6 @@ def _explain(error: Exception) -> int:
 
 
 def main() -> None:
+    # At Python 3.11's default of 700, a tenth of a run's CPU goes to walking objects that are still in use.
+    gc.set_threshold(10_000)
     sys.exit(run(sys.argv[1:]))
