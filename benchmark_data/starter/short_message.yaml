@@ -6,8 +6,9 @@ input_requirements:
 answer_kind: open
 system_prompt: You write short, polite messages. Reply with the message only.
 axes:
-  recipient: [dentist, landlord, teacher, football coach, manager, cousin, plumber, librarian]
-  subject: [a lost item, a late arrival, a change of date, an invitation, something to borrow, a delivery]
+  reader: [landlord, teacher, football team, colleague, cousin, book club, sister, flatmate]
+  topic: [a picnic, a lost umbrella, a birthday dinner, a broken heater, a museum trip, a parcel, a film night]
+  day: [Monday, Wednesday, Thursday, Friday, Sunday]
 rubric_guidance: Name the three details. Each one that is missing or wrong costs a point, and a 5 is ready to send.
 traps:
   - Details too vague to check, such as "be nice".

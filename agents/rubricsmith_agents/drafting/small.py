@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rubricsmith.findings import Finding
 from rubricsmith.instances import ChecklistItem, Content, Rubric
@@ -19,9 +20,25 @@ class SmallDrafter(Drafter):
 
     async def opening(self, scenario: str, sample: int, note: str = "") -> Opening:
         text = await self._ask(
-            "draft/small_input", as_text, {"note": note}, max_tokens=200, temperature=0.7, sample=sample
+            "draft/small_input",
+            as_text,
+            {"note": note},
+            max_tokens=200,
+            temperature=0.7,
+            sample=sample,
+            pattern=self._input_pattern,
         )
         return Opening(system_prompt=self.task.system_prompt or "", input=text)
+
+    @property
+    def _input_pattern(self) -> str | None:
+        """The words with which all its examples open. Left free, it may answer a request instead of writing one."""
+        inputs = [example.input for example in self.examples]
+        columns = zip(*(text.split(" ") for text in inputs), strict=False)
+        shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1 and words[0].isalpha(), columns)]
+        if len(inputs) < 2 or not shared or any("\n" in text for text in inputs) or self.candidate.language != "en":
+            return None
+        return " ".join(shared) + r" [^\n]{20,600}"
 
     async def localized(self, original: Content) -> Opening:
         text = await self._ask("draft/small_localize", as_text, {"content": original}, max_tokens=512, temperature=0.3)
