@@ -2,6 +2,7 @@ import asyncio
 
 from rubricsmith.review.query import Query
 from rubricsmith.store import blind_scores
+from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review import desk
 from tests.factories import add_candidates, make_content
 from tests.review.driving import LARGE, reviewing
@@ -95,6 +96,14 @@ async def test_new_candidates_appear_and_one_opens_on_an_empty_desk(workspace):
         await asyncio.to_thread(add_candidates, workspace, [make_content(input="One more.")])
         await tui.sees("One more.")
         assert tui.open_id == first
+
+
+async def test_changed_settings_reach_the_queue_on_opening(tested):
+    config = tested.root / "rubricsmith.toml"
+    config.write_text(config.read_text() + "[gates]\ntoo_hard_score = 5\n")
+    with Workspace(tested.root) as changed:
+        async with reviewing(changed) as tui:
+            await tui.until(lambda: all("▲ travel_plan" in line for line in tui.lines[1:4]))
 
 
 async def test_search_filter_and_bulk_actions(workspace, ids):

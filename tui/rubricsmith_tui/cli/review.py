@@ -62,7 +62,6 @@ def open_review(
     from rubricsmith_tui.review.themes import remembered_theme
     from rubricsmith_tui.views.parts import counted
 
-    workspace.apply_settings()
     session = ReviewSession(workspace, reviewer)
     app = ReviewApp(session, query or Query(), blind=blind, theme=remembered_theme())
     # Otherwise a full collection, which walks every imported module, now and then holds up a key.

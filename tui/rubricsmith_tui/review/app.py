@@ -10,8 +10,9 @@ from textual.app import SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
-from rubricsmith.errors import ConflictError, StorageError
+from rubricsmith.errors import ConflictError, StorageError, UserError
 from rubricsmith.languages import language_name
+from rubricsmith.models.providers.threads import DaemonWorker
 from rubricsmith.review.query import Query
 from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review import keys, themes
@@ -32,6 +33,7 @@ _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
 }
 POLL_SECONDS = 1.0
 _RENEW_SECONDS = 20
+_SETTINGS_SECONDS = 0.6
 
 
 class ReviewApp(TurnTakingApp):
@@ -65,6 +67,8 @@ class ReviewApp(TurnTakingApp):
         self.action_do("quit")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.question:
+            return False
         return action not in ("command_palette", "quit") or self.screen is self.desk.screen
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -79,11 +83,27 @@ class ReviewApp(TurnTakingApp):
             raise
 
     async def _open(self) -> None:
+        workspace = self.desk.session.workspace
+        applying = asyncio.ensure_future(DaemonWorker("settings").run(lambda _: workspace.apply_settings()))
         await self.painted()
+        # Changed settings are applied to every open candidate, which takes minutes where there are thousands.
+        await asyncio.wait([applying], timeout=_SETTINGS_SECONDS)
+        self.run_worker(self._await_settings(applying))
         await self.desk.start_over(self.desk.query)
         # The names of languages are slow to load, which is better done while the first candidate is being read.
         languages = {entry.language for entry in self.desk.queue.entries}
         self.run_worker(lambda: list(map(language_name, languages)), thread=True)
+
+    async def _await_settings(self, applying: asyncio.Future[int]) -> None:
+        if slow := not applying.done():
+            self.desk.tell("Bringing statuses up to date with the settings; you can review meanwhile.", "dim")
+        try:
+            await applying
+        except UserError as error:
+            self.complain(error)
+        else:
+            if slow:
+                self.desk.tell("Every status is up to date.", "dim")
 
     async def _poll(self) -> None:
         """Brings in what other processes have done."""

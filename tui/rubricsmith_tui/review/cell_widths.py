@@ -13,7 +13,7 @@ def count_spacing_marks() -> None:
 
     Lines then run over their pane's edge and lose their ends. Rich has no setting for this.
     """
-    cells.get_character_cell_size = _measure  # type: ignore[assignment]
+    cells.get_character_cell_size = _measure
     cells.cached_cell_len.cache_clear()
 
 

@@ -33,6 +33,7 @@ class ReviewScreen(Screen[None]):
         yield self.top
         summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
         yield Container(self.queue, Vertical(summary, self.spread, id="desk"), id="body")
+        yield Vertical(id="questions")
         yield self.news
         yield KeyFooter(keys.FOOTER)
 
@@ -51,8 +52,12 @@ class ReviewScreen(Screen[None]):
     def action_turn(self, pages: int) -> None:
         self._review.perform(partial(self.spread.turn, pages))
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._review.question is None
+
     def on_queue_list_picked(self, picked: QueueList.Picked) -> None:
-        self._review.action_do("pick", picked.id)
+        if self._review.question is None:
+            self._review.action_do("pick", picked.id)
 
     @property
     def _review(self) -> "ReviewApp":

@@ -8,27 +8,42 @@ nothing, and no key lands on a candidate or in a field that was not yet showing.
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from contextlib import ExitStack
+from typing import Any, Generic, TypeVar, cast
 
 from textual import events
 from textual.app import App
+from textual.containers import Vertical
 from textual.message_pump import MessagePump
 from textual.screen import ModalScreen
+from textual.widget import Widget
 
 from rubricsmith.errors import UserError
 from rubricsmith_tui.text import visible
 
 Answer = TypeVar("Answer")
 
+_QUICK_SECONDS = 0.15
 
-class Dialog(ModalScreen[Answer | None]):
-    """Shown with `TurnTakingApp.ask`. None means that the person backed out."""
+
+class Dialog(ModalScreen[None], Generic[Answer]):
+    """A whole screen, shown with `TurnTakingApp.ask`. None means that the person backed out."""
 
     def answer(self, value: Answer | None) -> None:
-        assert isinstance(self.app, TurnTakingApp)
-        if self.is_active:
-            self.app.asking = False
-            self.dismiss(value)
+        cast("TurnTakingApp", self.app).take_answer(value)
+
+    def action_cancel(self) -> None:
+        self.answer(None)
+
+
+class Question(Vertical, Generic[Answer]):
+    """As a `Dialog`, but a box in the main screen's `#questions`, which comes and goes far faster than a screen."""
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(next((each for each in self.walk_children(Widget) if each.focusable), self))
+
+    def answer(self, value: Answer | None) -> None:
+        cast("TurnTakingApp", self.app).take_answer(value)
 
     def action_cancel(self) -> None:
         self.answer(None)
@@ -37,7 +52,8 @@ class Dialog(ModalScreen[Answer | None]):
 class TurnTakingApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
-        self.asking = False
+        self.question: Question[Any] | None = None
+        self._answer: asyncio.Future[Any] | None = None
         # What ended the app, for its caller to report as any command's error; Textual would print a traceback.
         self.failure: Exception | None = None
         self._typed: deque[events.Key | events.Paste] = deque()
@@ -47,6 +63,7 @@ class TurnTakingApp(App[None]):
         self._unfinished = 1
         self._turn = asyncio.Lock()
         self._changed = asyncio.Event()
+        self._paint_held = ExitStack()
 
     @property
     def at_rest(self) -> bool:
@@ -63,16 +80,34 @@ class TurnTakingApp(App[None]):
         self._unfinished += 1
         self.run_worker(self._take_turn(action))
 
-    async def ask(self, dialog: Dialog[Answer]) -> Answer | None:
-        answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
-        await self.push_screen(dialog, answered.set_result)
+    async def ask(self, asker: Dialog[Answer] | Question[Answer]) -> Answer | None:
+        screen, focused = self.screen, self.screen.focused
+        self._paint_held.close()
+        if isinstance(asker, Question):
+            self.question = asker
+            await screen.query_one("#questions").mount(asker)
+            asker.take_focus()
+        else:
+            await self.push_screen(asker)
         await self.painted()
-        if not answered.done() and dialog.is_active:
-            self.asking = True
-            self._changed.set()
-        return await answered
+        self._answer = asyncio.get_running_loop().create_future()
+        self._changed.set()
+        answer: Answer | None = await self._answer
+        if isinstance(asker, Question):
+            self._hold_paint()
+            self.question, asker.display = None, False
+            screen.set_focus(focused)
+            asker.remove()
+        else:
+            await self.pop_screen()
+        return answer
+
+    def take_answer(self, answer: object) -> None:
+        if self._answer and not self._answer.done():
+            self._answer.set_result(answer)
 
     async def painted(self) -> None:
+        self._paint_held.close()
         done = asyncio.Event()
         if self.call_after_refresh(done.set):
             await done.wait()
@@ -103,7 +138,14 @@ class TurnTakingApp(App[None]):
 
     @property
     def _takes_keys(self) -> bool:
-        return self.asking or not self._unfinished
+        return not self._unfinished or bool(self._answer and not self._answer.done())
+
+    def _hold_paint(self) -> None:
+        """So that a question and the candidate beneath it go in one frame, unless the action is slow."""
+        held = self._paint_held = ExitStack()
+        held.callback(self.screen.check_idle)
+        held.enter_context(self.batch_update())
+        held.callback(asyncio.get_running_loop().call_later(_QUICK_SECONDS, held.close).cancel)
 
     async def _take_turn(self, action: Callable[[], Awaitable[None]]) -> None:
         async with self._turn:
@@ -128,6 +170,9 @@ class TurnTakingApp(App[None]):
                 await self._changed.wait()
             event, self._delivering = self._typed.popleft(), True
             self._last_key = event.key if isinstance(event, events.Key) else ""
+            if self.question:
+                # A click elsewhere may have taken it.
+                self.question.take_focus()
             screen, route = self.screen, (self.focused or self.screen).ancestors_with_self
             await super().on_event(event)
             # A key that no priority binding took bubbles through these, each of which has a queue of its own.

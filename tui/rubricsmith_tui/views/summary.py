@@ -30,7 +30,11 @@ def standing_line(dossier: Dossier) -> Text:
         if (result := dossier.assessment.gates.get(gate, "missing")) != "off"
     )
     revision = Text(f"revision {candidate.revision}" if candidate.revision > 1 else "", "dim")
-    return dotted(status_label(candidate.status), _votes(dossier), gates, revision)
+    # The assessment is made afresh, so it is ahead of the stored status while changed settings are being applied.
+    ruled = candidate.disputed or candidate.status in ("approved", "rejected", "retired", "running")
+    return dotted(
+        status_label(candidate.status if ruled else dossier.assessment.status), _votes(dossier), gates, revision
+    )
 
 
 def _votes(dossier: Dossier) -> Text:

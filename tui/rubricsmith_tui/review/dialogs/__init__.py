@@ -1,1 +1,1 @@
-"""Screens that ask one thing and give the answer back."""
+"""Boxes and screens that ask one thing and give the answer back."""

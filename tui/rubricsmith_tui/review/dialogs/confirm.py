@@ -2,16 +2,15 @@
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from rubricsmith_tui.review.turns import Dialog
+from rubricsmith_tui.review.turns import Question
 from rubricsmith_tui.review.widgets.line import key_hints
 from rubricsmith_tui.text import visible
 
 
-class Confirm(Dialog[bool]):
+class Confirm(Question[bool], can_focus=True):
     BINDINGS = [  # noqa: RUF012
         Binding("y", "confirm", priority=True),
         Binding("n,escape,q,ctrl+c", "cancel", priority=True),
@@ -19,13 +18,11 @@ class Confirm(Dialog[bool]):
 
     def __init__(self, question: str, *details: str) -> None:
         super().__init__()
-        self._question, self._details = question, details
+        self.border_title, self._details = Content(visible(question)), details
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog") as box:
-            box.border_title = Content(visible(self._question))
-            yield Static(Content(visible("\n".join(filter(None, self._details)))))
-            yield key_hints({"y": "Yes", "n": "No"})
+        yield Static(Content(visible("\n".join(filter(None, self._details)))))
+        yield key_hints({"y": "Yes", "n": "No"})
 
     def action_confirm(self) -> None:
         self.answer(True)

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from rubricsmith_tui.review.turns import Dialog
+from rubricsmith_tui.review.turns import Question
 from rubricsmith_tui.text import visible
 from rubricsmith_tui.views.parts import one_line
 
@@ -21,7 +20,7 @@ class _LineInput(Input):
         event.text = one_line(event.text) if "\n" in event.text or "\r" in event.text else visible(event.text)
 
 
-class Prompt(Dialog[str]):
+class Prompt(Question[str]):
     BINDINGS = [  # noqa: RUF012
         # An Enter that was typed while the program started arrives as a line feed.
         Binding("enter,ctrl+j", "submit", priority=True),
@@ -42,7 +41,9 @@ class Prompt(Dialog[str]):
     ) -> None:
         """`suggestions` maps each to a remark. `required` is what to say to an empty answer, which it forbids."""
         super().__init__()
-        self._title, self._required, self._only_suggestions = title, required, only_suggestions
+        self.border_title = Content(visible(title))
+        self.border_subtitle = ("↓ pick · " if suggestions else "") + "enter confirm · esc cancel"
+        self._required, self._only_suggestions = required, only_suggestions
         self._suggestions = suggestions or {}
         self._input = _LineInput(visible(value), hint, compact=True)
         self._list = OptionList(compact=True)
@@ -52,10 +53,7 @@ class Prompt(Dialog[str]):
         self._matches: list[str] = []
 
     def compose(self) -> ComposeResult:
-        box = Vertical(self._input, self._list, self._problem, classes="dialog")
-        box.border_title = Content(visible(self._title))
-        box.border_subtitle = ("↓ pick · " if self._suggestions else "") + "enter confirm · esc cancel"
-        yield box
+        yield from (self._input, self._list, self._problem)
 
     def on_mount(self) -> None:
         self._narrow()

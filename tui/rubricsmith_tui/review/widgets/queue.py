@@ -16,7 +16,7 @@ from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import STATUS_MARKS, in_words, one_line
 
 _WIDE_ENOUGH_FOR_ONE_LINE = 56
-_HOLDERS = {"review": "with a reviewer", "work": "being checked"}
+_HOLDERS = {"review": "in review", "work": "checking"}
 
 
 class QueueList(Lines):
