@@ -6,6 +6,7 @@ import pytest
 
 from tests.cluster.postgres_server import postgres_server
 from tests.cluster.redirect import SERVER_VARIABLE, redirect
+from tests.simulated import commands
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,5 +16,6 @@ def _databases_on_postgres(tmp_path_factory, pytestconfig):
     with postgres_server("fsync=off", "max_connections=400") as server, pytest.MonkeyPatch.context() as patch:
         patch.setenv(SERVER_VARIABLE, server.url())
         patch.setenv("PYTHONPATH", f"{folder}{os.pathsep}{pytestconfig.rootpath}")
+        patch.setattr(commands, "PASSED_ON", (*commands.PASSED_ON, SERVER_VARIABLE, "PYTHONPATH", "PGPASSWORD"))
         redirect()
         yield

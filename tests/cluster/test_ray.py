@@ -1,10 +1,9 @@
 """Runs on a real Ray cluster over a real PostgreSQL, with simulated models."""
 
 import json
+import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -16,6 +15,7 @@ from rubricsmith.moving import move_to_postgres
 from rubricsmith.store import spending
 from tests.cluster.postgres_server import sql
 from tests.cluster.ray_nodes import ray_nodes
+from tests.simulated import commands
 from tests.simulated.setup import PRICE, simulated_workspace
 from tests.simulated.world import World
 
@@ -51,22 +51,14 @@ def bench(tmp_path, server, url):
 
 
 @pytest.fixture
-def start(tmp_path, cluster):
+def start(tmp_path, cluster, monkeypatch):
     """Starts a command on the cluster, from a process that has no API key."""
+    needed = [name for name in os.environ if name.startswith(("RAY_", "PG"))]
+    monkeypatch.setattr(commands, "PASSED_ON", (*commands.PASSED_ON, *needed))
     started = []
 
     def command(*arguments, address=cluster.address):
-        line = [Path(sys.executable).with_name("rubricsmith"), "-C", tmp_path / "bench", "--json", *map(str, arguments)]
-        started.append(
-            subprocess.Popen(
-                [*line, "--ray", address],
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                text=True,
-                cwd=tmp_path,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            )
-        )
+        started.append(commands.start_command(tmp_path / "bench", *arguments, "--ray", address))
         return started[-1]
 
     yield command

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 
+PASSED_ON = ("PATH", "HOME", "TMPDIR")
 _PROGRAM = "from rubricsmith_tui.cli.app import main; main()"
 
 
 def bare_environment():
     """No key, endpoint or tracing setting of the caller's reaches the process."""
-    return {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
+    return {name: os.environ[name] for name in PASSED_ON if name in os.environ}
 
 
 def start_command(folder, *arguments):
