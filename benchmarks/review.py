@@ -3,7 +3,6 @@
 The texts are BiGGen's and the evidence is simulated. The baseline is the least that a Textual app can do.
 """
 
-import argparse
 import asyncio
 import json
 import os
@@ -109,8 +108,7 @@ def run(folder):
     # An installed copy has its bytecode cached; the first of the openings writes it here.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.setdefault("PYTHONPYCACHEPREFIX", str(folder / "bytecode"))
-    if not (folder / STATE_FOLDER).exists():
-        build(folder)
+    build(folder)
     presses = {"key": [("", "j", f"frame{n}.") for n in range(1, MOVES + 1)]}
     report("bare Textual app", *measure((sys.executable, "-c", _BARE_APP), SIZES[1], "frame0.", presses))
     command, met = (*REVIEW, "-C", folder, "--reviewer", "benchmark"), True
@@ -127,7 +125,5 @@ def run(folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="build the workspace here, or use the one that an earlier run built")
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if run(parser.parse_args().keep or Path(scratch)) else 1)
+        sys.exit(0 if run(Path(scratch)) else 1)

@@ -1,4 +1,4 @@
-"""Writes docs/review.svg from a workspace, which it leaves as it was: python docs/screenshot.py WORKSPACE"""
+"""Writes docs/review.svg from a workspace: python docs/screenshot.py WORKSPACE"""
 
 import argparse
 import asyncio

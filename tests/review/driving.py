@@ -52,14 +52,16 @@ class Driver:
     async def rest(self):
         delivered = asyncio.Event()
         if self.app.call_later(delivered.set):
-            await self.until(lambda: self.app.return_code is not None or (delivered.is_set() and self.app.at_rest))
+            await self.until(
+                lambda: self.app.return_code is not None or (delivered.is_set() and self.app.at_rest), 0.003
+            )
         if self.app.return_code is None:
             await self.app.painted()
 
-    async def until(self, condition):
+    async def until(self, condition, pause=0.05):
         async with asyncio.timeout(_PATIENCE):
             while not condition():  # noqa: ASYNC110
-                await asyncio.sleep(0.002)
+                await asyncio.sleep(pause)
 
     async def sees(self, text):
         await self.until(lambda: self.app.at_rest and text in self.text)

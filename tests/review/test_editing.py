@@ -28,7 +28,7 @@ async def test_an_invalid_edit_stays_in_the_form_until_it_is_put_right(workspace
         assert "Reference answer must not be empty." in tui.text
         assert workspace.candidate(ids[0]).revision == 1
         await tui.press(*"Walk.", "ctrl+s", "l")
-        assert "{+Hi. +}" in tui.text
+        assert "{+Hi.+} Put" in tui.text
         original = make_content(0)
         assert workspace.dossier(ids[0]).content == make_content(
             input=f"Hi. {original.input}", reference_answer="Walk."

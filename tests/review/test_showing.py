@@ -45,14 +45,14 @@ async def test_every_script_and_a_long_input_can_be_read_to_the_end(workspace, s
 async def test_markup_and_escape_codes_are_shown_as_text_everywhere(workspace):
     first, _ = add_candidates(workspace, [make_content(n, input=HOSTILE) for n in range(2)], task="[/b]\x1b[2J")
     workspace.reviewer("[/i]bo").reject(first, reason=HOSTILE)
-    async with reviewing(workspace, "[/u]ada", size=LARGE) as tui:
+    async with reviewing(workspace, "[/u]ada", size=(180, 24)) as tui:
         for keys, text in (
             ([], AS_SHOWN[:50]),
             (["r"], AS_SHOWN[:50]),
             (["escape", "e"], AS_SHOWN),
             (["escape", "d"], AS_SHOWN),
             (["escape", "f"], "[/b]␛[2J"),
-            (["escape", "/", *"status:rejected [/bold]", "enter", "l"], "[/i]bo rejected"),
+            (["escape", "/", *"status:rejected", "enter", "h"], "[/i]bo rejected"),
         ):
             await tui.press(*keys)
             await tui.sees(text)

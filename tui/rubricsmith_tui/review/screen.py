@@ -16,11 +16,13 @@ from rubricsmith_tui.review.widgets.spread import Spread
 if TYPE_CHECKING:
     from rubricsmith_tui.review.app import ReviewApp
 
+_WIDE = 100
+
 
 class ReviewScreen(Screen[None]):
     BINDINGS = list(keys.BINDINGS)  # noqa: RUF012
     AUTO_FOCUS = "QueueList"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide"), (180, "-widest")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide"), (180, "-widest")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
     def __init__(self) -> None:
@@ -30,6 +32,8 @@ class ReviewScreen(Screen[None]):
         self.identity, self.standing, self.verdict = Line("identity"), Line("standing"), Line("verdict")
 
     def compose(self) -> ComposeResult:
+        # Textual sets this only after the first frame, which would flash by in the wrong layout.
+        self.set_class(self.app.size.width < _WIDE, "-narrow")
         yield self.top
         summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
         yield Container(self.queue, Vertical(summary, self.spread, id="desk"), id="body")

@@ -55,7 +55,9 @@ def _changes(before: Content, after: Content) -> list[RenderableType]:
 
 
 def _texts(content: Content) -> dict[str, str]:
-    checklist = "\n".join(f"×{item.weight:g} {item.question}" for item in content.checklist)
+    checklist = "\n".join(
+        item.question + ("" if item.weight == 1 else f" ×{item.weight:g}") for item in content.checklist
+    )
     return {name: text for name, text in content.texts().items() if "checklist" not in name} | {"checklist": checklist}
 
 
@@ -72,8 +74,10 @@ def _word_diff(before: str, after: str) -> Text:
             long = len(added) > 3 * _CONTEXT
             diff.append_text(plain(f"{added[:_CONTEXT]} … {added[-_CONTEXT:]}" if long else added, "dim"))
         else:
-            diff.append_text(plain(f"[-{removed}-]" if removed else "", "red strike"))
-            diff.append_text(plain(f"{{+{added}+}}" if added else "", "green"))
+            gap = " " if all(part.endswith(" ") and part.strip() for part in (removed, added) if part) else ""
+            diff.append_text(plain(f"[-{removed.removesuffix(gap)}-]" if removed else "", "red strike"))
+            diff.append_text(plain(f"{{+{added.removesuffix(gap)}+}}" if added else "", "green"))
+            diff.append(gap)
     return diff
 
 
