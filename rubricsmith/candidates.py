@@ -1,5 +1,6 @@
 """A candidate: an instance on its way into the benchmark, with where it came from and what was decided."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +15,8 @@ GateName = Literal["screen", "verify", "probe", "panel"]
 GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
 
 REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
+LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
+"""Findings about the evidence, which say nothing of the text."""
 AUTOMATIC_NOTE = "Failed: "
 """How the note starts on a revision that no person asked for."""
 
@@ -69,6 +72,8 @@ class Assessment(Record):
     prompts: dict[str, str] = Field(default_factory=dict)
     panel_scores: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """The jury's scores for each panel model's answer, by identity, weakest model first."""
+    panel_order: tuple[str, ...] = ()
+    """The panel's identities, weakest first, if stored scores ranked them otherwise than the config."""
 
     @property
     def faults(self) -> list[Finding]:
@@ -79,6 +84,35 @@ class Assessment(Record):
     def reason(self) -> str | None:
         """The check that matters most."""
         return next((finding.check for finding in self.faults), None)
+
+    def with_provenance_of(self, earlier: "Assessment") -> "Assessment":
+        """Evidence goes stale, but the models and prompts that once tested this text still did so."""
+        roles = {
+            role: (*earlier.models.get(role, ()), *self.models.get(role, ())) for role in earlier.models | self.models
+        }
+        return self.model_copy(
+            update={
+                "models": {role: tuple(dict.fromkeys(models)) for role, models in roles.items()},
+                "prompts": earlier.prompts | self.prompts,
+                "panel_scores": self.panel_scores or earlier.panel_scores,
+            }
+        )
+
+    def on_top_of(self, earlier: "Assessment") -> "Assessment":
+        """For an approved text: a gate that could not be run again keeps its result, and clears no finding."""
+        concluded = {gate: result for gate, result in self.gates.items() if result != "missing"}
+        findings = self.findings
+        if concluded != self.gates:
+            findings = tuple(
+                dict.fromkeys((*(f for f in findings if f.check not in LACK_OF_EVIDENCE), *earlier.findings))
+            )
+        update = {"status": status_from(findings), "findings": findings, "gates": earlier.gates | concluded}
+        return self.with_provenance_of(earlier).model_copy(update=update)
+
+
+def status_from(findings: Sequence[Finding]) -> GateStatus:
+    severities = {finding.severity for finding in findings}
+    return "filtered" if "error" in severities else "flagged" if "warning" in severities else "ready"
 
 
 UNCHECKED = Assessment(

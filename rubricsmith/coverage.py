@@ -32,6 +32,7 @@ class Cell(Record):
 
 def coverage(workspace: Workspace, tasks: Sequence[TaskSpec] = (), languages: Sequence[str] = ()) -> list[Cell]:
     """By default: the tasks that have candidates, a specification in the workspace, or a target of their own."""
+    workspace.apply_settings()
     targets, catalog = workspace.config.targets, workspace.catalog
     where = candidates.Filter(("approved", *REACHES_A_PERSON))
     counts = workspace.database.read(lambda c: candidates.count(c, where, "capability", "task", "language", "status"))

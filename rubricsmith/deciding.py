@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rubricsmith.assessor import STALE
-from rubricsmith.candidates import UNCHECKED, Assessment, Candidate
+from rubricsmith.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, Candidate
 from rubricsmith.errors import OverrideNeeded, UserError
+from rubricsmith.gates.decide import STALE
 from rubricsmith.instances import Content
 from rubricsmith.standing import quorum_for
 from rubricsmith.store import Connection, decisions, revisions
@@ -48,8 +48,12 @@ class Reviewer:
         return self._apply([self._approval(seen, force) for seen in self._seen(candidates)])
 
     def reject(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
+        """Of an approved instance, only an edit can be rejected: the approved text comes back as a new revision."""
         changes: list[Change] = []
         for seen in self._seen(candidates):
+            if self._workspace.database.read(partial(revisions.has_pending_edit, candidate=seen)):
+                changes.append(partial(self._restore, seen=seen, reason=_required(reason)))
+                continue
             if seen.status in ("approved", "retired"):
                 hint = f"Use `rubricsmith retire {seen.id}`." if seen.status == "approved" else "Nothing was changed."
                 raise UserError(f"{seen.id} is {seen.status}, so it cannot be rejected.", hint=hint)
@@ -74,11 +78,18 @@ class Reviewer:
         (seen,) = self._seen([candidate])
         before = self._workspace.assessor.current(seen)
         unchecked = UNCHECKED.findings[0] in before.findings
-        pending = UNCHECKED if unchecked else Assessment(status="flagged", findings=(STALE,), models=before.models)
+        pending = (
+            UNCHECKED if unchecked else Assessment(status="flagged", findings=(STALE,), panel_order=before.panel_order)
+        )
         edited = self._workspace.database.write(
             lambda connection: revisions.append(connection, seen, content, pending, author=self.name, note="")
         )
         return self._workspace.assessor.reassess(edited)
+
+    def _restore(self, connection: Connection, seen: Candidate, reason: str) -> Candidate:
+        held = revisions.one(connection, seen.id, seen.approved_revision or 0)
+        note = f"Turned down revision {seen.revision}: {reason}"
+        return revisions.append(connection, seen, held.content, held.assessment, author=self.name, note=note)
 
     def _approval(self, seen: Candidate, force: bool) -> Change:
         settled = seen.status == "approved" and not seen.queued
@@ -92,7 +103,7 @@ class Reviewer:
 
     def _objections(self, seen: Candidate) -> list[str]:
         assessment = self._workspace.assessor.current(seen)
-        checks = [f.check for f in assessment.faults if f.severity == "error" or f.check in ("stale", "unchecked")]
+        checks = [f.check for f in assessment.faults if f.severity == "error" or f.check in LACK_OF_EVIDENCE]
         if assessment.status in ("running", "incomplete"):
             checks.append("incomplete")
         if seen.status in ("rejected", "retired"):
@@ -105,14 +116,17 @@ class Reviewer:
         return partial(decisions.vote, seen=seen, quorum=quorum, reviewer=self.name, **details)
 
     def _seen(self, candidates: Sequence[Candidate | str]) -> list[Candidate]:
-        found = [self._workspace.candidate(each) if isinstance(each, str) else each for each in candidates]
-        for candidate in found:
-            if candidate.revision == 0:
-                raise UserError(f"{candidate.id} has no draft yet.", hint="`rubricsmith resume` finishes its run.")
+        found = [drafted(self._workspace.candidate(each) if isinstance(each, str) else each) for each in candidates]
         return list({candidate.id: candidate for candidate in found}.values())
 
     def _apply(self, changes: Sequence[Change]) -> list[Candidate]:
         return self._workspace.database.write(lambda connection: [change(connection) for change in changes])
+
+
+def drafted(candidate: Candidate) -> Candidate:
+    if not candidate.revision:
+        raise UserError(f"{candidate.id} has no draft.", hint=f"`rubricsmith show {candidate.id}` says why.")
+    return candidate
 
 
 def _required(reason: str) -> str:

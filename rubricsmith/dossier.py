@@ -1,10 +1,22 @@
 """All that a person needs to decide on one candidate."""
 
+from typing import TYPE_CHECKING
+
 from rubricsmith.candidates import Assessment, Candidate, Decision, Revision
-from rubricsmith.gates.panel import PanelAnswer
-from rubricsmith.gates.probe import Probe
+from rubricsmith.checks.report import ScreenReport
+from rubricsmith.errors import UserError
+from rubricsmith.gates.decide import decide, for_a_person
+from rubricsmith.gates.panel import PanelAnswer, panel_answers
+from rubricsmith.gates.probe import Probe, run_probes
+from rubricsmith.gates.screen import screening_for
+from rubricsmith.gates.verify import solution
 from rubricsmith.instances import Content
 from rubricsmith.records import Record
+from rubricsmith.standing import quorum_for, votes
+from rubricsmith.store import candidates, decisions, evidence, revisions
+
+if TYPE_CHECKING:
+    from rubricsmith.workspace import Workspace
 
 
 class Nearest(Record):
@@ -32,7 +44,52 @@ class Dossier(Record):
     nearest: Nearest | None = None
     revisions: tuple[Revision, ...] = ()
     decisions: tuple[Decision, ...] = ()
+    pending_edit: bool = False
+    """Whether it is approved with another text than its latest."""
     approvals_needed: int = 1
     approved_by: tuple[str, ...] = ()
     """Reviewers whose approval of this revision stands."""
     rejected_by: tuple[str, ...] = ()
+
+
+def compile_dossier(workspace: "Workspace", id: str, revision: int | None = None) -> Dossier:
+    with workspace.database.snapshot() as connection:
+        candidate = candidates.get(connection, id)
+        history = revisions.history(connection, candidate.id)
+        decided = decisions.history(connection, candidate.id)
+        stored = evidence.of_candidate(connection, candidate.id)
+        pending_edit = revisions.has_pending_edit(connection, candidate)
+        if not history:
+            return Dossier(candidate=candidate, assessment=revisions.latest_assessment(connection, candidate))
+    if revision is not None and not 1 <= revision <= len(history):
+        raise UserError(f"{candidate.id} has no revision {revision}.", hint=f"Its latest is {len(history)}.")
+    shown = history[revision - 1] if revision else history[-1]
+    case = workspace.assessor.case(candidate, shown, stored)
+    cast = votes(decided, shown.number)
+    critic, judges = case.critic, case.setup.config.roles.judges
+    solved = solution(case, critic) if critic else None
+    return Dossier(
+        candidate=candidate,
+        content=shown.content,
+        assessment=for_a_person(decide(workspace.assessor.case(candidate, shown, stored))[0], shown.assessment),
+        solution=solved.text if solved else "",
+        probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and judges else (),
+        answers=tuple(answer for answer in panel_answers(case) if answer.text or not answer.pending),
+        nearest=_nearest(workspace, case.find(screening_for(case), ScreenReport)),
+        revisions=tuple(history),
+        decisions=tuple(decided),
+        pending_edit=pending_edit,
+        approvals_needed=quorum_for(case.setup.config, case.setup.task, candidate.language).approvals,
+        approved_by=tuple(vote.reviewer for vote in cast if vote.action == "approve"),
+        rejected_by=tuple(vote.reviewer for vote in cast if vote.action == "reject"),
+    )
+
+
+def _nearest(workspace: "Workspace", report: ScreenReport | None) -> Nearest | None:
+    if report is None or report.nearest is None:
+        return None
+    with workspace.database.snapshot() as connection:
+        other = candidates.get(connection, report.nearest.id)
+        text = revisions.one(connection, other.id, other.approved_revision or other.revision).content.input
+    similarity = report.nearest.similarity
+    return Nearest(id=other.id, instance_id=other.instance_id, status=other.status, similarity=similarity, input=text)

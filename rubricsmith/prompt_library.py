@@ -35,7 +35,7 @@ class PromptLibrary:
         turns: list[Message] = []
         try:
             self._environment.get_template(f"{name}.jinja").render(values, _turns=turns)
-        except (TemplateError, UnicodeDecodeError) as error:
+        except (TemplateError, UnicodeDecodeError, RecursionError) as error:
             raise _broken(name, error) from error
         if not turns:
             raise _broken(name, 'it has no `{% call message("user") %}` block')
@@ -49,6 +49,7 @@ class PromptLibrary:
                 included = meta.find_referenced_templates(self._environment.parse(source))
             except (TemplateError, UnicodeDecodeError) as error:
                 raise _broken(name, error) from error
+            self._fingerprints[name] = ""  # A template that includes itself is refused when it is rendered.
             parts = [self.fingerprint(part.removesuffix(".jinja")) for part in included if part]
             self._fingerprints[name] = digest(source, parts)
         return self._fingerprints[name]

@@ -22,8 +22,8 @@ class _Loader(yaml.CBaseLoader):
             if str(key.value) in seen:
                 raise yaml.constructor.ConstructorError(None, None, f"{key.value!r} appears twice", key.start_mark)
             seen.add(str(key.value))
-        # A key with nothing after it means "not set".
-        node.value = [(key, value) for key, value in node.value if value.value != "" or value.style]
+        # A key with nothing, or a bare null, after it is not set.
+        node.value = [(key, value) for key, value in node.value if value.value not in ("", "null", "~") or value.style]
         return super().construct_mapping(node, deep)
 
 

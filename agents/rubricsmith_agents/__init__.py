@@ -8,7 +8,8 @@ from rubricsmith_agents.events import Progress, RunResult
 if TYPE_CHECKING:
     from rubricsmith_agents.generation import estimate, generate, localize
     from rubricsmith_agents.proposals import propose_tasks
-    from rubricsmith_agents.rechecking import audit, recheck, resume, revise
+    from rubricsmith_agents.rechecking import audit, recheck, revise
+    from rubricsmith_agents.resuming import resume
 
 __all__ = [
     "Progress",
@@ -25,7 +26,8 @@ __all__ = [
 
 _MODULES = {
     **dict.fromkeys(("estimate", "generate", "localize"), "generation"),
-    **dict.fromkeys(("audit", "recheck", "resume", "revise"), "rechecking"),
+    **dict.fromkeys(("audit", "recheck", "revise"), "rechecking"),
+    "resume": "resuming",
     "propose_tasks": "proposals",
 }
 

@@ -69,6 +69,8 @@ async def execute(
         if is_new:
             await database.write_async(lambda connection: runs.add(connection, run))
 
+        if order.quotas and not is_new:
+            await asyncio.to_thread(workspace.releases.settle_private_split)
         schedule = await asyncio.to_thread(
             lambda: Drafted(workspace, run.id, order) if order.quotas else Listed(order.ids)
         )
@@ -91,13 +93,13 @@ async def execute(
         def conclude(connection: Connection) -> None:
             if order.quotas and not runner.interruptions:
                 keep_the_best(connection, run.id, order)
-            short = schedule.progress[0] < sum(quota.wanted for quota in order.quotas) or not order.quotas
+            short = schedule.progress[0] < sum(quota.wanted for quota in order.quotas)
             # More budget, a mended server or a higher `max_tokens` may still finish the incomplete ones.
             if not runner.interruptions and not (schedule.counts["incomplete"] and short):
                 runs.finish(connection, run.id)
 
         await database.write_async(conclude)
-    return await asyncio.to_thread(summarize, workspace, run, order, runner.interruptions)
+    return await asyncio.to_thread(summarize, workspace, run, order, runner.interruptions, runner.stuck)
 
 
 def _window(models: Sequence[ModelConfig]) -> int:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from rubricsmith.arguments import listed
+from rubricsmith.candidates import LACK_OF_EVIDENCE
 from rubricsmith.findings import Finding
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.events import AuditFinding, RunResult
 
-_NOT_ABOUT_THE_INSTANCE = {"unchecked", "stale", "discrimination"}
+_NOT_ABOUT_THE_INSTANCE = {*LACK_OF_EVIDENCE, "discrimination"}
 
 
 def audit_offline(workspace: Workspace, tasks: str | Sequence[str] = ()) -> RunResult:

@@ -59,8 +59,10 @@ class Order(Record):
 
     ids: tuple[str, ...] = ()
     """The existing candidates to work on, for a run that drafts none."""
-    rescreen: bool = False
+    auditing: bool = False
+    """Test the text that is in the benchmark, not an edit that waits for review."""
     note: str = ""
     """A reviewer's request for a revision."""
-    note_on_revision: int = 0
+    note_on: tuple[int, int] = (0, 0)
+    """The revision and the last decision that the reviewer saw."""
     reviewer: str = ""

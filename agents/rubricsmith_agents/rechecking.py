@@ -7,11 +7,12 @@ from typing import Any
 from rubricsmith.abilities import stored_abilities
 from rubricsmith.arguments import listed
 from rubricsmith.candidates import Candidate
+from rubricsmith.deciding import drafted
 from rubricsmith.errors import UserError
 from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.events import OnProgress, RunResult
-from rubricsmith_agents.execution import execute, start
+from rubricsmith_agents.execution import start
 from rubricsmith_agents.offline_audit import approved_ids, audit_offline
 from rubricsmith_agents.orders import Order
 
@@ -32,7 +33,7 @@ async def recheck(
     def prepare() -> Order:
         if ids is None:
             return _order(workspace, lacking_evidence(workspace, "stale", "unchecked"), exhaustive=exhaustive)
-        return _order(workspace, [_drafted(workspace, id).id for id in listed(ids)], exhaustive=exhaustive)
+        return _order(workspace, [drafted(workspace.candidate(id)).id for id in listed(ids)], exhaustive=exhaustive)
 
     order = await asyncio.to_thread(prepare)
     return (
@@ -56,10 +57,10 @@ async def revise(
         raise UserError("The note is empty.", hint="Say what should change.")
 
     def prepare() -> Order:
-        candidate = _drafted(workspace, id)
+        candidate = drafted(workspace.candidate(id))
         request = {
             "note": note.strip(),
-            "note_on_revision": candidate.revision,
+            "note_on": (candidate.revision, candidate.last_decision),
             "reviewer": workspace.reviewer(reviewer).name,
         }
         return _order(workspace, [candidate.id], may_revise=True, drafting=workspace.config.drafting, **request)
@@ -84,34 +85,11 @@ async def audit(
     if offline:
         return await asyncio.to_thread(audit_offline, workspace, tasks)
     order = await asyncio.to_thread(
-        lambda: _order(workspace, approved_ids(workspace, tasks), rescreen=True, exhaustive=exhaustive)
+        lambda: _order(workspace, approved_ids(workspace, tasks), auditing=True, exhaustive=exhaustive)
     )
     if not order.ids:
         return RunResult(run=None)
     return await start(workspace, "audit", order, budget=budget, on_progress=on_progress, ray=ray)
-
-
-async def resume(
-    workspace: Workspace,
-    run: str | None = None,
-    *,
-    budget: float | None = None,
-    on_progress: OnProgress | None = None,
-    ray: str | None = None,
-) -> RunResult:
-    """Finishes a run, by default the latest unfinished one. `budget` is its new total, with what it has spent.
-
-    When every run is finished, it gathers the evidence that changed settings call for.
-    """
-    found = await asyncio.to_thread(workspace.run_to_resume, run, budget)
-    if found is None:
-        ids = await asyncio.to_thread(lacking_evidence, workspace, "stale")
-        return await recheck(workspace, ids, budget=budget, on_progress=on_progress)
-    if found.command == "evaluate":
-        raise UserError(
-            f"Run {found.id} is an evaluation.", hint="Call `Workspace.evaluate` again, or run `rubricsmith resume`."
-        )
-    return await execute(workspace, found, is_new=False, on_progress=on_progress, ray=ray)
 
 
 def lacking_evidence(workspace: Workspace, *reasons: str) -> list[str]:
@@ -123,13 +101,6 @@ def lacking_evidence(workspace: Workspace, *reasons: str) -> list[str]:
             row.id for row, a in open_ones if row.status == "incomplete" or any(f.check in reasons for f in a.findings)
         ]
     return ids[::-1]
-
-
-def _drafted(workspace: Workspace, id: str) -> Candidate:
-    candidate = workspace.candidate(id)
-    if not candidate.revision:
-        raise UserError(f"{candidate.id} has no draft yet.", hint="`rubricsmith resume` finishes its run.")
-    return candidate
 
 
 def _order(workspace: Workspace, ids: Sequence[str], **settings: Any) -> Order:

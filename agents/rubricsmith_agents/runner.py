@@ -25,6 +25,8 @@ class Runner:
     report: Callable[[Candidate | None], None]
     interruptions: dict[str, str] = field(default_factory=dict)
     """The latest message of each kind."""
+    stuck: dict[str, str] = field(default_factory=dict)
+    """By candidate, why trying again as things are would not help."""
     in_flight: dict[asyncio.Task[Finished], str] = field(default_factory=dict)
     _failures_in_a_row: int = 0
     _done_at_start: int = 0
@@ -79,4 +81,6 @@ class Runner:
             self._failures_in_a_row = self._failures_in_a_row + 1 if finished.interruption == "call_failed" else 0
             if finished.interruption:
                 self.interruptions[finished.interruption] = finished.message
+            elif finished.message:
+                self.stuck[finished.candidate.id] = finished.message
             self.report(finished.candidate)

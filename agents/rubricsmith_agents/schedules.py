@@ -2,7 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 from rubricsmith.candidates import REACHES_A_PERSON, Candidate, Origin
@@ -74,6 +75,16 @@ def reached_a_person(candidate: Candidate) -> bool:
     return candidate.status in (*REACHES_A_PERSON, "approved", "rejected", "retired")
 
 
+def _add_without_private_examples(connection: Connection, new: Sequence[candidates.NewCandidate]) -> list[str]:
+    """An instance may have been made private since the run chose its examples."""
+    private = candidates.private_among(connection, {source.id for each in new for source in each.origin.examples})
+    cleared = []
+    for each in new:
+        examples = tuple(source for source in each.origin.examples if source.id not in private)
+        cleared.append(replace(each, origin=each.origin.model_copy(update={"examples": examples})))
+    return candidates.add(connection, cleared)
+
+
 class Drafted:
     """New candidates, until every quota has its target of sound ones or the attempts run out."""
 
@@ -111,7 +122,7 @@ class Drafted:
                 tally.attempts += 1
                 self._attempts += 1
         return resumed + (
-            self._workspace.database.write(lambda connection: candidates.add(connection, new)) if new else []
+            self._workspace.database.write(partial(_add_without_private_examples, new=new)) if new else []
         )
 
     def record(self, finished: Finished) -> None:

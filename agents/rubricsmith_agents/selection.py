@@ -1,10 +1,10 @@
 """The end of a run: discrimination is judged on the batch, because a few scores on one instance are mostly noise."""
 
-from rubricsmith.candidates import REACHES_A_PERSON, Assessment
+from rubricsmith.candidates import AUTOMATIC_NOTE, REACHES_A_PERSON, Assessment, Candidate
 from rubricsmith.findings import Finding
 from rubricsmith.gates.decide import surplus_key
 from rubricsmith.ranking import most_discriminating, priorities
-from rubricsmith.store import Connection, candidates, evidence, revisions
+from rubricsmith.store import Connection, candidates, evidence, leases, revisions
 from rubricsmith_agents.orders import Order
 from rubricsmith_agents.schedules import quota_key, reached_a_person
 
@@ -13,9 +13,11 @@ def keep_the_best(connection: Connection, run: str, order: Order) -> None:
     """Filters each quota's surplus among the candidates that nobody has decided, and orders the rest for review."""
     places = {quota_key(quota): quota.wanted for quota in order.quotas}
     batches: dict[object, dict[str, Assessment]] = {key: {} for key in places}
+    on_screen = leases.held_by_others(connection, "")
     for row, assessment in revisions.assessed(connection, candidates.Filter(run=run)):
         candidate = candidates.from_row(row)
-        if candidate.status in REACHES_A_PERSON and not candidate.last_decision:
+        is_taken = f"review:{candidate.id}" in on_screen or _is_touched(connection, candidate)
+        if candidate.status in REACHES_A_PERSON and not is_taken:
             scores_only = Assessment(status=assessment.status, panel_scores=assessment.panel_scores)
             batches[quota_key(candidate)][candidate.id] = scores_only
         elif reached_a_person(candidate):
@@ -31,6 +33,12 @@ def keep_the_best(connection: Connection, run: str, order: Order) -> None:
             for position in sorted(set(range(len(ids))) - kept):
                 _filter(connection, ids[position], Finding(check="discrimination", severity="error", message=message))
         revisions.set_priorities(connection, dict(zip(ids, priorities(batch, order.abilities), strict=True)))
+
+
+def _is_touched(connection: Connection, candidate: Candidate) -> bool:
+    """Whether a person has decided on it, edited it or asked for a revision."""
+    rewrites = revisions.history(connection, candidate.id)[1:] if candidate.revision > 1 else []
+    return bool(candidate.last_decision) or any(not rewrite.note.startswith(AUTOMATIC_NOTE) for rewrite in rewrites)
 
 
 def _filter(connection: Connection, id: str, finding: Finding) -> None:

@@ -17,10 +17,12 @@ from rubricsmith_agents.staffing import jury_warnings
 _RESUME = "`rubricsmith resume` carries on."
 
 
-def summarize(workspace: Workspace, run: Run, order: Order, interruptions: Mapping[str, str]) -> RunResult:
+def summarize(
+    workspace: Workspace, run: Run, order: Order, interruptions: Mapping[str, str], stuck: Mapping[str, str]
+) -> RunResult:
     counts: Counter[str] = Counter()
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
-    scored, findings, delivered, stuck = [], [], 0, ""
+    scored, findings, delivered = [], [], 0
     with workspace.database.snapshot() as connection:
         spent = spending.total(connection, run=run.id)
         for id in order.ids or candidates.ids(connection, candidates.Filter(run=run.id)):
@@ -31,19 +33,19 @@ def summarize(workspace: Workspace, run: Run, order: Order, interruptions: Mappi
             scored.append(Assessment(status=assessment.status, panel_scores=assessment.panel_scores))
             if candidate.reason:
                 reasons[candidate.status][candidate.reason] += 1
-            if assessment.status == "incomplete" and assessment.faults:
-                stuck = f"{candidate.id} is incomplete: {assessment.faults[-1].message}"
-            if run.command == "audit":
-                findings += audit_findings(candidate.instance_id or id, assessment.faults)
+            if order.auditing and candidate.approved_revision:
+                held = revisions.one(connection, id, candidate.approved_revision).assessment
+                findings += audit_findings(candidate.instance_id or id, held.faults)
 
+    example = next((f"{id} is incomplete: {message}" for id, message in stuck.items()), "")
     if "budget" in interruptions:
         shortfall = interruptions["budget"]
     elif interruptions:
         shortfall = f"{next(iter(interruptions.values()))} {_RESUME}"
     elif order.quotas:
-        shortfall = _too_few(order, delivered, counts.total(), reasons["filtered"], stuck)
+        shortfall = _too_few(order, delivered, counts.total(), reasons["filtered"], example)
     else:
-        shortfall = stuck
+        shortfall = example and f"{len(stuck)} of {len(order.ids)} could not be checked. {example}"
     return RunResult(
         run=run.id,
         counts=counts,

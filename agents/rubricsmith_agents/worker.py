@@ -11,8 +11,8 @@ from typing import Literal, Protocol
 from rubricsmith.candidates import Candidate
 from rubricsmith.errors import ConflictError
 from rubricsmith.findings import Finding
-from rubricsmith.gates.outcome import NO_DRAFT
-from rubricsmith.gates.screen import screening_for
+from rubricsmith.gates.outcome import NO_DRAFT, NO_EVIDENCE
+from rubricsmith.gates.screen import forget_screening
 from rubricsmith.holding import holding
 from rubricsmith.models.failures import BudgetExhausted, CallFailed, CallRefused, PromptTooLong
 from rubricsmith.models.limiter import WORK_STARTED
@@ -37,6 +37,7 @@ class Finished:
     interruption: Interruption | None = None
     """Set when the same work might succeed later."""
     message: str = ""
+    """Why the gates could not conclude."""
 
 
 class Crew(Protocol):
@@ -75,7 +76,8 @@ class Worker:
         try:
             state = await database.read_async(lambda connection: self._load(connection, id))
             end = await workflow().ainvoke(state, {"recursion_limit": _MOST_STEPS}, context=self._context)
-            return Finished(end["candidate"])
+            lacking = (finding.message for finding in end["assessment"].findings if finding.check == NO_EVIDENCE)
+            return Finished(end["candidate"], message=next(lacking, ""))
         except ConflictError as error:
             return await self._busy(id, str(error))
         except UnusableReply as error:
@@ -97,11 +99,13 @@ class Worker:
         order = self._context.order
         if not history:
             return {"candidate": candidate, "history": history}
+        if order.auditing:
+            history = history[: candidate.approved_revision]
         case = self._context.case(candidate, history[-1].content, evidence.of_candidate(connection, id))
-        if order.rescreen:
-            case.evidence.pop(screening_for(case).key, None)
-        # A resumed run must not apply the reviewer's note a second time.
-        note = order.note if candidate.revision == order.note_on_revision else ""
+        if order.ids:
+            forget_screening(case)
+        # A resumed run must not apply the reviewer's note a second time, nor after someone has decided.
+        note = order.note if (candidate.revision, candidate.last_decision) == order.note_on else ""
         return {"candidate": candidate, "history": history, "case": case, "note": note}
 
     async def _busy(self, id: str, message: str) -> Finished:

@@ -48,6 +48,12 @@ class Setup:
         return names
 
     @cached_property
+    def learnt_order(self) -> tuple[str, ...]:
+        """The panel's identities, if abilities have put them in another order than the config's."""
+        reordered = self.panel != self.config.roles.panel
+        return tuple(self.config.models[name].identity for name in self.panel) if reordered else ()
+
+    @cached_property
     def key(self) -> str:
         """Changes when the same evidence might lead to another decision, or might have gone stale."""
         roles = self.config.roles
@@ -58,6 +64,7 @@ class Setup:
                 for model in models
             ],
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
+            self.config.drafting.rubric_language,
             self.prompts.fingerprints("verify", "probe", "panel", "judge"),
         )
 
@@ -114,15 +121,14 @@ class Case:
         self, role: str, model: str, prompt: str, max_tokens: int, schema: type[BaseModel] | None = None, **values: Any
     ) -> Written | None:
         """`values` must be JSON, and only what the prompt reads."""
-        key = self._key(role, model, prompt, values)
-        return self.find(Writing(key, model, prompt, values, max_tokens, schema), Written)
+        need = Writing(self._key(model, prompt, values), model, prompt, values, max_tokens, schema)
+        return self._credited(self.find(need, Written), role, model, prompt)
 
     def asked(self, model: str, prompt: str, **values: Any) -> Written | None:
         """`Yes` or `No`. The template gives two messages: a text, and a question about it."""
         text, question = (message.content for message in self.setup.prompts.render(prompt, **values))
-        self.used_prompts[prompt] = self.setup.prompts.fingerprint(prompt)
-        key = self._key("critics", model, YES_NO_PROMPT, [text, question])
-        return self.find(Question(key, model, text, question), Written)
+        need = Question(self._key(model, YES_NO_PROMPT, [text, question]), model, text, question)
+        return self._credited(self.find(need, Written), "critics", model, prompt, YES_NO_PROMPT)
 
     def verdict(self, judge: str, answer: str, sample: int, *, required: bool) -> Verdict | None:
         model = self.setup.config.models[judge]
@@ -130,13 +136,17 @@ class Case:
             key = verdict_key(self.setup.prompts, model, self.content, answer, sample)
             self._verdict_keys[judge, answer, sample] = key
         need = Judging(self._verdict_keys[judge, answer, sample], judge, answer, sample)
-        if verdict := self.find(need, Verdict, required=required):
-            self.used_models.setdefault("judges", {})[model.identity] = None
-            self.used_prompts |= self.setup.prompts.fingerprints("judge")
-        return verdict
+        verdict = self.find(need, Verdict, required=required)
+        return self._credited(verdict, "judges", judge, *self.setup.prompts.fingerprints("judge"))
 
-    def _key(self, role: str, name: str, prompt: str, values: object) -> str:
+    def _key(self, name: str, prompt: str, values: object) -> str:
         model = self.setup.config.models[name]
-        self.used_models.setdefault(role, {})[model.identity] = None
-        self.used_prompts[prompt] = self.setup.prompts.fingerprint(prompt)
-        return digest(self.used_prompts[prompt], model.identity, model.reasoning_effort, model.extra, values)
+        return digest(
+            self.setup.prompts.fingerprint(prompt), model.identity, model.reasoning_effort, model.extra, values
+        )
+
+    def _credited(self, found: Evidence | None, role: str, model: str, *prompts: str) -> Evidence | None:
+        if found is not None:
+            self.used_models.setdefault(role, {})[self.setup.config.models[model].identity] = None
+            self.used_prompts |= {prompt: self.setup.prompts.fingerprint(prompt) for prompt in prompts}
+        return found

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rubricsmith.candidates import Assessment, GateName, GateResult, GateStatus
+from rubricsmith.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, GateName, GateResult, status_from
 from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.needs import Need
@@ -15,6 +15,7 @@ from rubricsmith.gates.verify import verify
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
 
+STALE = Finding(check="stale", severity="warning", message="The evidence is older than the text or the settings.")
 GATES: tuple[GateName, ...] = ("screen", "verify", "probe", "panel")
 _STEPS: dict[GateName, tuple[Callable[[Case], Outcome], ...]] = {
     "screen": (screen, paraphrases),
@@ -76,13 +77,25 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         models={role: tuple(models) for role, models in case.used_models.items()},
         prompts=dict(case.used_prompts),
         panel_scores=scores or {},
+        panel_order=case.setup.learnt_order,
     )
     return assessment, missing
 
 
-def status_from(findings: Sequence[Finding]) -> GateStatus:
-    severities = {finding.severity for finding in findings}
-    return "filtered" if "error" in severities else "flagged" if "warning" in severities else "ready"
+def for_a_person(fresh: Assessment, before: Assessment) -> Assessment:
+    """What to make of missing evidence for a text that the gates had decided on before."""
+    if fresh.status != "incomplete":
+        return fresh
+    if before.status in ("running", "incomplete"):
+        return before
+    if before.status == "filtered":
+        # It gets another chance only once the gate that it failed lets it through.
+        failed = [gate for gate, result in before.gates.items() if result == "failed"]
+        cleared = failed and all(fresh.gates.get(gate, "missing") != "missing" for gate in failed)
+        return fresh if cleared else before
+    why = UNCHECKED.findings[0] if UNCHECKED.findings[0] in before.findings else STALE
+    findings = (*(finding for finding in fresh.findings if finding.check not in LACK_OF_EVIDENCE), why)
+    return fresh.with_provenance_of(before).model_copy(update={"status": "flagged", "findings": findings})
 
 
 def surplus_key(content: Content) -> str:

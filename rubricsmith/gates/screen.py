@@ -18,6 +18,7 @@ def screening_for(case: Case) -> Screening:
             setup.task.model_dump(include={"answer_kind", "intended"}),
             setup.gates.model_dump(include=set(ScreenSettings.model_fields)),
             setup.config.screening.model_dump(),
+            setup.config.drafting.rubric_language,
         )
     )
 
@@ -29,9 +30,19 @@ def screen(case: Case) -> Outcome:
 
 def paraphrases(case: Case) -> Outcome:
     """Part of the screen, kept apart because embeddings may cost money."""
-    config = case.setup.config
-    if config.roles.embedder is None:
+    if case.setup.config.roles.embedder is None:
         return Outcome()
-    key = digest(screening_for(case).key, config.models[config.roles.embedder].identity)
-    report = case.find(Screening(key, paraphrases=True), ScreenReport)
+    report = case.find(_paraphrase_screening(case), ScreenReport)
     return Outcome(list(report.findings)) if report else PENDING
+
+
+def forget_screening(case: Case) -> None:
+    """The screen also reads other instances and the user's files, which no key can cover."""
+    for screening in (screening_for(case), _paraphrase_screening(case)):
+        case.evidence.pop(screening.key, None)
+
+
+def _paraphrase_screening(case: Case) -> Screening:
+    config = case.setup.config
+    embedder = config.models[config.roles.embedder].identity if config.roles.embedder else None
+    return Screening(digest(screening_for(case).key, embedder), paraphrases=True)

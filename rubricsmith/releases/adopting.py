@@ -10,7 +10,7 @@ from rubricsmith.releases.changes import compare
 from rubricsmith.releases.manifest import DamagedRelease, Entry, instance_sha256
 from rubricsmith.releases.release import Item, Release
 from rubricsmith.releases.verifying import require_intact
-from rubricsmith.store import Connection, imports, instance_ids
+from rubricsmith.store import Connection, candidates, imports, instance_ids, revisions
 from rubricsmith.store import releases as store
 from rubricsmith.store.candidates import NewCandidate
 from rubricsmith.store.database import Database
@@ -88,6 +88,11 @@ class _Replay:
         candidate, version = self._places[instance.id].candidate, self._release.version
         local = instance_sha256(imports.held_instance(self._connection, candidate))
         if local == entry.sha256 or local in self._released:
+            ours = candidates.get(self._connection, candidate)
+            if local != entry.sha256 and revisions.has_pending_edit(self._connection, ours):
+                self._conflicts.append(
+                    f"Release {version} changed {instance.id}; the edit here stays as revision {ours.revision}."
+                )
             history = entry.model_dump_json()
             imports.follow(self._connection, candidate, instance.content, entry.license, history, private=self._private)
             return False

@@ -17,7 +17,10 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _TITLE_LENGTH = 160
 _BY_ID = select(candidates).where(candidates.c.id == bindparam("id"))
 _BY_INSTANCE_ID = select(candidates).where(candidates.c.instance_id == bindparam("id"))
-_OPEN = (candidates.c.status.in_(("ready", "flagged", "filtered")), candidates.c.settings_key.is_not(None))
+_OPEN = (
+    candidates.c.status.in_(("incomplete", "ready", "flagged", "filtered")),
+    candidates.c.settings_key.is_not(None),
+)
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,10 @@ def latest(connection: Connection, where: Filter, limit: int) -> list[Candidate]
     """The newest public candidates that match."""
     query = select(candidates).where(*where.clauses(), ~candidates.c.private).order_by(candidates.c.seq.desc())
     return [from_row(row) for row in connection.execute(query.limit(limit))]
+
+
+def private_among(connection: Connection, ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(candidates.c.id).where(candidates.c.id.in_(ids), candidates.c.private)))
 
 
 def from_row(row: Row[Any]) -> Candidate:

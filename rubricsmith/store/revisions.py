@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, and_, bindparam, insert, select, update
 
-from rubricsmith.candidates import AUTOMATIC_NOTE, Assessment, Candidate, Revision
+from rubricsmith.candidates import AUTOMATIC_NOTE, LACK_OF_EVIDENCE, Assessment, Candidate, Revision
 from rubricsmith.errors import ConflictError
 from rubricsmith.findings import Finding
 from rubricsmith.gates.outcome import NO_DRAFT
@@ -39,10 +39,18 @@ def latest_assessment(connection: Connection, candidate: Candidate) -> Assessmen
     return Assessment(status="incomplete", findings=(Finding.model_validate_json(trouble),) if trouble else ())
 
 
+def has_pending_edit(connection: Connection, candidate: Candidate) -> bool:
+    """Whether an approved instance's latest text is not the one in the benchmark."""
+    if candidate.status != "approved" or candidate.approved_revision in (None, candidate.revision):
+        return False
+    held, latest = (one(connection, candidate.id, n or 0) for n in (candidate.approved_revision, candidate.revision))
+    return held.content != latest.content
+
+
 def append(
     connection: Connection, seen: Candidate, content: Content, assessment: Assessment, *, author: str, note: str
 ) -> Candidate:
-    """An approved instance keeps its approved revision in the benchmark, and the new one waits for a person."""
+    """No ruling is lifted. The benchmark keeps an instance's approved revision, and the new one waits for a person."""
     row = unmoved(connection, seen)
     connection.execute(
         insert(revisions),
@@ -56,7 +64,10 @@ def append(
             "content": content.model_dump_json(),
         },
     )
-    in_benchmark = row.ruling == "approved"
+    reopened = False
+    if row.ruling == "approved":
+        held = one(connection, row.id, row.approved_revision)
+        reopened = content != held.content or bool(_faults(held.assessment))
     change(
         connection,
         row,
@@ -64,8 +75,8 @@ def append(
         title=title_of(content),
         gate_status=assessment.status,
         reason=assessment.reason,
-        ruling="approved" if in_benchmark else None,
-        reopened=in_benchmark,
+        ruling=None if row.ruling == "disputed" else row.ruling,
+        reopened=reopened,
     )
     return get(connection, row.id)
 
@@ -73,18 +84,22 @@ def append(
 def assess(
     connection: Connection, id: str, revision: int, assessment: Assessment, *, settings_key: str, priority: float
 ) -> Candidate:
-    """Records the gates' view, unless the candidate has a newer revision. No ruling changes."""
+    """Records the gates' view of the latest revision or the approved one. No ruling changes."""
     row = row_of(connection, id)
-    if row.revision != revision:
+    is_latest, is_held = row.revision == revision, row.ruling == "approved" and row.approved_revision == revision
+    if not (is_latest or is_held):
         return get(connection, id)
-    reopened = row.reopened
-    if row.ruling == "approved" and row.approved_revision == revision:
+    changes: dict[str, Any] = {}
+    if is_held:
+        earlier = one(connection, id, revision).assessment
+        assessment = assessment.on_top_of(earlier)
         # A person who kept an instance is not asked again about the findings that they saw.
-        faults = _faults(assessment)
-        reopened = bool(faults) and (reopened or not faults <= _faults(one(connection, id, revision).assessment))
+        is_news = not _faults(assessment) <= _faults(earlier)
+        changes["reopened"] = is_news or (row.reopened and (bool(_faults(assessment)) or not is_latest))
+    if is_latest:
+        changes |= {"gate_status": assessment.status, "reason": assessment.reason, "priority": priority}
     connection.execute(_UPDATE_REVISION, {"id": id, "revision": revision, "assessment": assessment.model_dump_json()})
-    outcome = {"gate_status": assessment.status, "reason": assessment.reason, "reopened": reopened}
-    change(connection, row, settings_key=settings_key, priority=priority, **outcome)
+    change(connection, row, settings_key=settings_key, **changes)
     return get(connection, id)
 
 
@@ -151,7 +166,7 @@ def change(connection: Connection, row: Row[Any], **values: Any) -> None:
 
 
 def _faults(assessment: Assessment) -> set[tuple[str, str]]:
-    return {(fault.check, fault.field) for fault in assessment.faults if fault.check not in ("unchecked", "stale")}
+    return {(fault.check, fault.field) for fault in assessment.faults if fault.check not in LACK_OF_EVIDENCE}
 
 
 def _from_row(row: Row[Any]) -> Revision:

@@ -7,7 +7,7 @@ from rubricsmith.prompt_library import PromptLibrary, fenced
 from rubricsmith.yaml_files import dump_yaml, parse_yaml
 from tests.factories import make_content
 
-SPEC = "capability: legal\ntask: clauses\nmeasures: Drafting.\naxes:\n  country: [no, 007, 1.10]\ntraps:\n"
+SPEC = "capability: legal\ntask: clauses\nmeasures: Drafting.\naxes:\n  country: [no, 007, 1.10]\ntraps:\nsystem_prompt: null\n"
 
 
 def write_task(workspace, text, name="clauses.yaml"):
@@ -20,17 +20,18 @@ def write_task(workspace, text, name="clauses.yaml"):
 )
 def test_a_specification_reads_as_it_was_typed(workspace, saved):
     write_task(workspace, saved)
-    assert workspace.catalog.select(["Legal"])[0].axes == {"country": ("no", "007", "1.10")}
+    (spec,) = workspace.catalog.select(["Legal"])
+    assert (spec.axes, spec.traps, spec.system_prompt) == ({"country": ("no", "007", "1.10")}, (), None)
 
 
 @pytest.mark.parametrize(
     ("addition", "message"),
     [
         ("mesures: x\n", "Did you mean 'measures'?"),
-        ("measures: again\n", "line 7: 'measures' appears twice"),
+        ("measures: again\n", "line 8: 'measures' appears twice"),
         ("gates:\n  probe_hi: 3\n", "Did you mean 'probe_high'?"),
         ("answer_kind: free\n", "answer_kind"),
-        ("rubric_guidance: a: b\n", "line 7"),
+        ("rubric_guidance: a: b\n", "line 8"),
     ],
 )
 def test_a_mistake_in_a_specification_names_the_file_and_the_cause(workspace, cli, addition, message):
@@ -67,6 +68,14 @@ def test_a_prompt_in_the_workspace_replaces_the_built_in_one_and_changes_the_has
     assert own.render("verify/solve", input="{{ 7 * 7 }}", system_prompt="")[-1].content == "Q: {{ 7 * 7 }}"
     assert own.fingerprint("verify/solve") != built_in.fingerprint("verify/solve")
     assert own.fingerprint("panel/answer") == built_in.fingerprint("panel/answer")
+
+
+def test_a_prompt_that_includes_itself_is_named(tmp_path):
+    (tmp_path / "mine.jinja").write_text('{% include "mine.jinja" %}')
+    prompts = PromptLibrary(tmp_path)
+    prompts.fingerprint("mine")
+    with pytest.raises(UserError, match=r"mine\.jinja"):
+        prompts.render("mine")
 
 
 def test_a_broken_prompt_is_named(tmp_path):

@@ -166,7 +166,7 @@ def test_a_dry_run_calls_nothing_and_learns_from_past_runs(bench, cli, server):
 def test_a_pilot_reports_faults_that_a_revision_put_right(bench, world, cli):
     bench()
     world.faults = {"rubric_overreach": 1}
-    pilot = cli("tasks", "pilot", TASK, "-n", 2, "--json")
+    pilot = cli("tasks", "pilot", TASK, "--attempts", 2, "--json")
     assert (pilot.code, pilot.json["counts"]) == (0, {"ready": 2})
     assert [(finding["check"], finding["revision"]) for finding in pilot.json["findings"]] == [
         ("rubric_overreach", 1)

@@ -2,6 +2,7 @@
 
 from langgraph.runtime import Runtime
 
+from rubricsmith.candidates import REACHES_A_PERSON
 from rubricsmith.gates import decide as gates
 from rubricsmith.gates.fixes import revision_is_due
 from rubricsmith.ranking import priorities
@@ -16,10 +17,13 @@ async def decide(state: State, runtime: Runtime[Context]) -> State:
     if may_revise and revision_is_due(assessment, state["history"], case.setup.gates):
         # Not stored yet: after a crash, a candidate that was marked `filtered` would never get its revision.
         return {"assessment": assessment, "revision_due": True}
-    priority = priorities([assessment], context.order.abilities)[0]
+    tested = state["history"][-1]
+    reached_a_person = tested.assessment.status in REACHES_A_PERSON
+    shown = gates.for_a_person(assessment, tested.assessment) if reached_a_person else assessment
+    priority = priorities([shown], context.order.abilities)[0]
     candidate = await context.workspace.database.write_async(
         lambda connection: revisions.assess(
-            connection, case.id, state["candidate"].revision, assessment, settings_key=case.setup.key, priority=priority
+            connection, case.id, tested.number, shown, settings_key=case.setup.key, priority=priority
         )
     )
     return {"candidate": candidate, "assessment": assessment, "revision_due": False}

@@ -9,4 +9,6 @@ def command(ids: Ids, /, *, force: bool = False, reviewer: ReviewerName = None) 
     Args:
         force: Approve over a failed gate, missing evidence or a rejection. This is recorded.
     """
-    show_decided(context.open_workspace().reviewer(reviewer).approve(*ids, force=force))
+    workspace = context.open_workspace()
+    workspace.apply_settings()
+    show_decided(workspace.reviewer(reviewer).approve(*ids, force=force))

@@ -17,7 +17,6 @@ def command(*tasks: str, language: Languages = ()) -> None:
         tasks: These capabilities or tasks, in place of those that the workspace uses.
     """
     workspace = context.open_workspace()
-    workspace.apply_settings()
     cells = coverage(workspace, workspace.catalog.select(tasks), parse_languages(language))
     context.emit([{**cell.model_dump(), "missing": cell.missing} for cell in cells], lambda: _table(cells))
     if missing := sum(cell.missing for cell in cells):

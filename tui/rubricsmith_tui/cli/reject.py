@@ -4,7 +4,7 @@ from rubricsmith_tui.cli.options import Ids, ReviewerName
 
 
 def command(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:
-    """Turn candidates down.
+    """Turn candidates down. Of an approved instance, it turns down the edit that waits for review.
 
     Args:
         reason: What is wrong. The task's next drafts are told.

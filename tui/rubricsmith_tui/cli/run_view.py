@@ -1,8 +1,10 @@
 """What the commands that run the workflow show: live progress, and the result."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Callable, Coroutine, Mapping
+from contextlib import redirect_stdout
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -26,7 +28,9 @@ def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]]) -> RunRe
     view = _View()
     try:
         if not context.stderr.is_terminal:
-            return asyncio.run(work(view.log))
+            # Ray, or a user's own check, may print; stdout is for the result. `Live` does the same by itself.
+            with redirect_stdout(sys.stderr):
+                return asyncio.run(work(view.log))
         with Live(view, console=context.stderr, transient=True, refresh_per_second=4):
             return asyncio.run(work(view.update))
     except KeyboardInterrupt:

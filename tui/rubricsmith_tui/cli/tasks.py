@@ -78,15 +78,15 @@ def new(description: str, /, *, n: Number = 3, capability: str | None = None, bu
 
 
 @command.command
-def pilot(task: str, /, *, n: Number = 3, language: Languages = (), budget: Budget = None) -> int:
+def pilot(task: str, /, *, attempts: int = 3, language: Languages = (), budget: Budget = None) -> int:
     """Try a specification on a few candidates, and report what failed.
 
     Args:
         task: A CAPABILITY or a CAPABILITY/TASK.
-        n: Attempts for each task.
+        attempts: Drafts for each task.
     """
     workspace = context.open_workspace()
-    total = n * len(workspace.catalog.select([task]))
+    total = attempts * len(workspace.catalog.select([task]))
     result = run_view.watch(
         lambda show: agents.generate(
             workspace,
