@@ -31,9 +31,14 @@ def language_name(tag: str) -> str:
     return "English" if tag == "en" else langcodes.get(tag).display_name()
 
 
+def base_language(tag: str) -> str:
+    """The tag without its region or script."""
+    return tag.partition("-")[0].casefold()
+
+
 def same_language(tag: str, other: str) -> bool:
     """Whether both tags name one language, whatever their region or script."""
-    return tag.split("-")[0].casefold() == other.split("-")[0].casefold()
+    return base_language(tag) == base_language(other)
 
 
 def _from_code(text: str) -> str | None:

@@ -10,6 +10,7 @@ from rubricsmith.checks.levels import plain_levels
 from rubricsmith.checks.shingles import Folded, distinct
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Rubric
+from rubricsmith.languages import base_language
 
 _LENGTH = 12
 _WINDOW = 24
@@ -29,7 +30,7 @@ def input_anchors(text: Folded) -> list[int]:
 def rubric_anchors(rubric: Rubric, language: str) -> list[int]:
     """Two rubrics share one of these when level 5 and three of the others are the same."""
     levels = plain_levels(rubric)
-    return [_anchor(language.split("-")[0], skip, levels[:skip] + levels[skip + 1 :]) for skip in range(4)]
+    return [_anchor(base_language(language), skip, levels[:skip] + levels[skip + 1 :]) for skip in range(4)]
 
 
 def _anchor(*parts: object) -> int:

@@ -9,6 +9,7 @@ import langcodes
 
 from rubricsmith.checks.prose import sentences
 from rubricsmith.instances import Content
+from rubricsmith.languages import base_language
 
 # Common in English, and not words of the other widely written languages that share its alphabet.
 _ENGLISH_WORDS = frozenset(
@@ -45,14 +46,14 @@ _LOADING = threading.Lock()
 
 def group_of(tag: str) -> str:
     """The code under which `likelihoods` reports this language."""
-    code = tag.split("-")[0].lower()
+    code = base_language(tag)
     return _GROUP.get(code) or _GROUP.get(macro := _macrolanguage(code), macro)
 
 
 def is_known(tag: str) -> bool:
     """Whether the identifier was trained on this language, in this script."""
     language = langcodes.get(tag)
-    usual_script = langcodes.get(tag.split("-")[0]).maximize().script
+    usual_script = langcodes.get(base_language(tag)).maximize().script
     romanised = language.script == "Latn" and usual_script != "Latn" and language.language != "sr"
     return not romanised and group_of(tag) in {_GROUP.get(label, label) for label in _identifier().labels}
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
+from rubricsmith.arguments import comma_separated, parse_languages
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import EvaluationSettings
 from rubricsmith.instances import Instance
-from rubricsmith.languages import parse_language
+from rubricsmith.languages import base_language
 from rubricsmith.records import suggest
 
 
 def narrow(instances: Sequence[Instance], settings: EvaluationSettings) -> list[Instance]:
     """Those that pass every kind of filter. A name that matches nothing is an error, as it is probably misspelt."""
     filters = (
-        ("capability", settings.capabilities, _capability_names),
-        ("task", settings.tasks, _task_names),
-        ("language", tuple(map(_tag, settings.languages)), _language_names),
+        ("capability", comma_separated(settings.capabilities), _capability_names),
+        ("task", comma_separated(settings.tasks), _task_names),
+        ("language", parse_languages(settings.languages), _language_names),
     )
     kept = list(instances)
     for kind, wanted, names_of in filters:
@@ -39,11 +40,4 @@ def _task_names(instance: Instance) -> set[str]:
 
 
 def _language_names(instance: Instance) -> set[str]:
-    return {instance.language, instance.language.partition("-")[0]}
-
-
-def _tag(language: str) -> str:
-    try:
-        return parse_language(language)
-    except ValueError as error:
-        raise UserError(f"{error}.", hint="Give a code such as ko, or a name such as Korean.") from error
+    return {instance.language, base_language(instance.language)}

@@ -9,6 +9,7 @@ from rubricsmith.findings import Finding, Severity
 from rubricsmith.gates.outcome import excerpt
 from rubricsmith.gates.settings import Gates
 from rubricsmith.instances import Content
+from rubricsmith.languages import base_language
 from rubricsmith.tasks import Oddity, TaskSpec
 
 Fault = Literal[
@@ -62,7 +63,7 @@ def faults_to_seek(task: TaskSpec, gates: Gates, *, language: str, grounded: boo
         irrelevant.add("trivial")
     if not grounded:
         irrelevant.add("unsupported_citation")
-    if language.split("-")[0] == "en":
+    if base_language(language) == "en":
         irrelevant.add("unnatural_language")
     return [fault for fault in get_args(Fault) if fault not in irrelevant]
 

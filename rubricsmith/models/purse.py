@@ -7,7 +7,8 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from rubricsmith.errors import StorageError, UserError
+from rubricsmith.arguments import checked_budget
+from rubricsmith.errors import StorageError
 from rubricsmith.models.calls import Call
 from rubricsmith.models.failures import BudgetExhausted, PassingFault
 from rubricsmith.models.messages import Reply, Usage
@@ -24,8 +25,7 @@ class Purse:
     def __init__(
         self, database: Database, run: str | None, budget: float | None, workspace_budget: float | None
     ) -> None:
-        if budget is not None and not 0 <= budget < math.inf:
-            raise UserError(f"A budget of {budget} is not an amount.", hint="Give it in US dollars, such as 5.")
+        checked_budget(budget)
         # A budget needs an account to count against, even outside a run.
         self.run = run or (None if budget is None else f"unnamed-{secrets.token_hex(4)}")
         budgets = {ledger.account_of(self.run): budget} | {WORKSPACE: workspace_budget}

@@ -8,6 +8,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubricsmith.instances import Rubric
+from rubricsmith.languages import base_language
 from rubricsmith.releases.census import Census, instances
 from rubricsmith.releases.changes import Changes
 from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
@@ -69,7 +70,7 @@ def _front_matter(manifest: Manifest, census: Census) -> dict[str, Any]:
     fields: dict[str, Any] = {"pretty_name": about.name}
     if about.license:
         fields["license"] = about.license.lower() if _HUB_LICENSES.fullmatch(about.license.lower()) else "other"
-    fields["language"] = sorted({tag.split("-")[0] for tag in census.languages})
+    fields["language"] = sorted({base_language(tag) for tag in census.languages})
     fields["task_categories"] = ["text-generation"]
     fields["tags"] = ["evaluation", "llm-as-a-judge", "rubricsmith"]
     fields["configs"] = _configs(INSTANCES)

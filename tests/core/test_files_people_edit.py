@@ -7,7 +7,15 @@ from rubricsmith.prompt_library import PromptLibrary, fenced
 from rubricsmith.yaml_files import dump_yaml, parse_yaml
 from tests.factories import make_content
 
-SPEC = "capability: legal\ntask: clauses\nmeasures: Drafting.\naxes:\n  country: [no, 007, 1.10]\ntraps:\nsystem_prompt: null\n"
+SPEC = """\
+capability: legal
+task: clauses
+measures: Drafting.
+axes:
+  country: [no, 007, 1.10]
+traps:
+system_prompt: null
+"""
 
 
 def write_task(workspace, text, name="clauses.yaml"):

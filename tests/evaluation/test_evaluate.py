@@ -64,7 +64,7 @@ def test_samples_are_distinct_calls_and_each_judge_has_one_vote(bench, cli, serv
     configure(bench.root, server, judges=("judge", "judge_b"))
     wavering = iter([1, 5, 4])
     server.responder = judging(lambda call: next(wavering) if call.model == "judge-1" else 2)
-    result = evaluate(cli, "--model", "weak", "--capability", "reasoning", "--samples", 3)
+    result = evaluate(cli, "--model", "weak", "--capability", "reasoning", "--judge-samples", 3)
     assert [row["score"] for row in result.json["scores"]] == [3]
     assert sorted(score.score for score in bench.database.read(scores.listing)) == [1, 2, 2, 2, 4, 5]
 
@@ -92,7 +92,7 @@ def test_filters_choose_the_instances(bench, cli, filters, ids):
         (["--model", "weak", "--release", "9.0.0"], "no release 9.0.0"),
         (["--model", "weak", "--out", "missing/graded.json"], "cannot be written"),
         (["--model", "weak", "--budget", "nan"], "makes no sense"),
-        (["--model", "weak", "--samples", "0"], "--samples"),
+        (["--model", "weak", "--judge-samples", "0"], "--judge-samples"),
     ],
 )
 def test_bad_usage_is_refused_before_any_call(bench, cli, server, arguments, message):
@@ -134,10 +134,10 @@ def test_errata_and_an_own_family_jury_are_warned_of(bench, cli, server):
 
 
 def test_a_dry_run_calls_nothing_and_is_near_the_real_run(bench, cli, server):
-    estimate = evaluate(cli, "--model", "strong", "--samples", 2, "--dry-run").json
+    estimate = evaluate(cli, "--model", "strong", "--judge-samples", 2, "--dry-run").json
     assert (server.calls, bench.database.read(runs.listing)) == ([], [])
     server.responder = lambda call: respond(call) + " " * 700 * (call.model == "judge-1")
-    real = evaluate(cli, "--model", "strong", "--samples", 2).json
+    real = evaluate(cli, "--model", "strong", "--judge-samples", 2).json
     assert estimate["calls"] == real["calls"] == 12
     assert estimate["cost_usd"] == pytest.approx(real["cost_usd"], rel=0.3)
 

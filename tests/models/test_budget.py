@@ -128,7 +128,7 @@ async def test_an_unknown_price_refuses_a_budget_but_a_free_model_fits_any(serve
 
 @pytest.mark.parametrize("budget", [-1, float("nan"), float("inf")])
 def test_a_budget_must_be_an_amount(connect, paid, budget):
-    with pytest.raises(UserError, match="not an amount"):
+    with pytest.raises(UserError, match="makes no sense"):
         connect(paid, budget=budget)
 
 

@@ -30,7 +30,7 @@ def command(
     task: Names = (),
     language: Names = (),
     protocol: ProtocolName = "default",
-    samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
+    judge_samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
     out: Path | None = None,
     budget: float | None = None,
     batch: bool = False,
@@ -48,7 +48,7 @@ def command(
         task: Only these tasks.
         language: Only these languages.
         protocol: With biggen, sample and aggregate as the BiGGen Bench does.
-        samples: Verdicts from each judge on each answer; the median counts.
+        judge_samples: Verdicts from each judge on each answer; the median counts.
         out: Write answers and grades in BiGGen's format, one file for each model.
         budget: A hard cap in US dollars.
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
@@ -66,7 +66,7 @@ def command(
         tasks=task,
         languages=language,
         protocol=protocol,
-        samples=samples,
+        samples=judge_samples,
         batch=batch,
         out=out,
     )

@@ -24,7 +24,7 @@ def command(
     renames: Annotated[tuple[str, ...], Parameter(name="--map", show_default=False)] = (),
     renumber: bool = False,
     skip_invalid: bool = False,
-    private: bool = False,
+    private_split: bool = False,
 ) -> None:
     """Bring in instances from a file, a release or the Hugging Face Hub.
 
@@ -38,7 +38,7 @@ def command(
         renames: COLUMN=FIELD reads a column as one of our fields, and COLUMN= ignores it; repeat it for each.
         renumber: Give a new id to a row whose id is taken by other content.
         skip_invalid: Leave out bad rows and import the rest.
-        private: Put the instances in the private split.
+        private_split: Put the instances in the private split.
     """
     report = import_instances(
         context.open_workspace(),
@@ -51,7 +51,7 @@ def command(
         renames=dict(map(_pair, renames)),
         renumber=renumber,
         skip_invalid=skip_invalid,
-        private=private,
+        private=private_split,
     )
     _say_some([f"Skipped {fault}" for fault in report.skipped])
     _say_some([f"{old} is taken, so it became {new or 'a candidate without an id'}." for old, new in report.renumbered])

@@ -7,6 +7,7 @@ from rich.text import Text
 from rubricsmith.arguments import comma_separated, parse_languages
 from rubricsmith.candidates import Candidate, Status
 from rubricsmith.errors import UserError
+from rubricsmith.languages import base_language
 from rubricsmith.records import suggest
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Languages, Names
@@ -43,7 +44,9 @@ def command(
         if wanted := {(spec.capability, spec.task) for spec in workspace.catalog.select(comma_separated(names))}:
             found = [candidate for candidate in found if (candidate.capability, candidate.task) in wanted]
     if tags := parse_languages(language):
-        found = [candidate for candidate in found if {candidate.language, candidate.language.split("-")[0]} & set(tags)]
+        found = [
+            candidate for candidate in found if {candidate.language, base_language(candidate.language)} & set(tags)
+        ]
     if queued:
         found = [candidate for candidate in found if candidate.queued]
     if saturated:
