@@ -119,7 +119,7 @@ def run(folder):
         met &= report(f"review at {size[0]}×{size[1]}", *measure(command, size, first, moves))
     with Terminal(*command, size=SIZES[1]) as terminal:
         terminal.wait_for(queue_of(folder)[0])
-        search = seconds_until(terminal, "/itinerary\r", " found")
+        search = seconds_until(terminal, "/travel\r", "esc clears the filter")
         print(f"search {search:.1f} s; dashboard {seconds_until(terminal, 'd', 'FUNNEL'):.1f} s")
     return met
 
