@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from tests.loopback.calls import count_tokens
+
 TRANSIENT_FAULTS = ("rate_limit", "server_error", "overloaded", "dropped", "html", "empty_choices", "null_content")
 """Drawn by default. `hang` is transient too, but needs a short `timeout` on the client."""
 
@@ -54,3 +56,10 @@ def refusal_for(fault, call, key):
         case "too_long":
             return Refused(400, "This model's maximum context length is 2048 tokens.", param="messages")
     return None
+
+
+def check_as_vllm(call, context):
+    if (call.max_tokens or 0) > context:
+        raise Refused(400, f"max_completion_tokens={call.max_tokens} cannot be greater than max_model_len={context}.")
+    if (tokens := count_tokens(call.text)) > context:
+        raise Refused(400, f"This model's maximum context length is {context} tokens. Your prompt has {tokens}.")

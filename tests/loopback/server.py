@@ -13,7 +13,15 @@ from aiohttp import web
 from tests.loopback import anthropic_protocol, openai_protocol
 from tests.loopback.batches import Batches
 from tests.loopback.calls import Answer, Tokens, count_tokens, within_limits
-from tests.loopback.faults import BILLED_FAULTS, PROXY_PAGE, TRANSIENT_FAULTS, Fault, Refused, refusal_for
+from tests.loopback.faults import (
+    BILLED_FAULTS,
+    PROXY_PAGE,
+    TRANSIENT_FAULTS,
+    Fault,
+    Refused,
+    check_as_vllm,
+    refusal_for,
+)
 
 ENDPOINTS = {
     "/v1/chat/completions": "chat",
@@ -43,9 +51,12 @@ class LoopbackServer:
         self.models = None
         """The ids that it serves; None serves any, and lists none."""
         self.context_tokens = None
+        self.max_model_len = None
+        """A context as vLLM 0.32 enforces it, in its words: the prompt and the limit must each fit, not their sum."""
         self.price = {"input": 1.0, "output": 4.0, "cached_input": 0.1, "cache_write": 1.25}
         """US dollars per million tokens, in the form of a model's `price` setting."""
         self.calls = []
+        self.connections = set()
         self.bill_usd = 0.0
         self.in_flight = 0
         self.timeline = []
@@ -120,6 +131,7 @@ class LoopbackServer:
 
     async def _serve(self, request):
         body = await request.json()
+        self.connections.add(request.transport)
         self._count(+1)
         try:
             call, result = await self.answer(ENDPOINTS[request.path], body, request.headers)
@@ -161,6 +173,8 @@ class LoopbackServer:
             return Fault("unknown_model")
         if self.context_tokens and count_tokens(call.text) + (call.max_tokens or 0) > self.context_tokens:
             return Fault("too_long")
+        if self.max_model_len:
+            check_as_vllm(call, self.max_model_len)
         if self.capacity and self.in_flight > self.capacity:
             return Fault("rate_limit")
         if self.script:

@@ -15,7 +15,7 @@ from rubricsmith.models.calls import Call
 from rubricsmith.models.choices import TOP_TOKENS, choice_probabilities
 from rubricsmith.models.failures import ModelUnusable, PassingFault, PromptTooLong
 from rubricsmith.models.messages import Message, Reply, StopReason, Usage, plain_turns, turns
-from rubricsmith.models.providers.remote import RemoteBackend
+from rubricsmith.models.providers.remote import LIMIT_FIELDS, RemoteBackend
 from rubricsmith.models.sampling import is_openai_reasoner, reasons, sampling_fields
 
 _PATHS = {"chat": "/chat/completions", "completion": "/completions", "embedding": "/embeddings"}
@@ -29,14 +29,14 @@ class OpenAIStyleBackend(RemoteBackend):
     client_class = openai.AsyncOpenAI
 
     async def send(self, call: Call) -> Reply:
-        body = self.body(call)
         try:
-            return await self.post(call, body)
+            return await super().send(call)
         except PromptTooLong:
-            limit = body.keys() & {"max_tokens", "max_completion_tokens"}
+            body = self.body(call)
+            limit = body.keys() & LIMIT_FIELDS
             if self.model.provider != "vllm" or not limit:
                 raise
-        # vLLM refuses a prompt that fits if the limit does not fit after it. Without one, the reply gets what is left.
+        # A vLLM may refuse a prompt if the limit does not fit after it. Without one, the reply gets what is left.
         return await self.post(call, body | dict.fromkeys(limit))
 
     def path(self, call: Call) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from abc import abstractmethod
 from collections.abc import AsyncIterator
@@ -16,7 +17,7 @@ import httpx2
 
 from rubricsmith.models.calls import Call
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, unreachable
+from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, PromptTooLong, unreachable
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.diagnosis import diagnose
 from rubricsmith.models.providers.interface import Backend, OnStatus
@@ -26,7 +27,12 @@ from rubricsmith.records import suggest
 _CONNECT_SECONDS = 10
 _CHECK_SECONDS = 15
 _REST_SECONDS = 5
+# vLLM closes a connection that has been idle for 5 seconds, and a call that is sent at that moment is lost.
+_IDLE_SECONDS = 3
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+# vLLM, through any provider. It fits a limit to the room after the prompt, unless the limit exceeds the whole context.
+_LIMIT_PAST_CONTEXT = re.compile(r"cannot be greater than max_model_len=(\d+)")
+LIMIT_FIELDS = {"max_tokens", "max_completion_tokens"}
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 """What reading a body of the wrong shape raises."""
 
@@ -98,7 +104,13 @@ class RemoteBackend(Backend):
             )
 
     async def send(self, call: Call) -> Reply:
-        return await self.post(call, self.body(call))
+        body = self.body(call)
+        try:
+            return await self.post(call, body)
+        except PromptTooLong as failure:
+            if not (context := _LIMIT_PAST_CONTEXT.search(str(failure))):
+                raise
+        return await self.post(call, body | dict.fromkeys(body.keys() & LIMIT_FIELDS, int(context[1])))
 
     async def post(self, call: Call, body: dict[str, Any]) -> Reply:
         now = time.monotonic()
@@ -165,7 +177,7 @@ class RemoteBackend(Backend):
             # A redirect would carry the key to an address that the config does not name.
             follow_redirects=False,
             trust_env=urlsplit(url).hostname not in _LOOPBACK_HOSTS,
-            limits=httpx2.Limits(max_connections=self.model.concurrency + 8),
+            limits=httpx2.Limits(max_connections=self.model.concurrency + 8, keepalive_expiry=_IDLE_SECONDS),
         )
         with nullcontext() if is_vendor(self.model) else vendor_variables_hidden():
             return self.client_class(
