@@ -8,6 +8,17 @@ from tests.cluster.postgres_server import postgres_server
 from tests.cluster.redirect import SERVER_VARIABLE, redirect
 from tests.simulated import commands
 
+_NOT_ON_POSTGRES = {
+    "test_a_migration_that_fails_changes_nothing": "it reads the SQLite file; test_postgres.py has its counterpart",
+    "test_help_imports_nothing_heavy": "this plugin imports the store into every process",
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if reason := _NOT_ON_POSTGRES.get(item.name):
+            item.add_marker(pytest.mark.skip(reason=reason))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _databases_on_postgres(tmp_path_factory, pytestconfig):

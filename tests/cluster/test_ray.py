@@ -106,13 +106,12 @@ def test_a_node_that_dies_in_the_middle_loses_and_doubles_nothing(bench, start, 
     spent = workspace.database.read(spending.total)
     assert repeats(server) <= spent.lost_calls <= 8 * 2
     assert server.bill_usd - 1e-9 <= result["cost_usd"] <= budget
-    print(result, spent, repeats(server), server.bill_usd, err)
 
 
 def test_the_budget_holds_across_workers_and_a_lost_node_and_resume_finishes(bench, start, cluster, server):
     bench()
     server.latency, budget = 0.05, 0.2
-    run = start("generate", "travel_plan", "-n", 16, "--budget", budget)
+    run = start("generate", "travel_plan", "-n", 24, "--budget", budget)
     until(lambda: len(server.calls) > 20, run)
     cluster.kill(cluster.second)
     try:
@@ -121,7 +120,7 @@ def test_the_budget_holds_across_workers_and_a_lost_node_and_resume_finishes(ben
         cluster.second = cluster.add()
     assert "budget" in err
     assert 0 < server.bill_usd - 1e-9 <= stopped["cost_usd"] <= budget
-    assert finish(start("resume", "--budget", 5))[0]["counts"] == {"ready": 16}
+    assert finish(start("resume", "--budget", 5))[0]["counts"] == {"ready": 24}
 
 
 def test_rate_limits_concurrency_and_duplicates_hold_across_workers(bench, start, server, url):
@@ -145,7 +144,8 @@ def test_workers_use_the_workspaces_files_without_its_folder(bench, start, serve
     (root / "tasks" / "own.yaml").write_text(
         "capability: house\ntask: errands\nmeasures: Ordering the purple errands.\n"
     )
-    finish(start("generate", "errands", "-n", 4, address="auto"))
+    _, err = finish(start("generate", "errands", "-n", 4, address="auto"))
+    assert "core_worker" not in err
     assert "purple errands" in server.calls[0].text
     with Workspace(root) as workspace:
         findings = [f for c in workspace.candidates() for f in workspace.dossier(c.id).assessment.findings]

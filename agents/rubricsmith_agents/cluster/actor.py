@@ -5,7 +5,7 @@ import secrets
 import socket
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -30,6 +30,11 @@ class Assignment:
     workers: int
 
 
+Reference = tuple[Awaitable[Assignment]]
+"""Goes with each call, since Ray warns against large arguments to an actor that restarts. Outside a tuple, Ray would
+unpack the files for every call."""
+
+
 @dataclass(frozen=True)
 class Status:
     process: str
@@ -45,9 +50,9 @@ class Actor:
     `holder` is the same after a restart, so the leases of a lost process pass at once to the one that replaces it.
     """
 
-    def __init__(self, assignment: Assignment, holder: str) -> None:
+    def __init__(self, holder: str) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self._assignment, self._holder = assignment, holder
+        self._holder = holder
         self._process = secrets.token_hex(8)
         self._stack = AsyncExitStack()
         self._opening: asyncio.Task[Worker] | None = None
@@ -55,19 +60,19 @@ class Actor:
         self._notices: list[str] = []
         self._halted = False
 
-    async def status(self) -> Status:
-        worker = await self._worker()
+    async def status(self, assignment: Reference) -> Status:
+        worker = await self._worker(assignment)
         notices = [self._notices.pop(0) for _ in range(len(self._notices))]
         return Status(self._process, worker.steps, worker.spent, notices)
 
-    async def work(self, id: str) -> tuple[Finished, Status]:
-        worker = await self._worker()
+    async def work(self, assignment: Reference, id: str) -> tuple[Finished, Status]:
+        worker = await self._worker(assignment)
         if self._halted:
             raise asyncio.CancelledError
         task = asyncio.create_task(worker.work(id))
         self._working.add(task)
         task.add_done_callback(self._working.discard)
-        return await task, await self.status()
+        return await task, await self.status(assignment)
 
     async def halt(self) -> None:
         """Returns once no candidate is being worked on."""
@@ -84,13 +89,13 @@ class Actor:
         error = asyncio.CancelledError() if interrupted else None
         await self._stack.__aexit__(type(error) if error else None, error, None)
 
-    async def _worker(self) -> Worker:
+    async def _worker(self, assignment: Reference) -> Worker:
         # Ray runs `__init__` outside the event loop, and after a restart any call may come first.
-        self._opening = self._opening or asyncio.create_task(self._open())
+        self._opening = self._opening or asyncio.create_task(self._open(assignment))
         return await asyncio.shield(self._opening)
 
-    async def _open(self) -> Worker:
-        assignment, stack = self._assignment, self._stack
+    async def _open(self, reference: Reference) -> Worker:
+        assignment, stack = await reference[0], self._stack
         try:
             if (installed := version("rubricsmith")) != assignment.version:
                 raise UserError(f"It has rubricsmith {installed}.", hint=f"Install {assignment.version} there.")

@@ -5,9 +5,8 @@ import importlib.util
 import logging
 import os
 import socket
-import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, redirect_stdout
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 from rubricsmith.errors import UserError
@@ -66,13 +65,11 @@ async def _connected(address: str) -> AsyncIterator[None]:
         return
     if address != "auto":
         await asyncio.to_thread(_require_listener, address)
-    # Ray prints the news of a lost node on stdout, which `--json` has to itself.
-    with redirect_stdout(sys.stderr):
-        try:
-            _join(address)
-            yield
-        finally:
-            ray.shutdown()
+    try:
+        _join(address)
+        yield
+    finally:
+        ray.shutdown()
 
 
 def _join(address: str) -> None:

@@ -15,7 +15,7 @@ from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.store import leases
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.cluster.actor import Actor, Assignment, Status
+from rubricsmith_agents.cluster.actor import Actor, Assignment, Reference, Status
 from rubricsmith_agents.cluster.parcel import pack
 from rubricsmith_agents.worker import Finished
 
@@ -38,8 +38,8 @@ class ClusterFailed(UserError):
 
 
 class RayCrew:
-    def __init__(self, actors: list[Any], on_status: OnStatus) -> None:
-        self._on_status = on_status
+    def __init__(self, actors: list[Any], assignment: Reference, on_status: OnStatus) -> None:
+        self._assignment, self._on_status = assignment, on_status
         self._load = dict.fromkeys(actors, 0)
         self._latest: dict[Any, Status] = {}
         self._spent: dict[str, tuple[int, float | None]] = {}
@@ -58,7 +58,7 @@ class RayCrew:
         actor = min(self._load, key=self._load.__getitem__)
         self._load[actor] += 1
         try:
-            outcome: tuple[Finished, Status] = await _result(actor.work.remote(id))
+            outcome: tuple[Finished, Status] = await _result(actor.work.remote(self._assignment, id))
         except asyncio.CancelledError:
             # The run is stopping, and is about to mark this candidate as interrupted.
             await _at_best([actor.halt.remote()], _SECONDS_TO_STOP)
@@ -69,7 +69,7 @@ class RayCrew:
         return outcome[0]
 
     async def poll(self, actor: Any) -> None:
-        self._note(actor, await _result(actor.status.remote()))
+        self._note(actor, await _result(actor.status.remote(self._assignment)))
 
     async def watch(self, actor: Any) -> None:
         # The same error reaches the run through `work`.
@@ -95,11 +95,11 @@ async def open_crew(workspace: Workspace, run: Run, models: list[str], on_status
     count = max(min(cpus, _MOST_WORKERS, *(model.concurrency for model in configs)), 1)
     on_status(f"Starting {count} Ray worker{'s' * (count > 1)}; they wait if the cluster has no free CPU")
     parcel = await asyncio.to_thread(pack, workspace)
-    assignment = ray.put(Assignment(version("rubricsmith"), parcel, run, models, count))
+    assignment = (ray.put(Assignment(version("rubricsmith"), parcel, run, models, count)),)
     remote = ray.remote(max_restarts=_RESTARTS, max_task_retries=-1, max_concurrency=10_000, **_PLACEMENT)(Actor)
     # Actors end with this process, so a holder that names it frees their leases at once after `kill -9`.
-    actors = [remote.remote(assignment, leases.new_holder()) for _ in range(count)]
-    crew, watchers, interrupted = RayCrew(actors, on_status), [], False
+    actors = [remote.remote(leases.new_holder()) for _ in range(count)]
+    crew, watchers, interrupted = RayCrew(actors, assignment, on_status), [], False
     try:
         await asyncio.gather(*map(crew.poll, actors))
         watchers = [asyncio.create_task(crew.watch(actor)) for actor in actors]
