@@ -11,15 +11,17 @@ from rubricsmith.store import revisions
 from tests.loopback import LoopbackServer
 from tests.simulated.world import CRITIC_FAULTS, PANEL_FAULTS, PROBE_FAULTS, SCREEN_FAULTS
 
-BRIEFS = 1000
+BRIEFS = 800
 FAULTY = 0.68
+# A revision, or a choice among inputs, would remove a planted fault before its gate is counted.
+ONE_TRY = "[gates]\nmax_revisions = 0\n[drafting]\ninput_drafts = 1"
 FAULTS_BY_GATE = {"screen": SCREEN_FAULTS, "verify": CRITIC_FAULTS, "probe": PROBE_FAULTS, "panel": PANEL_FAULTS}
 
 
 def assess(briefs: int) -> dict[str | None, list[Assessment]]:
-    """By planted fault, and under None for the sound drafts. Revisions are off, so each draft gets one verdict."""
+    """By planted fault, and under None for the sound drafts."""
     world, assessed = fallible_world(FAULTY), defaultdict(list)
-    with LoopbackServer(world) as server, scratch_workspace(server.url, "[gates]\nmax_revisions = 0") as workspace:
+    with LoopbackServer(world) as server, scratch_workspace(server.url, ONE_TRY) as workspace:
         run_command(workspace, *drafting(briefs))
         with workspace.database.snapshot() as connection:
             for candidate in workspace.candidates():

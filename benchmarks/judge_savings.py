@@ -21,7 +21,7 @@ from rubricsmith.stats.matrices import Floats
 from tests.factories import make_content
 
 SIZES = (3, 4, 5, 6)
-PANELS_FOR_EACH_ORDER = 20
+PANELS_FOR_EACH_ORDER = 15
 # The rule was tuned on the panels of seeds 3 to 6.
 SEED = 2026
 

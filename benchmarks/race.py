@@ -16,7 +16,8 @@ from tests.loopback import LoopbackServer
 from tests.loopback.calls import Call
 from tests.simulated.commands import bare_environment
 
-ROUNDS = 3
+# One late, slow call can add half to a round, so fewer rounds would mostly measure luck.
+ROUNDS = 5
 INSTANCES = 765
 TOOLS = Path(__file__).parents[1] / ".tools"
 PEERS = {

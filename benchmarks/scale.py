@@ -13,8 +13,8 @@ from tests.loopback import LoopbackServer
 from tests.simulated.commands import start_command
 
 SMALL = 1000
-# Every gate is on. One input, one judge and no prices keep the long run to minutes.
-LEAN = {"toml": "[drafting]\ninput_drafts = 1", "judges": ("judge",), "settings": ""}
+# Every gate is on. One input, a panel of two, one judge and no prices keep the long run to minutes.
+LEAN = {"toml": "[drafting]\ninput_drafts = 1", "panel": ("weak", "strong"), "judges": ("judge",), "settings": ""}
 MOST_GROWTH_IN_MEMORY = 1.2
 
 

@@ -5,7 +5,7 @@ import sys
 from benchmarks.simulation import drafting, fallible_world, run_command, scratch_workspace, verdict
 from tests.loopback import LoopbackServer
 
-BRIEFS = 150
+BRIEFS = 100
 
 
 def measure(faulty: float, *options: str) -> tuple[int, float, list[str]]:

@@ -36,7 +36,10 @@ def prepare(url, records, folder):
             # As rubricsmith does, it has a sample ready for each connection that comes free.
             max_samples=CONCURRENCY * 3 // 2,
             log_dir=str(folder),
+            # The log is still written; these three only serve someone who watches the run.
             display="none",
+            log_realtime=False,
+            ctl_server=False,
         )
         return [sample.value for sample in log.reductions[0].samples]
 

@@ -3,6 +3,8 @@
 import asyncio
 import random
 import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models.batching import Batcher
@@ -17,6 +19,7 @@ from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.interface import Backend, OnStatus
 from rubricsmith.models.purse import Purse
 from rubricsmith.store.database import Database
+from rubricsmith.store.ledger import Entry
 
 FIRST_WAIT = 0.25
 _LONGEST_WAIT = 30
@@ -37,7 +40,10 @@ class Channel:
         self._backend = backend
         self._name, self._model, self._purse, self._on_status = name, model, purse, on_status
         self._tariff = tariff_for(model)
-        self._limiter = Limiter(max(model.concurrency // share, 1))
+        connections = max(model.concurrency // share, 1)
+        self._limiter = Limiter(connections)
+        # A few calls reserve ahead of their turn, so that no connection waits for the database.
+        self._admitted = Limiter(connections + connections // 2)
         self._pacer = Pacer(model, database)
         self._stopped_by: UserError | None = None
         self._has_connected = False
@@ -67,12 +73,7 @@ class Channel:
 
     async def _send(self, call: Call, flight: Flight) -> Reply:
         self._raise_if_stopped()
-        async with self._backend.turn(), self._limiter:
-            self._raise_if_stopped()
-            await self._pacer.wait(call)
-            self._raise_if_stopped()
-            priced = self._tariff is not None and not self._tariff.free
-            entry = await self._purse.reserve(call, self._tariff) if priced else self._purse.entry_for(call)
+        async with self._backend.turn(), self._admitted, self._cleared_to_send(call) as entry:
             flight.paying = not self._model.runs_here
             sent_at = time.monotonic()
             try:
@@ -89,7 +90,7 @@ class Channel:
                 await self._purse.settle_failure(entry, self._tariff, failure)
                 raise
             except BaseException:
-                if priced:
+                if entry.reserved is not None:
                     await self._purse.settle(entry, self._tariff, None, None)
                 raise
             self._limiter.succeeded()
@@ -98,6 +99,23 @@ class Channel:
         if reply.usage.input_tokens:
             await self._pacer.correct(call, reply.usage)
         return reply
+
+    @asynccontextmanager
+    async def _cleared_to_send(self, call: Call) -> AsyncIterator[Entry]:
+        """Holds the call's reservation and a connection."""
+        self._raise_if_stopped()
+        priced = self._tariff is not None and not self._tariff.free
+        entry = await self._purse.reserve(call, self._tariff) if priced else self._purse.entry_for(call)
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self._limiter)
+                self._raise_if_stopped()
+                await self._pacer.wait(call)
+                self._raise_if_stopped()
+            except BaseException:
+                await self._purse.release(entry)
+                raise
+            yield entry
 
     async def _back_off(self, fault: PassingFault, tries: int) -> None:
         wait = max(min(FIRST_WAIT * 2 ** (tries - 1), _LONGEST_WAIT) * random.uniform(0.5, 1), fault.retry_after)

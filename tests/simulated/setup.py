@@ -16,7 +16,13 @@ PRICE = "price = { input = 1.0, output = 4.0, cached_input = 0.1, cache_write = 
 
 
 def simulated_workspace(
-    folder, url, toml="", *, settings=f"retries = 0\n{PRICE}", judges=("judge", "judge2", "judge3")
+    folder,
+    url,
+    toml="",
+    *,
+    settings=f"retries = 0\n{PRICE}",
+    panel=("weak", "middle", "strong"),
+    judges=("judge", "judge2", "judge3"),
 ):
     """`settings` goes into every model's table, and `toml` after the roles."""
     models = "".join(
@@ -24,7 +30,5 @@ def simulated_workspace(
         f'family = "{family}"\n{settings}\n'
         for name, family in FAMILIES.items()
     )
-    roles = (
-        f'drafters = ["writer"]\ncritics = ["critic"]\npanel = ["weak", "middle", "strong"]\njudges = {list(judges)}'
-    )
+    roles = f'drafters = ["writer"]\ncritics = ["critic"]\npanel = {list(panel)}\njudges = {list(judges)}'
     return make_workspace(folder, f"{models}[roles]\n{roles}\n{toml}")

@@ -60,11 +60,19 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
             return to_any
         return max(similarity(before=context.order.first_place), _UNLIKE)
 
+    def least_alike(openings: list[Opening]) -> Opening:
+        scores = []
+        for opening in openings:
+            scores.append(likeness(opening))
+            if scores[-1] == _UNLIKE:
+                break
+        return openings[scores.index(min(scores))]
+
     results = await all_finished([attempt(scenario, sample) for sample, scenario in enumerate(scenarios)])
     openings = [result for result in results if isinstance(result, Opening)]
     if not openings:
         raise UnusableReply(str(results[0]))
-    chosen = await asyncio.to_thread(lambda: min(openings, key=likeness))
+    chosen = await asyncio.to_thread(least_alike, openings)
     data = chosen.model_dump_json()
     await database.write_async(lambda connection: evidence.keep(connection, candidate.id, _CHOSEN_OPENING, data))
     return chosen
