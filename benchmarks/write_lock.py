@@ -41,8 +41,8 @@ def in_one_process(workspace: Workspace) -> list[Change]:
         result = asyncio.run(generate(workspace, ["planning"], CANDIDATES, oversample=1))
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
     assert sum(result.counts.values()) == CANDIDATES, result.counts
-    print(f"  a candidate: {result.calls / CANDIDATES:.1f} calls, {cpu / CANDIDATES * 1000:.0f} ms of CPU")
-    print(f"  one process: {CANDIDATES / seconds:.1f} candidates/s")
+    print(f"A candidate: {result.calls / CANDIDATES:.1f} calls, {cpu / CANDIDATES * 1000:.0f} ms of CPU")
+    print(f"One process: {CANDIDATES / seconds:.1f} candidates/s")
     return changes
 
 
@@ -60,21 +60,20 @@ def back_to_back(changes: list[Change], url: str) -> None:
     assert sql(url, "SELECT count(*) FROM candidates WHERE status IN ('ready', 'flagged')") == [(CANDIDATES,)]
     kilobytes = (sql(url, size)[0][0] - empty) / CANDIDATES / 1000
     print(
-        f"  the lock: {CANDIDATES / seconds:.1f} candidates/s, each of {len(changes) / CANDIDATES:.0f} writes, "
+        f"The lock: {CANDIDATES / seconds:.1f} candidates/s, each of {len(changes) / CANDIDATES:.0f} writes, "
         f"{len(statements) / CANDIDATES:.0f} statements and {kilobytes:.0f} kB"
     )
 
 
 def main() -> None:
     with postgres_server() as postgres, ServerProcess("benchmarks.write_lock:world") as models:
-        for label, price in (("Models with a price", PRICE), ("Models without one", "")):
-            print(label)
-            with tempfile.TemporaryDirectory() as folder:
-                with simulated_workspace(Path(folder), models.url, settings=price) as local:
-                    move_to_postgres(local, postgres.new_database())
-                with Workspace(folder) as workspace:
-                    changes = in_one_process(workspace)
-            back_to_back(changes, postgres.new_database())
+        with tempfile.TemporaryDirectory() as folder:
+            # Priced models write the most, since each call is reserved and then settled.
+            with simulated_workspace(Path(folder), models.url, settings=PRICE) as local:
+                move_to_postgres(local, postgres.new_database())
+            with Workspace(folder) as workspace:
+                changes = in_one_process(workspace)
+        back_to_back(changes, postgres.new_database())
 
 
 if __name__ == "__main__":
