@@ -72,6 +72,8 @@ class Assessment(Record):
     prompts: dict[str, str] = Field(default_factory=dict)
     panel_scores: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """The jury's scores for each panel model's answer, by identity, weakest model first."""
+    ignored: tuple[str, ...] = ()
+    """The checks that found something and were set to be ignored."""
     panel_order: tuple[str, ...] = ()
     """The panel's identities, weakest first, if stored scores ranked them otherwise than the config."""
 

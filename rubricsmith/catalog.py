@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from rubricsmith import bundled
+from rubricsmith.arguments import comma_separated
 from rubricsmith.errors import UserError
 from rubricsmith.hashing import digest
 from rubricsmith.records import suggest
@@ -42,7 +43,7 @@ class Catalog:
 
     def select(self, names: Iterable[str]) -> list[TaskSpec]:
         """The tasks meant by `CAPABILITY`, `CAPABILITY/TASK` or an unambiguous `TASK`."""
-        return list({spec.name: spec for name in names for spec in self._named(name)}.values())
+        return list({spec.name: spec for name in comma_separated(list(names)) for spec in self._named(name)}.values())
 
     def capability(self, name: str) -> CapabilitySpec | None:
         for folder in (self.folder, bundled.TASKS):
@@ -91,7 +92,10 @@ def _read_folder(folder: Path) -> _Specs:
     for path in sorted(folder.rglob("*")):
         if path.suffix.lower() not in (".yaml", ".yml") or path.name == CAPABILITY_FILE or path.name.startswith("."):
             continue
-        spec = parse_yaml(path.read_bytes(), TaskSpec, name=str(path))
+        # `tasks show TASK > tasks/new.yaml` makes the file before it runs.
+        if not (source := path.read_bytes()).strip():
+            continue
+        spec = parse_yaml(source, TaskSpec, name=str(path))
         key = spec.capability, spec.task
         if key in specs:
             raise UserError(f"{paths[key]} and {path} both specify {spec.name}.", hint="Rename one task.")

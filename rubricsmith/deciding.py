@@ -55,7 +55,11 @@ class Reviewer:
                 changes.append(partial(self._restore, seen=seen, reason=_required(reason)))
                 continue
             if seen.status in ("approved", "retired"):
-                hint = f"Use `rubricsmith retire {seen.id}`." if seen.status == "approved" else "Nothing was changed."
+                hint = (
+                    f"Use `rubricsmith retire {seen.instance_id}`."
+                    if seen.status == "approved"
+                    else "Nothing was changed."
+                )
                 raise UserError(f"{seen.id} is {seen.status}, so it cannot be rejected.", hint=hint)
             changes.append(self._vote(seen, action="reject", reason=_required(reason)))
         return self._apply(changes)

@@ -140,6 +140,13 @@ class Workspace:
 
         return Releases(self)
 
+    def check_output_path(self, path: Path) -> None:
+        """Refuses to have a command's output written over the workspace's own files."""
+        own = [self.root / name for name in (CONFIG_FILE, STATE_FOLDER, "tasks", "prompts")]
+        for kept in (*own, self.releases.folder, self.releases.private_folder):
+            if path.expanduser().resolve().is_relative_to(kept.resolve()):
+                raise UserError(f"{kept} is the workspace's own.", hint="Give --out a path outside it.")
+
     def run_to_resume(self, id: str | None = None, budget: float | None = None) -> Run | None:
         """The unfinished run with this id, or the latest; `budget` becomes its cap."""
         unfinished = self.database.read(lambda connection: runs.listing(connection, unfinished=True))

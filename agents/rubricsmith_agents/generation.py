@@ -116,7 +116,9 @@ def _order(
     oversample = workspace.config.drafting.oversample if oversample is None else oversample
     if not fill and not tasks:
         raise UserError("No task was named.", hint="Name one from `rubricsmith tasks list`, or use --fill.")
-    if (n is None and not fill) or (n is not None and not 1 <= n <= MAX_CANDIDATES):
+    if n is None and not fill:
+        raise UserError("How many candidates is not said.", hint="Add -n N, or --fill.")
+    if n is not None and not 1 <= n <= MAX_CANDIDATES:
         raise UserError(f"-n must be from 1 to {MAX_CANDIDATES:,}.", hint="It is how many should reach review.")
     if not 1 <= oversample <= 100:
         raise UserError("--oversample must be from 1 to 100.", hint="1 keeps every sound candidate.")

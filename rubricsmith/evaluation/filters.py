@@ -21,11 +21,13 @@ def narrow(instances: Sequence[Instance], settings: EvaluationSettings) -> list[
     for kind, wanted, names_of in filters:
         if not wanted:
             continue
-        known = set().union(*map(names_of, instances))
+        known = {name.casefold() for instance in instances for name in names_of(instance)}
         for name in wanted:
-            if name not in known:
+            if name.casefold() not in known:
                 raise UserError(f"No instance has the {kind} {name!r}.", hint=suggest(name, known))
-        kept = [instance for instance in kept if not names_of(instance).isdisjoint(wanted)]
+        kept = [
+            instance for instance in kept if {n.casefold() for n in wanted} & {n.casefold() for n in names_of(instance)}
+        ]
     if not kept:
         raise UserError("No instance passes all of those filters.", hint="Leave one out.")
     return kept
@@ -36,7 +38,7 @@ def _capability_names(instance: Instance) -> set[str]:
 
 
 def _task_names(instance: Instance) -> set[str]:
-    return {instance.task, f"{instance.capability}/{instance.task}"}
+    return {instance.capability, instance.task, f"{instance.capability}/{instance.task}"}
 
 
 def _language_names(instance: Instance) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from rubricsmith.arguments import comma_separated
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.filters import narrow
 from rubricsmith.evaluation.protocols import PROTOCOLS, Protocol
@@ -68,8 +69,10 @@ def content_hash(instance: Instance) -> str:
 def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
-    names = tuple(dict.fromkeys(settings.models))
-    judges = tuple(dict.fromkeys(settings.judges or workspace.config.role("judges")))
+    if settings.out:
+        workspace.check_output_path(settings.out)
+    names = tuple(dict.fromkeys(comma_separated(settings.models)))
+    judges = tuple(dict.fromkeys(comma_separated(settings.judges) or workspace.config.role("judges")))
     models = {name: _configured(workspace, name) for name in (*names, *judges)}
     if any(models[judge].judge_style == "prometheus" for judge in judges):
         load_templates()

@@ -39,9 +39,7 @@ def export(workspace: "Workspace", release: Release, format: Format, out: Path) 
     out = out.expanduser().resolve()
     is_file = format in ("jsonl", "csv", "biggen")
     stamp = {"format": format, "split": release.manifest.split, "name": release.manifest.benchmark.name}
-    for frozen in (workspace.releases.folder, workspace.releases.private_folder):
-        if out.is_relative_to(frozen.resolve()):
-            raise UserError(f"{frozen} holds only releases.", hint="Give --out a path outside it.")
+    workspace.check_output_path(out)
     if out.exists() and not (out.is_file() if is_file else out.is_dir()):
         wanted = "file" if is_file else "folder"
         raise UserError(f"A {format} export is a {wanted}, and {out} is not.", hint=f"Give --out the {wanted}'s name.")

@@ -6,10 +6,10 @@ from typing import Literal, get_args
 from pydantic import BaseModel, field_validator
 
 from rubricsmith.findings import Finding, Severity
-from rubricsmith.gates.outcome import excerpt
 from rubricsmith.gates.settings import Gates
 from rubricsmith.instances import Content
 from rubricsmith.languages import base_language
+from rubricsmith.phrasing import shortened
 from rubricsmith.tasks import Oddity, TaskSpec
 
 Fault = Literal[
@@ -77,7 +77,7 @@ def finding_from(problem: Problem, content: Content, sought: list[Fault]) -> Fin
     elif not _quotes(problem.quote, content):
         severity, message = "warning", f"{message} (The critic's quotation is not in the instance.)"
     return Finding(
-        check=problem.kind, severity=severity, message=message, quote=excerpt(problem.quote), field=problem.field
+        check=problem.kind, severity=severity, message=message, quote=shortened(problem.quote), field=problem.field
     )
 
 

@@ -57,6 +57,8 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
     findings: list[Finding] = []
     missing: Sequence[Need] = ()
     scores = None
+    # Earlier checks noted models as their replies arrived, and the panel's order must not depend on that.
+    case.used_models, case.used_prompts = {}, {}
     for gate in GATES:
         used = {role: dict(models) for role, models in case.used_models.items()}, dict(case.used_prompts)
         report = check(case, gate)
@@ -77,6 +79,7 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         models={role: tuple(models) for role, models in case.used_models.items()},
         prompts=dict(case.used_prompts),
         panel_scores=scores or {},
+        ignored=tuple(check for check in case.setup.gates.ignore if any(f.check == check for f in findings)),
         panel_order=case.setup.learnt_order,
     )
     return assessment, missing

@@ -22,7 +22,3 @@ PENDING = Outcome(complete=False)
 def blocked(reason: str) -> Outcome:
     """Evidence that asking again will not bring. That says nothing about the candidate's quality."""
     return Outcome([Finding(check=NO_EVIDENCE, severity="warning", message=reason)], complete=False)
-
-
-def excerpt(text: str, length: int = 240) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

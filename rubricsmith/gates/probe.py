@@ -9,8 +9,9 @@ from pydantic import BaseModel
 from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.needs import Written
-from rubricsmith.gates.outcome import PENDING, Outcome, blocked, excerpt
+from rubricsmith.gates.outcome import PENDING, Outcome, blocked
 from rubricsmith.gates.scoring import ScoredAnswer, scored
+from rubricsmith.phrasing import shortened
 from rubricsmith.records import Record
 from rubricsmith.tasks import AnswerKind, TaskSpec
 
@@ -174,7 +175,7 @@ def _finding(probe: Probe) -> Finding:
         check=check,
         severity="error",
         message=f"{_ANSWER_NAMES[probe.kind]} scored {probe.answer.score:.2g}, and should score {probe.expected}."
-        + (f" The judge said: {excerpt(feedback, 600)}" if feedback else ""),
-        quote=excerpt(probe.answer.text),
+        + (f" The judge said: {shortened(feedback, 600)}" if feedback else ""),
+        quote=shortened(probe.answer.text),
         field="reference_answer" if probe.kind == "reference" else "score_rubric",
     )

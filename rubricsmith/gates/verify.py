@@ -4,8 +4,9 @@ from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.critique import Critique, faults_to_seek, finding_from
 from rubricsmith.gates.needs import Written
-from rubricsmith.gates.outcome import PENDING, Outcome, blocked, excerpt
+from rubricsmith.gates.outcome import PENDING, Outcome, blocked
 from rubricsmith.languages import language_name
+from rubricsmith.phrasing import shortened
 
 TASK_FIELDS = {"task", "measures", "input_requirements", "answer_kind", "intended"}
 
@@ -63,7 +64,7 @@ def _by_questions(case: Case, critic: str) -> Outcome:
         if reply.failure:
             return blocked(f"The critic {critic} gave no answer: {reply.failure}.")
         if reply.text == "No":
-            quote = excerpt(getattr(content, field))
+            quote = shortened(getattr(content, field))
             severity = "warning" if check == "unsupported_citation" else "error"
             return Outcome([Finding(check=check, severity=severity, message=message, quote=quote, field=field)])
     return Outcome()

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from rubricsmith.instances import Instance
+from rubricsmith.phrasing import counted
 from rubricsmith.releases.licenses import conflict
 from rubricsmith.releases.manifest import Entry
 
@@ -53,19 +54,16 @@ class Census:
         warnings = []
         for license, count in sorted(imported.items()):
             if not license:
-                warnings.append(f"No licence is recorded for {instances(count, 'imported ')}.")
+                warnings.append(f"No licence is recorded for {counted(count, 'imported instance')}.")
             elif demand := conflict(license, own):
                 warnings.append(
-                    f"Licence conflict: {license}, which covers {instances(count, 'imported ')}, {demand}, but {ours}."
+                    f"Licence conflict: {license}, which covers {counted(count, 'imported instance')}, "
+                    f"{demand}, but {ours}."
                 )
         for license, count in sorted(self.precursor_licenses.items()):
             if demand := conflict(license, own):
                 warnings.append(
                     f"Possible licence conflict: instances under {license} served as examples or originals for "
-                    f"{instances(count, 'drafted ')}. {license} {demand}, but {ours}."
+                    f"{counted(count, 'drafted instance')}. {license} {demand}, but {ours}."
                 )
         return warnings
-
-
-def instances(count: int, kind: str = "") -> str:
-    return f"{count:,} {kind}instance{'s' * (count != 1)}"

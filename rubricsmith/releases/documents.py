@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubricsmith.instances import Rubric
 from rubricsmith.languages import base_language
-from rubricsmith.releases.census import Census, instances
+from rubricsmith.phrasing import counted
+from rubricsmith.releases.census import Census
 from rubricsmith.releases.changes import Changes
 from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
 from rubricsmith.releases.release import Release
@@ -115,5 +116,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["markdown"] = lambda text: _Markdown("\n".join(text.strip().splitlines()))
-    environment.filters["instances"] = instances
+    environment.filters["counted"] = counted
     return environment

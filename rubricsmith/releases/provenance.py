@@ -51,7 +51,9 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         editors=_sorted(earlier.editors, editors),
         reviewers=earlier.reviewers if reviewed_elsewhere else _sorted(vote.reviewer for vote in approvals),
         gates=dict(sorted(gates.items())),
-        overrode=earlier.overrode if reviewed_elsewhere else _sorted(*(vote.overrode for vote in approvals)),
+        overrode=earlier.overrode
+        if reviewed_elsewhere
+        else _sorted(last.assessment.ignored, *(vote.overrode for vote in approvals)),
     )
 
 

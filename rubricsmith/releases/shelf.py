@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from rubricsmith.errors import UserError
+from rubricsmith.phrasing import counted
 from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER, catch_up, versions_in
-from rubricsmith.releases.census import instances
 from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.creating import Creation
 from rubricsmith.releases.errata import Erratum, file_errata
@@ -141,7 +141,7 @@ class Releases:
         reminders = []
         if waiting := self.workspace.database.read(store.approved_but_queued):
             reminders.append(
-                f"An edit or an audit's finding awaits review on {instances(len(waiting), 'approved ')} "
+                f"An edit or an audit's finding awaits review on {counted(len(waiting), 'approved instance')} "
                 f"({', '.join(waiting[:5])}{', …' * (len(waiting) > 5)}); releases hold the last approved text."
             )
         if not release.manifest.private_sha256 and any(

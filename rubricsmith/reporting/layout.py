@@ -67,15 +67,3 @@ def span(low: float | None, high: float | None, spec: str = ".2f") -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return MISSING
-    if 0 < amount < 0.001:
-        return "< $0.001"
-    return f"${amount:.3f}" if 0 < amount < 1 else f"${amount:,.2f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -101,9 +101,10 @@ class ReviewSession:
         self.steps.add(Step("skip", [seen], [seen], put_back))
 
     def edit(self, seen: Dossier, content: Content) -> Candidate:
-        edited, earlier = self._reviewer.edit(seen.candidate, content), seen.revisions[-1].content
-        self.steps.add(Step("edit", [seen.candidate], [edited], lambda now: [self._reviewer.edit(now[0], earlier)]))
-        return edited
+        return self._rewritten(seen, self._reviewer.edit(seen.candidate, content))
+
+    def turn_down_edit(self, seen: Dossier, reason: str) -> Candidate:
+        return self._rewritten(seen, *self._reviewer.reject(seen.candidate, reason=reason))
 
     def expect_revision(self, seen: Dossier) -> None:
         """Notes that a drafter was asked to revise, so that an undo brings the present text back."""
@@ -140,6 +141,11 @@ class ReviewSession:
             names: dict[str, Action] = {"approve": "approval", "reject": "rejection", "retire": "retirement"}
             self._decided(names[standing[-1].action], [shown.candidate], [shown.candidate])
         return self.steps.take_back()
+
+    def _rewritten(self, seen: Dossier, edited: Candidate) -> Candidate:
+        earlier = seen.revisions[-1].content
+        self.steps.add(Step("edit", [seen.candidate], [edited], lambda now: [self._reviewer.edit(now[0], earlier)]))
+        return edited
 
     def _decided(self, action: Action, seen: Sequence[Candidate], decided: list[Candidate]) -> list[Candidate]:
         self.steps.add(Step(action, seen, decided, lambda after: self._reviewer.undo(*after)))

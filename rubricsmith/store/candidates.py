@@ -1,5 +1,6 @@
 """Adding and reading candidates."""
 
+import random
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from rubricsmith.standing import Ruling, awaits_a_person, status_of
 from rubricsmith.store.tables import candidates, revisions
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_SHIFTS = range(25, -1, -5)
 _TITLE_LENGTH = 160
 _BY_ID = select(candidates).where(candidates.c.id == bindparam("id"))
 _BY_INSTANCE_ID = select(candidates).where(candidates.c.instance_id == bindparam("id"))
@@ -59,8 +61,13 @@ class Filter:
 
 def add(connection: Connection, new: Sequence[NewCandidate]) -> list[str]:
     """Returns their ids. A caller that gives instance ids also calls `instance_ids.reserve`."""
-    first = (connection.scalar(select(func.max(candidates.c.seq))) or 0) + 1
-    rows = [_candidate_row(seq, candidate) for seq, candidate in enumerate(new, first)]
+    if not new:
+        return []
+    last = connection.execute(
+        select(candidates.c.seq, candidates.c.id).order_by(candidates.c.seq.desc()).limit(1)
+    ).first()
+    seq, id = last or (0, _first_id(new[0]))
+    rows = [_candidate_row(seq + step, _id_after(id, step), candidate) for step, candidate in enumerate(new, 1)]
     imported = [
         {
             "candidate": row["id"],
@@ -154,11 +161,11 @@ def title_of(content: Content) -> str:
     return " ".join(content.input[: 4 * _TITLE_LENGTH].replace("\0", " ").split())[:_TITLE_LENGTH]
 
 
-def _candidate_row(seq: int, new: NewCandidate) -> dict[str, Any]:
+def _candidate_row(seq: int, id: str, new: NewCandidate) -> dict[str, Any]:
     gate_status = new.assessment.status if new.assessment else "running"
     return {
         "seq": seq,
-        "id": _short_id(seq),
+        "id": id,
         "capability": new.capability,
         "task": new.task,
         "language": new.language,
@@ -182,7 +189,13 @@ def _candidate_row(seq: int, new: NewCandidate) -> dict[str, Any]:
     }
 
 
-def _short_id(seq: int) -> str:
-    """An odd multiplier permutes 30 bits: ids never collide, and a typo is unlikely to name another candidate."""
-    scrambled = seq * 0x278DDE6D % 2**30
-    return "c" + "".join(_ALPHABET[scrambled >> shift & 31] for shift in range(25, -1, -5))
+def _first_id(new: NewCandidate) -> str:
+    """An id must not name another candidate in a clone, which starts by importing; a run's ids are repeatable."""
+    dice = random.Random(f"{new.capability}/{new.task}" if new.run else None)
+    return "c" + "".join(dice.choices(_ALPHABET, k=6))
+
+
+def _id_after(id: str, steps: int) -> str:
+    """An odd stride visits every 30-bit number: ids never collide, and a typo is unlikely to name another candidate."""
+    number = sum(_ALPHABET.index(letter) << shift for letter, shift in zip(id[1:], _SHIFTS, strict=True))
+    return "c" + "".join(_ALPHABET[(number + steps * 0x278DDE6D) >> shift & 31] for shift in _SHIFTS)

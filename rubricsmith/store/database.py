@@ -144,5 +144,5 @@ def storage_errors() -> Iterator[None]:
         cause = str(error.orig).strip().splitlines()[0]
         raise StorageError(
             f"The database failed: {cause}.",
-            hint="Check that it is reachable and that its disk has room; `rubricsmith resume` then carries on.",
+            hint="Check that it is reachable and has room, then `rubricsmith resume`; if damaged, `restore` a backup.",
         ) from error

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, exists, func, or_, select
 
+from rubricsmith.languages import base_language
 from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Entry, Queue
 from rubricsmith.store.skips import skips
@@ -110,7 +111,7 @@ def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "
     if query.language:
         clauses.append(_in_language(query.language))
     elif reader.languages and query.status in ("queue", "ready", "flagged"):
-        clauses.append(or_(*(_in_language(tag.split("-")[0]) for tag in reader.languages)))
+        clauses.append(or_(*(_in_language(base_language(tag)) for tag in reader.languages)))
     return clauses
 
 

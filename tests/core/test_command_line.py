@@ -5,7 +5,7 @@ import pytest
 
 from rubricsmith import Workspace
 from rubricsmith.presets import PRESETS
-from tests.factories import add_candidates, make_content
+from tests.factories import add_candidates, make_content, make_workspace
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -56,6 +56,22 @@ def test_completion_knows_the_commands_and_their_flags(cli, shell):
     script = cli("completion", shell).out
     assert "quickstart" in script
     assert "max-attempts" in script
+
+
+@pytest.mark.parametrize("own", ["rubricsmith.toml", ".rubricsmith/workspace.db", "tasks/mine.yaml"])
+def test_output_never_replaces_the_workspaces_own_files(workspace, cli, own):
+    workspace.reviewer("reviewer-a").approve(*add_candidates(workspace, [make_content()]), force=True)
+    workspace.releases.create()
+    for command in (("export", "latest", "--format", "jsonl"), ("evaluate", "--model", "any")):
+        refused = cli(*command, "--out", workspace.root / own)
+        assert (refused.code, "the workspace's own" in refused.err) == (2, True)
+
+
+def test_a_clone_gives_its_candidates_other_ids(tmp_path):
+    with make_workspace(tmp_path / "one") as one, make_workspace(tmp_path / "other") as other:
+        contents = [make_content(seed) for seed in range(3)]
+        ids = [id for workspace in (one, one, other) for id in add_candidates(workspace, contents)]
+    assert len(set(ids)) == 9
 
 
 def test_help_imports_nothing_heavy():

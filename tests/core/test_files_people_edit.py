@@ -51,6 +51,7 @@ def test_a_mistake_in_a_specification_names_the_file_and_the_cause(workspace, cl
 
 
 def test_a_shown_specification_can_be_saved_and_edited_to_replace_the_built_in_one(workspace, cli):
+    write_task(workspace, "")
     write_task(workspace, cli("tasks", "show", "travel_plan").out + "gates:\n  probe: false\n")
     edited = Workspace(workspace.root).catalog.get("planning", "travel_plan")
     assert not edited.gates_over(workspace.config.gates).probe

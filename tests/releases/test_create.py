@@ -143,7 +143,7 @@ def test_diff_shows_changes_by_field(cli, workspace, first):
         "score_rubric.score5_description",
     ]
     shown = cli("release", "diff", "1.0.0", "2.0.0").out
-    assert "their[- day.-]{+ week.+}" in shown
+    assert "their [-day-]{+week+}." in shown
     assert "[red]perfect" in shown
     assert "\x1b" not in shown
 

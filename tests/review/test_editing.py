@@ -146,3 +146,15 @@ def test_the_checklist_is_a_question_a_line():
     assert form.with_changes(content, {"checklist": typed}).checklist == (*items, added)
     with pytest.raises(form.FieldError, match="weights above 0"):
         form.with_changes(content, {"checklist": "[0] Is it kind?"})
+
+
+async def test_r_turns_down_the_edit_of_an_approved_instance_and_keeps_the_instance(workspace, ids):
+    reviewer = workspace.reviewer("reviewer-a")
+    reviewer.approve(*ids, force=True)
+    reviewer.edit(ids[0], make_content("worse"))
+    async with reviewing(workspace) as tui:
+        await tui.press("r", *"Worse", "enter")
+        kept = workspace.dossier(ids[0])
+        assert (kept.candidate.status, kept.candidate.queued, kept.content) == ("approved", False, make_content(0))
+        await tui.press("u")
+    assert workspace.dossier(ids[0]).pending_edit

@@ -66,7 +66,7 @@ async def test_the_evidence_is_beside_the_instance_or_a_key_away(tested):
         await tui.until(lambda: "FINDINGS" not in tui.text and "Instance   Evidence" in tui.text)
         assert all(hint in tui.lines[-1] for hint in ("a Approve", "? Help", "q Quit"))
         await tui.press("l", "l")
-        assert "in five of the rules" in tui.text
+        await tui.until(lambda: "in five of the rules" in tui.text)
 
 
 def test_the_words_that_a_finding_quotes_are_marked_in_their_field():

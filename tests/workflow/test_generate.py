@@ -116,6 +116,13 @@ def test_localize_links_each_version_to_its_source(bench, cli, server):
     ]
 
 
+def test_a_release_discloses_a_check_that_was_ignored(bench, cli):
+    workspace = bench(ANY_LANGUAGE)
+    assert "Korean (ko)" in cli("generate", TASK, "-n", 1, "--language", "ko").err
+    workspace.reviewer("reviewer-a").approve(*workspace.candidates())
+    assert [entry.overrode for entry in workspace.releases.create().entries()] == [("language",)]
+
+
 def test_fill_drafts_what_the_coverage_lacks_and_no_more(bench, cli):
     bench(ANY_LANGUAGE + f'[targets]\nlanguages = ["en", "de"]\ntasks = {{ "{TASK}" = 2 }}\n')
     cli("generate", TASK, "-n", 1)
@@ -187,7 +194,7 @@ def test_a_proposal_never_replaces_a_task_that_exists(bench, cli):
     ("arguments", "config", "message"),
     [
         (["planing", "-n", 1], {}, "Did you mean 'planning'?"),
-        ([TASK], {}, "-n must be"),
+        ([TASK], {}, "Add -n N"),
         ([TASK, "-n", 0], {}, "-n must be"),
         ([TASK, "-n", 1, "--language", "Klingonese"], {}, "not a language"),
         ([TASK, "-n", 1, "--oversample", 0.5], {}, "--oversample"),

@@ -14,12 +14,6 @@ STATUS_STYLES: dict[Status, str] = {
 }
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "price unknown"
-    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 0):.0f} s"

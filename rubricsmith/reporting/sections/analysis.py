@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from rubricsmith.reporting.layout import Section, Table, cells, columns, counted, figure, span
+from rubricsmith.phrasing import counted
+from rubricsmith.reporting.layout import Section, Table, cells, columns, figure, span
 from rubricsmith.stats.agreement import Agreement
 from rubricsmith.stats.analysis import Analysis
 from rubricsmith.stats.comparisons import Separability

@@ -3,7 +3,8 @@
 from typing import get_args
 
 from rubricsmith.candidates import Status
-from rubricsmith.reporting.layout import Cell, Section, Table, cells, columns, counted, dollars, figure
+from rubricsmith.phrasing import counted, dollars
+from rubricsmith.reporting.layout import Cell, Section, Table, cells, columns, figure
 from rubricsmith.reporting.making import Cost
 from rubricsmith.reporting.report import Report
 

@@ -107,6 +107,11 @@ def _describe_lead(report: Report) -> str:
     if first.mean is None:
         return "No answer has a score: the jury abstained on every one."
     opening = f"{first.model} {'leads with' if rest else 'scores'} {figure(first.mean)}."
+    if len(counts := {standing.n for standing in report.leaderboard}) > 1 and min(counts) < 0.9 * max(counts):
+        return (
+            f"The models were scored on different instances ({min(counts):,} to {max(counts):,} each), so their means "
+            "cannot be ranked. The paired tests use only the instances that two models share."
+        )
     beaten = {pair.b for pair in report.comparisons if pair.a == first.model and pair.p_adjusted < SIGNIFICANCE}
     rivals = [standing.model for standing in rest if standing.n and standing.model not in beaten]
     if rivals:

@@ -1,6 +1,7 @@
 """The order of a report's sections, and what heads them."""
 
-from rubricsmith.reporting.layout import Section, counted, figure
+from rubricsmith.phrasing import counted
+from rubricsmith.reporting.layout import Section, figure
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections import instances, judges, making, models
 
@@ -39,7 +40,7 @@ def describe_basis(report: Report) -> str:
         f"{counted(len(report.leaderboard), 'model')} on {counted(report.instances, 'instance')}"
         f"{'' if report.release else ' outside any release'}, scored from 1 to 5 by {jury} under the "
         f"{report.protocol} protocol. A model's score is the mean of its "
-        f"{'capability means' if report.mean_of_capabilities else 'scores over all instances'}."
+        f"{'capability means' if report.mean_of_capabilities else 'scores'}."
     )
 
 

@@ -2,13 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
 
 from rubricsmith_tui.text import plain
 
@@ -50,6 +51,14 @@ def emit(value: object, view: str | Callable[[], RenderableType]) -> None:
         stdout.print(plain(view), soft_wrap=True)
     else:
         stdout.print(view())
+
+
+def emit_lines(value: object, lines: Callable[[], Iterable[Text]]) -> None:
+    """As `emit`, for one record a line: cut to a terminal's width, and whole in a pipe."""
+    if invocation.json or stdout.is_terminal:
+        emit(value, lambda: Group(Text("\n", no_wrap=True, overflow="ellipsis").join(lines())))
+    else:
+        print(*(line.plain for line in lines()), sep="\n")
 
 
 def say(message: str, style: str = "") -> None:

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from rubricsmith.arguments import parse_languages
@@ -29,7 +29,7 @@ def _table(cells: Sequence[Cell]) -> Table | Text:
     tasks: dict[str, list[Cell]] = {}
     for cell in cells:
         tasks.setdefault(f"{cell.capability}/{cell.task}", []).append(cell)
-    table = Table("Task", "Approved / target (+ in review)", box=None, pad_edge=False)
+    table = Table(Column("Task", no_wrap=True), "Approved / target (+ in review)", box=None, pad_edge=False)
     for name, row in tasks.items():
         table.add_row(plain(name), Text("  ").join(map(_figure, row)))
     return table
@@ -38,7 +38,4 @@ def _table(cells: Sequence[Cell]) -> Table | Text:
 def _figure(cell: Cell) -> Text:
     style = "green" if cell.approved >= cell.target else "yellow" if not cell.missing else "red"
     queued = f"(+{cell.queued})" if cell.queued else ""
-    # A no-break space keeps a language with its figure when the row wraps.
-    return Text.assemble(
-        plain(f"{cell.language}\xa0", "bold"), (f"{cell.approved}/{cell.target}", style), (queued, "dim")
-    )
+    return Text.assemble(plain(f"{cell.language}:", "bold"), (f"{cell.approved}/{cell.target}", style), (queued, "dim"))

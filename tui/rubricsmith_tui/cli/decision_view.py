@@ -17,4 +17,5 @@ def _line(candidate: Candidate) -> str:
     if candidate.status == "approved":
         pending = " Its latest revision or findings still wait for review." if candidate.queued else ""
         return f"{candidate.id} is approved as {candidate.instance_id}.{pending}"
-    return f"{candidate.id} is {candidate.status}{', and waits for review' if candidate.queued else ''}."
+    known_as = f" ({candidate.instance_id})" if candidate.instance_id else ""
+    return f"{candidate.id}{known_as} is {candidate.status}{', and waits for review' if candidate.queued else ''}."

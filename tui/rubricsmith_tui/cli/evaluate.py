@@ -15,8 +15,7 @@ from rubricsmith.evaluation.runner import Run, evaluate, resume_evaluation
 from rubricsmith.evaluation.settings import MAX_SAMPLES, EvaluationSettings, ProtocolName
 from rubricsmith.workspace import Workspace
 from rubricsmith_tui.cli import context, evaluate_views
-
-Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
+from rubricsmith_tui.cli.options import Budget, Names
 
 
 def command(
@@ -32,7 +31,7 @@ def command(
     protocol: ProtocolName = "default",
     judge_samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
     out: Path | None = None,
-    budget: float | None = None,
+    budget: Budget = None,
     batch: bool = False,
     dry_run: bool = False,
 ) -> int:
@@ -50,7 +49,6 @@ def command(
         protocol: With biggen, sample and aggregate as the BiGGen Bench does.
         judge_samples: Verdicts from each judge on each answer; the median counts.
         out: Write answers and grades in BiGGen's format, one file for each model.
-        budget: A hard cap in US dollars.
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """

@@ -14,8 +14,8 @@ from rubricsmith.evaluation.caveats import caveats
 from rubricsmith.evaluation.estimates import Estimate
 from rubricsmith.evaluation.recorder import OnProgress
 from rubricsmith.evaluation.results import Evaluation, Progress
+from rubricsmith.phrasing import dollars
 from rubricsmith_tui.cli import context
-from rubricsmith_tui.figures import dollars
 from rubricsmith_tui.text import plain
 
 _SECONDS_BETWEEN_LOG_LINES = 15

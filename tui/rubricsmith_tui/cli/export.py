@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rubricsmith.formats.exports import Format, export
-from rubricsmith.releases.census import instances
+from rubricsmith.phrasing import counted
 from rubricsmith_tui.cli import context
 
 
@@ -27,5 +27,5 @@ def command(version: str = "latest", /, *, format: Format, out: Path, private_sp
     count = release.manifest.instances
     context.emit(
         {"version": release.version, "format": format, "path": str(out), "instances": count, "warnings": warnings},
-        f"Wrote {instances(count)} of {release.version} to {out}.",
+        f"Wrote {counted(count, 'instance')} of {release.version} to {out}.",
     )

@@ -3,9 +3,11 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import rubricsmith_agents as agents
+from rubricsmith.arguments import parse_languages
+from rubricsmith.languages import language_name
+from rubricsmith.phrasing import dollars
 from rubricsmith_tui.cli import context, run_view
 from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Ray, Sources
-from rubricsmith_tui.figures import dollars
 
 
 def command(
@@ -41,6 +43,11 @@ def command(
         "max_attempts": max_attempts,
         "exhaustive": exhaustive,
     }
+    if tags := parse_languages(language):
+        # Named in full, since a slip such as kr for Korean is another language's code.
+        context.say(f"Drafting in {', '.join(f'{language_name(tag)} ({tag})' for tag in tags)}.")
+        if n and n < len(tags):
+            context.warn(f"-n {n} is too few to reach each of {len(tags)} languages.")
     if dry_run:
         expected = agents.estimate(workspace, tasks, n, **options)
         unpriced = f" for {', '.join(expected.unpriced_models)}" if expected.unpriced_models else ""

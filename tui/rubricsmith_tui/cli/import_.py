@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from rubricsmith.errors import UserError
 from rubricsmith.importing import import_instances
-from rubricsmith.releases.census import instances
+from rubricsmith.phrasing import counted
 from rubricsmith_tui.cli import context
 
 _SHOWN = 20
@@ -63,13 +63,16 @@ def command(
     if report.not_approved:
         context.say(f"Of the unchanged, {report.not_approved:,} are not approved here, and importing approves none.")
     if report.still_public:
-        context.warn(f"Already released or used as examples, and so still public: {instances(report.still_public)}.")
+        context.warn(
+            f"Already released or used as examples, and so still public: {counted(report.still_public, 'instance')}."
+        )
     if report.unlicensed:
         context.warn(
-            f"No licence is recorded for {instances(report.unlicensed)}. Import again with --license to set it."
+            f"No licence is recorded for {counted(report.unlicensed, 'instance')}. "
+            "Import again with --license to set it."
         )
     extras = {"relicensed": report.relicensed, "skipped": len(report.skipped)}
-    summary = f"Imported {instances(report.imported)}{' as candidates' * (as_ == 'candidates')}; "
+    summary = f"Imported {counted(report.imported, 'instance')}{' as candidates' * (as_ == 'candidates')}; "
     summary += ", ".join([f"{report.unchanged:,} unchanged", *(f"{n:,} {what}" for what, n in extras.items() if n)])
     context.emit(report.model_dump(mode="json"), f"{summary}.")
 

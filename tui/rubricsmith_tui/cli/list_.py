@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from rich.console import Group
 from rich.text import Text
 
 from rubricsmith.arguments import comma_separated, parse_languages
@@ -41,7 +40,7 @@ def command(
     workspace.apply_settings()
     found = workspace.candidates([_status(name) for name in comma_separated(status)], run=run)
     for names in (capability, task):
-        if wanted := {(spec.capability, spec.task) for spec in workspace.catalog.select(comma_separated(names))}:
+        if wanted := {(spec.capability, spec.task) for spec in workspace.catalog.select(names)}:
             found = [candidate for candidate in found if (candidate.capability, candidate.task) in wanted]
     if tags := parse_languages(language):
         found = [
@@ -55,7 +54,7 @@ def command(
             context.warn(warning)
         aced = set(saturation.ids)
         found = [candidate for candidate in found if candidate.instance_id in aced]
-    context.emit([as_json(candidate) for candidate in found], lambda: Group(_lines(found)))
+    context.emit_lines([as_json(candidate) for candidate in found], lambda: _lines(found))
 
 
 def as_json(candidate: Candidate) -> dict[str, Any]:
@@ -66,10 +65,10 @@ def _status(name: str) -> Status:
     known: tuple[Status, ...] = get_args(Status)
     if found := [status for status in known if status == name.casefold()]:
         return found[0]
-    raise UserError(f"There is no status {name!r}.", hint=suggest(name, known))
+    raise UserError(f"There is no status {name!r}.", hint="Use --queued." if "queue" in name else suggest(name, known))
 
 
-def _lines(found: Sequence[Candidate]) -> Text:
+def _lines(found: Sequence[Candidate]) -> list[Text]:
     """Padded by hand, because laying out a table of many thousand rows takes far too long."""
     rows = [
         (
@@ -87,4 +86,4 @@ def _lines(found: Sequence[Candidate]) -> Text:
         id, status, *rest = (visible(cell or "").ljust(width) for cell, width in zip(row, widths, strict=True))
         line = Text.assemble(id, "  ", (status, STATUS_STYLES[candidate.status]), "  ", "  ".join(rest), "  ")
         lines.append(line + plain(candidate.title, "dim"))
-    return Text("\n", no_wrap=True, overflow="ellipsis").join(lines or [Text("No candidates match.")])
+    return lines or [Text("No candidates match.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 from rich.table import Table
 
-from rubricsmith.releases.census import instances
+from rubricsmith.phrasing import counted
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.release_diff import diff_view
 from rubricsmith_tui.text import plain
@@ -47,7 +47,7 @@ def create(
             "private": held_back,
             "warnings": warnings,
         },
-        f"Released {release.version} with {instances(manifest.instances)} in {release.path}."
+        f"Released {release.version} with {counted(manifest.instances, 'instance')} in {release.path}."
         + (f" {held_back:,} more are in {releases.private_folder}, which git ignores." if held_back else ""),
     )
 

@@ -1,17 +1,17 @@
 """`rubricsmith report`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
 from rich.console import Group
 
+from rubricsmith.arguments import comma_separated
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import ProtocolName
 from rubricsmith.reporting.page import render_page
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections.outline import describe_basis, lay_out
 from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.options import Names
 from rubricsmith_tui.cli.sections import draw
 from rubricsmith_tui.text import plain
 
@@ -20,9 +20,9 @@ def command(
     *,
     out: Path | None = None,
     release: str | None = None,
-    private_split: Annotated[bool, Parameter(show_default=False)] = False,
+    private_split: bool = False,
     protocol: ProtocolName | None = None,
-    judge: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    judge: Names = (),
 ) -> None:
     """Report how the models stand, what the benchmark can tell apart, and what it cost. Calls no model.
 
@@ -36,7 +36,10 @@ def command(
     """
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
-    report = context.open_workspace().report(release, private=private_split, protocol=protocol, judges=judge)
+    workspace = context.open_workspace()
+    if out:
+        workspace.check_output_path(out)
+    report = workspace.report(release, private=private_split, protocol=protocol, judges=comma_separated(judge))
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(render_page(report), encoding="utf-8")

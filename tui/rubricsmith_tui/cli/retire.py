@@ -7,6 +7,6 @@ def command(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:
     """Take instances out of the benchmark. Their ids are never used again.
 
     Args:
-        reason: Why, for the next release's changelog.
+        reason: Why. It is kept with the decision; `release create --note` tells the benchmark's users.
     """
     show_decided(context.open_workspace().reviewer(reviewer).retire(*ids, reason=reason))

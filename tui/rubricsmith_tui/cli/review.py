@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from rubricsmith.errors import UserError
+from rubricsmith.phrasing import counted
 from rubricsmith.records import suggest
 from rubricsmith.review.query import Query
 from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.options import ReviewerName
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
@@ -18,8 +20,9 @@ if TYPE_CHECKING:
 
 def command(
     *,
-    reviewer: str | None = None,
+    reviewer: ReviewerName = None,
     status: str = "queue",
+    capability: str | None = None,
     task: str | None = None,
     language: str | None = None,
     search: str | None = None,
@@ -28,15 +31,15 @@ def command(
     """Review candidates in the terminal. Press ? there for the keys.
 
     Args:
-        reviewer: The name under which decisions are recorded; by default, git's user.name.
         status: A candidate's status, or queue, skipped, voted, disputed or all.
-        task: A capability, a task, or capability/task.
+        capability: Only this capability.
+        task: Only this task.
         language: A code or a name; by default, the reviewer's languages.
         search: Words that must occur in the instance or its ids.
         blind: Score the panel's answers before seeing the judges.
     """
     query = Query(text=search or "").with_filter("status", status)
-    query = query.with_filter("task", task or "").with_filter("language", language or "")
+    query = query.with_filter("task", task or capability or "").with_filter("language", language or "")
     if not context.interactive():
         raise UserError(
             "Review needs a terminal, and has no --json.",
@@ -60,7 +63,6 @@ def open_review(
     from rubricsmith.review.session import ReviewSession
     from rubricsmith_tui.review.app import ReviewApp
     from rubricsmith_tui.review.themes import remembered_theme
-    from rubricsmith_tui.views.parts import counted
 
     session = ReviewSession(workspace, reviewer)
     app = ReviewApp(session, query or Query(), blind=blind, theme=remembered_theme())

@@ -14,9 +14,10 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from rubricsmith.phrasing import counted, dollars
 from rubricsmith_agents.events import OnProgress, Progress, RunResult
 from rubricsmith_tui.cli import context
-from rubricsmith_tui.figures import STATUS_STYLES, dollars, duration
+from rubricsmith_tui.figures import STATUS_STYLES, duration
 from rubricsmith_tui.text import plain
 
 _SECONDS_BETWEEN_LOG_LINES = 20
@@ -34,7 +35,9 @@ def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]]) -> RunRe
         with Live(view, console=context.stderr, transient=True, refresh_per_second=4):
             return asyncio.run(work(view.update))
     except KeyboardInterrupt:
-        context.say("Every finished call is stored. `rubricsmith resume` carries on.")
+        context.say(
+            "Finished calls are stored; those in flight count at their worst case. `rubricsmith resume` carries on."
+        )
         raise
 
 
@@ -59,7 +62,7 @@ def summary(result: RunResult) -> RenderableType:
         if count := result.counts.get(status):
             why = ", ".join(f"{check} {n}" for check, n in result.reasons.get(status, {}).items())
             table.add_row(Text(f"{count:>6,}"), Text(status, style), plain(why, "dim"))
-    heading = f"Run {result.run}: {result.calls:,} calls, {dollars(result.cost_usd)}"
+    heading = f"Run {result.run}: {counted(result.calls, 'call')}, {dollars(result.cost_usd)}"
     if result.judge_alpha is not None:
         heading += f", judge agreement α = {result.judge_alpha:.2f}"
     return Group(Text(heading, "bold"), table)
@@ -77,7 +80,9 @@ class _View:
         if now.notice or now.finished:
             self._notice = now.notice
         if (candidate := now.finished) and now.total <= _SMALL_RUN:
-            line = Text.assemble(candidate.id, " ", (candidate.status, STATUS_STYLES[candidate.status]))
+            # It is `ready` only if the run keeps it, which is decided at the end.
+            outcome = "passed" if candidate.status == "ready" else candidate.status
+            line = Text.assemble(candidate.id, " ", (outcome, STATUS_STYLES[candidate.status]))
             line += plain(f" ({candidate.reason})" if candidate.reason else "") + plain(f"  {candidate.title}", "dim")
             context.stderr.print(line, no_wrap=True, overflow="ellipsis")
 
@@ -106,7 +111,7 @@ class _View:
 
 def _figures(now: Progress) -> str:
     left = "" if now.seconds_left is None else f" · about {duration(now.seconds_left)} left"
-    return f"{now.done:,}/{now.total:,} · {now.calls:,} calls · {dollars(now.cost_usd)}{left}"
+    return f"{now.done:,}/{now.total:,} · {counted(now.calls, 'call')} · {dollars(now.cost_usd)}{left}"
 
 
 def _tally(steps: Mapping[str, int]) -> str:

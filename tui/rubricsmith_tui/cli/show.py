@@ -5,11 +5,11 @@ from rich.rule import Rule
 from rich.text import Text
 
 from rubricsmith.dossier import Dossier
-from rubricsmith.errors import UserError
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.views.evidence import evidence_pages
+from rubricsmith_tui.views.findings import verdict_line
 from rubricsmith_tui.views.instance import instance_view
-from rubricsmith_tui.views.parts import counted, spaced
+from rubricsmith_tui.views.parts import spaced
 from rubricsmith_tui.views.summary import identity_line, standing_line
 
 
@@ -21,13 +21,8 @@ def command(id: str, /, *, revision: int | None = None) -> None:
         revision: An earlier revision, counted from 1.
     """
     workspace = context.open_workspace()
-    candidate = workspace.candidate(id)
-    if revision is not None and not 1 <= revision <= candidate.revision:
-        raise UserError(
-            f"{candidate.id} has {counted(candidate.revision, 'revision')}.",
-            hint="Leave --revision out for the latest.",
-        )
-    dossier = workspace.dossier(candidate.id, revision)
+    workspace.apply_settings()
+    dossier = workspace.dossier(id, revision)
     shown = revision or dossier.candidate.revision
     context.emit(_flat(dossier, shown), lambda: _view(dossier, shown))
 
@@ -44,7 +39,8 @@ def _view(dossier: Dossier, revision: int) -> RenderableType:
     if revision < dossier.candidate.revision:
         head.append(Text(f"This is revision {revision}, which a later one has replaced.", "yellow"))
     if dossier.content is None:
-        return spaced([Text("\n").join(head), Text("It has no draft yet; `rubricsmith resume` finishes its run.")])
+        return spaced([Text("\n").join(head), Text("It has no draft."), verdict_line(dossier.assessment)])
+    head.append(verdict_line(dossier.assessment))
     pages = [
         part
         for title, page in evidence_pages(dossier, {}).items()

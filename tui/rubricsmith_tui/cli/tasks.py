@@ -37,7 +37,7 @@ def list_(*capabilities: str) -> None:
         }
         for spec in specs
     ]
-    context.emit(rows, lambda: Group(_lines(specs)))
+    context.emit_lines(rows, lambda: _lines(specs))
 
 
 @command.command
@@ -116,10 +116,9 @@ def _catalog() -> Catalog:
         return Catalog(context.invocation.directory / "tasks")
 
 
-def _lines(specs: Sequence[TaskSpec]) -> Text:
+def _lines(specs: Sequence[TaskSpec]) -> Iterator[Text]:
     width = max(len(spec.name) for spec in specs)
-    lines = (plain(spec.name.ljust(width + 2)) + plain(" ".join(spec.measures.split()), "dim") for spec in specs)
-    return Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
+    return (plain(spec.name.ljust(width + 2)) + plain(" ".join(spec.measures.split()), "dim") for spec in specs)
 
 
 def _report(faults: Sequence[RunFault]) -> Iterator[Text]:

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.gates.outcome import excerpt
 from rubricsmith.languages import language_name
+from rubricsmith.phrasing import counted, shortened
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.evidence import Pages
 from rubricsmith_tui.views.parts import (
     STATUS_MARKS,
     columns,
-    counted,
     hanging,
     heading,
     in_words,
@@ -74,7 +73,7 @@ def _funnel(figures: Dashboard) -> RenderableType:
 def _ranked(reasons: Sequence[tuple[str, int]]) -> RenderableType:
     if not reasons:
         return _nothing("Nothing has been rejected.")
-    rows = [(number, plain(excerpt(one_line(reason), 120))) for reason, number in reasons[:_MOST_REASONS]]
+    rows = [(number, plain(shortened(one_line(reason), 120))) for reason, number in reasons[:_MOST_REASONS]]
     if rest := reasons[_MOST_REASONS:]:
         rows.append((sum(number for _, number in rest), _nothing(counted(len(rest), "other reason"))))
     return hanging((Text(f"{number:>5,}", "bold"), reason) for number, reason in rows)

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from rubricsmith.dossier import Dossier, Nearest
-from rubricsmith.gates.outcome import excerpt
+from rubricsmith.phrasing import shortened
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.findings import findings_view
 from rubricsmith_tui.views.history import history_view, revision_view
@@ -39,7 +39,7 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int]) -> Group:
             findings_view(dossier.assessment),
             score_grid(dossier.answers, blind_scores) if dossier.answers else None,
             probe_results(dossier.probes) if dossier.probes else None,
-            _nearest(nearest, plain(excerpt(one_line(nearest.input)), "dim")) if nearest else None,
+            _nearest(nearest, plain(shortened(one_line(nearest.input)), "dim")) if nearest else None,
             revision_view(revisions[min(approved, len(revisions) - 1) - 1], revisions[-1]) if changed else None,
         ]
     )

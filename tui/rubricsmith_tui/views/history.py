@@ -1,8 +1,6 @@
 """Where a candidate came from, how its text changed, and what was decided."""
 
-import re
 from datetime import datetime
-from difflib import SequenceMatcher
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -12,9 +10,8 @@ from rubricsmith.dossier import Dossier
 from rubricsmith.instances import Content
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import dotted, hanging, in_words, prose, section, spaced
+from rubricsmith_tui.views.word_diff import word_diff
 
-_CONTEXT = 40
-_MOST_WORDS_COMPARED = 4000
 _DECISIONS = {
     "approve": ("approved", "green"),
     "reject": ("rejected", "red"),
@@ -50,7 +47,7 @@ def _changes(before: Content, after: Content) -> list[RenderableType]:
     for field in {**new, **old}:
         if old.get(field, "") != new.get(field, ""):
             name = in_words(field.removeprefix("score_rubric.").removesuffix("_description").replace("score", "level "))
-            changes += [Text(name, "bold"), _word_diff(old.get(field, ""), new.get(field, ""))]
+            changes += [Text(name, "bold"), word_diff(old.get(field, ""), new.get(field, ""))]
     return changes or [Text("The text is the same.", "dim")]
 
 
@@ -59,26 +56,6 @@ def _texts(content: Content) -> dict[str, str]:
         item.question + ("" if item.weight == 1 else f" ×{item.weight:g}") for item in content.checklist
     )
     return {name: text for name, text in content.texts().items() if "checklist" not in name} | {"checklist": checklist}
-
-
-def _word_diff(before: str, after: str) -> Text:
-    """The brackets, which are git's, carry the meaning where there is no colour."""
-    old, new = (re.findall(r"\w+\s*|\W\s*", text) for text in (before, after))
-    if max(len(old), len(new)) > _MOST_WORDS_COMPARED:
-        # Matching takes quadratic time, so long texts are compared by the line.
-        old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    diff = Text()
-    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
-        if kind == "equal":
-            long = len(added) > 3 * _CONTEXT
-            diff.append_text(plain(f"{added[:_CONTEXT]} … {added[-_CONTEXT:]}" if long else added, "dim"))
-        else:
-            gap = " " if all(part.endswith(" ") and part.strip() for part in (removed, added) if part) else ""
-            diff.append_text(plain(f"[-{removed.removesuffix(gap)}-]" if removed else "", "red strike"))
-            diff.append_text(plain(f"{{+{added.removesuffix(gap)}+}}" if added else "", "green"))
-            diff.append(gap)
-    return diff
 
 
 def _decision(decision: Decision) -> Text:

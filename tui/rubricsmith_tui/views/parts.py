@@ -91,7 +91,3 @@ def one_line(text: str) -> str:
 def in_words(name: str) -> str:
     """A check's or a field's name."""
     return name.replace("_", " ")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

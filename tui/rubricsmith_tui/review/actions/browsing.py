@@ -4,6 +4,7 @@ from asyncio import to_thread
 from dataclasses import replace
 
 from rubricsmith.languages import language_name
+from rubricsmith.phrasing import counted
 from rubricsmith.review.choices import facets
 from rubricsmith.review.query import VIEWS, Query
 from rubricsmith_tui.review.desk import Desk
@@ -11,7 +12,6 @@ from rubricsmith_tui.review.dialogs.confirm import Confirm
 from rubricsmith_tui.review.dialogs.prompt import Prompt
 from rubricsmith_tui.review.dialogs.reading import Reading, help_screen
 from rubricsmith_tui.views.dashboard import dashboard_pages
-from rubricsmith_tui.views.parts import counted
 
 _MOST_TRIED_FOR_BLIND = 50
 

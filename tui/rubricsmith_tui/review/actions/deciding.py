@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from rubricsmith.candidates import Candidate
 from rubricsmith.dossier import Dossier
 from rubricsmith.errors import OverrideNeeded, UserError
-from rubricsmith.gates.outcome import excerpt
+from rubricsmith.phrasing import counted, shortened
 from rubricsmith.review.choices import recent_reasons
 from rubricsmith.review.query import EVERYTHING
 from rubricsmith_tui.review.desk import BLIND_PAGE, Desk
 from rubricsmith_tui.review.dialogs.confirm import Confirm
 from rubricsmith_tui.review.dialogs.prompt import Prompt
-from rubricsmith_tui.views.parts import counted, in_words, one_line
+from rubricsmith_tui.views.parts import in_words, one_line
 
 _USUAL_REASONS = (
     "The reference is wrong",
@@ -48,11 +48,22 @@ async def reject(desk: Desk) -> None:
     seen = desk.shown.candidate
     if seen.status == "retired" or desk.session.name in desk.shown.rejected_by:
         raise UserError(f"{seen.id} is already retired." if seen.status == "retired" else "You rejected it already.")
+    if desk.shown.pending_edit:
+        await _turn_down_edit(desk)
+        return
     title = f"Retire {seen.instance_id} from the benchmark" if seen.status == "approved" else f"Reject {seen.id}"
     if reason := await _ask_reason(desk, title):
         (decided,) = await to_thread(desk.session.reject, [seen], reason)
         outcome = "Disputed" if decided.disputed else decided.status.capitalize()
-        desk.tell(f"✗ {outcome} {seen.id}: {excerpt(one_line(reason), 48)}", "red", undoable=True)
+        desk.tell(f"✗ {outcome} {seen.id}: {shortened(one_line(reason), 48)}", "red", undoable=True)
+        await desk.move_on()
+
+
+async def _turn_down_edit(desk: Desk) -> None:
+    dossier = desk.shown
+    if reason := await _ask_reason(desk, f"Turn down the edit of {dossier.candidate.instance_id}"):
+        await to_thread(desk.session.turn_down_edit, dossier, reason)
+        desk.tell(f"✗ {dossier.candidate.instance_id} keeps its approved text.", "red", undoable=True)
         await desk.move_on()
 
 
@@ -140,7 +151,7 @@ def _objections(desk: Desk, dossier: Dossier) -> list[str]:
     if desk.scoring_blind:
         lines.append("It has not passed the gates.")
     else:
-        lines += [f"{in_words(f.check)}: {excerpt(one_line(f.message), 130)}" for f in dossier.assessment.faults[:4]]
+        lines += [f"{in_words(f.check)}: {shortened(one_line(f.message), 130)}" for f in dossier.assessment.faults[:4]]
     return [*lines, " ", "The override is recorded under your name."]
 
 

@@ -110,6 +110,7 @@ async def _report(desk: Desk, id: str, activity: str, job: Awaitable[None]) -> N
         desk.app.complain(UserError(f"{activity.capitalize()} {id} failed: {failure}"))
     elif failure is None:
         now = await to_thread(desk.session.workspace.candidate, id)
-        outcome = f"{id} is {now.status}{f' ({in_words(now.reason)})' if now.reason else ''}."
+        standing = "waits for approval" if now.status == "approved" and now.queued else f"is {now.status}"
+        outcome = f"{id} {standing}{f' ({in_words(now.reason)})' if now.reason else ''}."
         desk.app.notify(visible(outcome), title=f"Finished {activity}", markup=False)
     desk.app.perform(partial(desk.refresh_evidence, id))
