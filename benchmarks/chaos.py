@@ -1,11 +1,13 @@
 """A run with faulted calls, kills and a budget that binds, against a clean run. The server is simulated."""
 
+import difflib
 import json
 import random
 import sys
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from pprint import pformat
 
 from sqlalchemy import select
 
@@ -103,7 +105,10 @@ def main(briefs: int = BRIEFS) -> int:
         ordeal = endure(server, workspace, briefs, len(clean.calls), clean.bill_usd)
         found = results(workspace)
         counted = workspace.database.read(spending.total).known_cost_usd
-    same = sum(one == other for one, other in zip(expected, found, strict=True))
+    differing = [pair for pair in zip(expected, found, strict=True) if pair[0] != pair[1]]
+    for one, other in differing[:3]:
+        print(*difflib.unified_diff(pformat(one).splitlines(), pformat(other).splitlines(), lineterm=""), sep="\n")
+    same = briefs - len(differing)
     faulted = sum(call.fault is not None for call in server.calls)
     print(f"Chaos: {len(server.calls):,} calls, {faulted:,} faulted, ${server.bill_usd:.2f}; ledger ${counted:.2f}")
     print(f"{ordeal.kills} kills, {ordeal.budget_stops} stops at the budget")

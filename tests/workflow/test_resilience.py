@@ -143,6 +143,16 @@ async def test_the_order_in_which_replies_arrive_changes_no_draft(tmp_path, serv
     assert drafts[0] == drafts[1]
 
 
+async def test_a_resumed_candidate_records_its_panel_weakest_first(bench, world, server):
+    workspace = bench()
+    server.responder = lambda call: Fault("server_error") if call.model == "weak" else world(call)
+    await agents.generate(workspace, TASK, 1)
+    server.responder = world
+    await agents.resume(workspace)
+    (revision,) = workspace.dossier(workspace.candidates()[0].id).revisions
+    assert revision.assessment.models["panel"] == tuple(f"compatible:{name}" for name in world.abilities)
+
+
 async def test_two_runs_never_work_on_one_candidate(bench, world, server):
     first, second = ready_for("audit", bench()), bench()
     go_on = threading.Event()
