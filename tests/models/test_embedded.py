@@ -6,11 +6,30 @@ import psutil
 import pytest
 
 from rubricsmith.models.failures import ModelUnusable, PromptTooLong
-from rubricsmith.models.providers import embedded
+from rubricsmith.models.providers import embedded, engine_process
 from tests.models.asking import Grade, ask
 
 TINY = {"provider": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "quantization": "Q8_0"}
 needs_mistralrs = pytest.mark.skipif(find_spec("mistralrs") is None, reason="mistralrs has no wheel here")
+
+
+def helper():
+    [process] = [child for child in psutil.Process().children() if "mistral_engine" in child.cmdline()[-1]]
+    return process
+
+
+@needs_mistralrs
+@pytest.mark.real_model
+async def test_remembered_prompts_do_not_fill_the_memory(connect, monkeypatch):
+    monkeypatch.setattr(engine_process, "MOST_GROWTH_BYTES", 40e6)
+    sizes = []
+    async with connect(TINY) as gateway:
+        for number in range(16):
+            answer = await gateway.complete("m", ask(f"{number}. What is the capital of France?", 2, temperature=0))
+            assert answer.usage.output_tokens
+            sizes.append(helper().memory_info().rss)
+    # Without restarts, these calls add about 180 MB.
+    assert max(sizes) - sizes[0] < 100e6
 
 
 @needs_mistralrs
@@ -46,8 +65,7 @@ async def test_the_real_135m_model_answers_in_every_form(connect, capfd):
         endless.cancel()
         assert (await asyncio.wait_for(gateway.complete("m", ask("Hello", 2)), 60)).usage.output_tokens
 
-        [helper] = [child for child in psutil.Process().children() if "mistral_engine" in child.cmdline()[-1]]
-        helper.kill()
+        helper().kill()
         with pytest.raises(ModelUnusable, match="lack of memory"):
             await gateway.complete("m", ask("Still there?"))
     assert capfd.readouterr() == ("", "")

@@ -24,7 +24,7 @@ _COMPACT_JSON = {"x-guidance": {"whitespace_flexible": False, "item_separator": 
 # A finished grammar may end on one of these instead of the chat's end token, and would then repeat it to the limit.
 _ENDS_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
 
-# One call already uses every core. Models stay loaded, with their prefix caches, for as long as this process lives.
+# One call already uses every core. Models stay loaded for as long as this process lives.
 _engine = EngineProcess()
 
 

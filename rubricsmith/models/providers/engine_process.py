@@ -12,10 +12,16 @@ import sys
 import threading
 from functools import partial
 
+import psutil
+
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers import mistral_engine
 from rubricsmith.models.providers.engine_jobs import STILL_WANTED, Job, Weights
 from rubricsmith.models.providers.threads import DaemonWorker
+
+# On a CPU, mistralrs remembers every prompt for good, at about 200 MB each for a model of 1.7 billion parameters.
+# Only a new process gets that memory back.
+MOST_GROWTH_BYTES = 4e9
 
 
 class EngineDied(Exception):
@@ -27,24 +33,46 @@ class EngineProcess:
         self.loaded: set[Weights] = set()
         self._worker = DaemonWorker("embedded-models")
         self._process: subprocess.Popen[bytes] | None = None
+        # Of the loaded weights, those that the present process holds, and whether each has answered in it.
+        self._warm: dict[Weights, bool] = {}
+        self._growth = 0
         atexit.register(self._stop)
 
     async def load(self, weights: Weights) -> None:
         await self._worker.run(partial(self._load, weights))
 
     async def answer(self, job: Job) -> Reply:
-        reply = await self._worker.run(partial(self._order, job))
-        assert isinstance(reply, Reply)
-        return reply
+        return await self._worker.run(partial(self._answer, job))
 
     def _load(self, weights: Weights, abandoned: threading.Event) -> None:
-        if weights not in self.loaded:
+        if weights not in self._warm:
             self._order(weights, abandoned)
+            self._warm[weights] = False
             self.loaded.add(weights)
 
-    def _order(self, order: Weights | Job, abandoned: threading.Event) -> object:
-        if isinstance(order, Job) and order.weights not in self.loaded:
+    def _answer(self, job: Job, abandoned: threading.Event) -> Reply:
+        if job.weights not in self.loaded:
             raise EngineDied
+        if self._growth > min(MOST_GROWTH_BYTES, psutil.virtual_memory().available):
+            self._stop()
+        self._load(job.weights, abandoned)
+        before = self._memory()
+        reply = self._order(job, abandoned)
+        assert isinstance(reply, Reply)
+        # A model's first call may page its weights in, which a new process would only do again.
+        if self._warm[job.weights]:
+            self._growth += self._memory() - before
+        self._warm[job.weights] = True
+        return reply
+
+    def _memory(self) -> int:
+        assert self._process
+        try:
+            return psutil.Process(self._process.pid).memory_info().rss
+        except psutil.NoSuchProcess:
+            return 0  # The next exchange reports it.
+
+    def _order(self, order: Weights | Job, abandoned: threading.Event) -> object:
         outcome = self._exchange(order)
         while outcome == STILL_WANTED:
             outcome = self._exchange(not abandoned.is_set())
@@ -67,10 +95,11 @@ class EngineProcess:
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self._stop()
+            self.loaded = set()
             raise EngineDied from None
 
     def _stop(self) -> None:
-        process, self._process, self.loaded = self._process, None, set()
+        process, self._process, self._warm, self._growth = self._process, None, {}, 0
         if process:
             process.kill()
             process.wait()

@@ -29,7 +29,7 @@ class Engine:
         self._mistralrs = mistralrs = import_mistralrs()
         self._is_seeded = False
         which = mistralrs.Which.Plain(model_id=str(weights.folder), from_uqff=list(map(str, weights.quantised)) or None)
-        # Each remembered prompt takes hundreds of megabytes, and only those of the last few calls are met again.
+        # Each remembered prompt takes hundreds of megabytes. The limit holds on a GPU alone: see engine_process.py.
         self._runner = mistralrs.Runner(which, token_source="none", prefix_cache_n=6)
 
     def answer(self, job: Job, still_wanted: Callable[[], bool]) -> Reply:
