@@ -21,12 +21,14 @@ examples:
     reference_answer: >-
       Hello! I am away until Tuesday, and the key is under the blue pot. Could you please water the tomatoes? Thank you!
     score_rubric:
-      criteria: Does the message pass on Tuesday, the blue pot and the tomatoes?
-      score1_description: It gives none of Tuesday, the blue pot or the tomatoes.
+      criteria: Does the message tell the neighbour both facts and ask about the tomatoes?
+      score1_description: It gives none of the three details.
       score2_description: It gives only one of the three details.
       score3_description: It gives two of the three details.
       score4_description: It gives all three details, but is not ready to send to the neighbour.
-      score5_description: It is ready to send, with Tuesday, the blue pot and the request to water the tomatoes.
+      score5_description: >-
+        It is ready to send. It says that the writer is away until Tuesday and the key is under the blue pot, and asks
+        them to water the tomatoes.
     checklist:
       - question: Does the response say that the writer is away until Tuesday?
       - question: Does the response say that the key is under the blue pot?
@@ -38,12 +40,14 @@ examples:
     reference_answer: >-
       Good morning! I would like to order a lemon cake for 12 people. May I collect it on Saturday? Many thanks!
     score_rubric:
-      criteria: Does the message pass on the lemon cake, the 12 people and Saturday?
-      score1_description: It gives none of the lemon cake, the 12 people or Saturday.
+      criteria: Does the message tell the bakery both facts and ask about collecting the cake?
+      score1_description: It gives none of the three details.
       score2_description: It gives only one of the three details.
       score3_description: It gives two of the three details.
       score4_description: It gives all three details, but is not ready to send to the bakery.
-      score5_description: It is ready to send, with the lemon cake, the 12 people and the question about Saturday.
+      score5_description: >-
+        It is ready to send. It says that the writer needs a lemon cake and it is for 12 people, and asks to collect it
+        on Saturday.
     checklist:
       - question: Does the response order a lemon cake?
       - question: Does the response say that the cake is for 12 people?
@@ -55,12 +59,14 @@ examples:
     reference_answer: >-
       Hi everyone! Practice has moved to the town hall and starts at 7 pm. Please bring a pencil. See you there!
     score_rubric:
-      criteria: Does the message pass on the town hall, 7 pm and the pencil?
-      score1_description: It gives none of the town hall, 7 pm or the pencil.
+      criteria: Does the message tell the choir both facts and ask them to bring a pencil?
+      score1_description: It gives none of the three details.
       score2_description: It gives only one of the three details.
       score3_description: It gives two of the three details.
       score4_description: It gives all three details, but is not ready to send to the choir.
-      score5_description: It is ready to send, with the town hall, 7 pm and the request to bring a pencil.
+      score5_description: >-
+        It is ready to send. It says that practice is at the town hall and starts at 7 pm, and asks them to bring a
+        pencil.
     checklist:
       - question: Does the response say that practice is at the town hall?
       - question: Does the response say that practice starts at 7 pm?

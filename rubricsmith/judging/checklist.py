@@ -51,6 +51,7 @@ async def judge_by_checklist(gateway: "Gateway", judge_name: str, asked: list[Qu
         # Each question counts whole, since a small model's "yes" is seldom more than 90% sure.
         is_yes = probability >= YES_THRESHOLD
         earned.append(weight * is_yes)
-        lines.append(f"{'Yes' if is_yes else 'No'} (p = {probability:.2f}): {label}")
+        doubt = f", under {YES_THRESHOLD}" if not is_yes and probability >= 0.5 else ""
+        lines.append(f"{'Yes' if is_yes else 'No'} (p = {probability:.2f}{doubt}): {label}")
     share = math.fsum(earned) / math.fsum(weight for _, weight, _ in asked)
     return Verdict(score=round(1 + 4 * share, 3), feedback="\n".join(lines))

@@ -1,3 +1,5 @@
+"""`rubricsmith quickstart`."""
+
 import shlex
 import shutil
 import sys

@@ -43,7 +43,7 @@ def _view(dossier: Dossier, revision: int) -> RenderableType:
     head.append(verdict_line(dossier.assessment))
     pages = [
         part
-        for title, page in evidence_pages(dossier, {}).items()
+        for title, page in evidence_pages(dossier, {}, previews=False).items()
         for part in (Rule(Text(title, "bold"), style="dim", align="left"), page())
     ]
     return spaced([Text("\n").join(head), instance_view(dossier.content, dossier.assessment.faults), *pages])

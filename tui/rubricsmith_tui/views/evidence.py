@@ -17,9 +17,12 @@ from rubricsmith_tui.views.scores import answers_view, probe_results, probes_vie
 Pages = dict[str, Callable[[], RenderableType]]
 
 
-def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int]) -> Pages:
-    """By title, without those that would be empty. A page is built only when it is called."""
-    pages: Pages = {"Evidence": partial(_at_a_glance, dossier, blind_scores)}
+def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int], *, previews: bool = True) -> Pages:
+    """By title, without those that would be empty. A page is built only when it is called.
+
+    With `previews`, the first page also shows the nearest instance and the last change, which have pages of their own.
+    """
+    pages: Pages = {"Evidence": partial(_at_a_glance, dossier, blind_scores, previews)}
     if dossier.answers or dossier.solution:
         pages["Answers"] = partial(answers_view, dossier.answers, dossier.solution)
     if dossier.probes:
@@ -29,9 +32,9 @@ def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int]) -> Pages:
     return pages | {"History": partial(history_view, dossier)}
 
 
-def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int]) -> Group:
-    nearest, revisions = dossier.nearest, dossier.revisions
-    changed = len(revisions) > 1 and dossier.content == revisions[-1].content
+def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bool) -> Group:
+    nearest, revisions = dossier.nearest if previews else None, dossier.revisions
+    changed = previews and len(revisions) > 1 and dossier.content == revisions[-1].content
     # An edit to an approved instance is judged against what the benchmark holds.
     approved = dossier.candidate.approved_revision or len(revisions)
     return spaced(
