@@ -61,12 +61,13 @@ class Query:
     def words(self) -> list[str]:
         return _folded(self.text).split()
 
-    def finds(self, names: str, content_json: str) -> bool:
+    def finds(self, id: str, names: str, content_json: str) -> bool:
         content = json.loads(content_json)
         texts = [content["system_prompt"], content["input"], content["reference_answer"]]
         texts += [*content["score_rubric"].values(), *(item["question"] for item in content["checklist"])]
         searched = _folded(" ".join([names, *texts]))
-        return all(word in searched for word in self.words)
+        # An id is random, so a short word would be found in many by chance.
+        return all(word in searched or (len(word) > 3 and id.startswith(word)) for word in self.words)
 
     def __str__(self) -> str:
         filters = {"status": self.status != "queue" and self.status, "task": self.task, "language": self.language}

@@ -16,7 +16,7 @@ _SHOWN = [
     candidates.c[name] for name in ("id", "status", "capability", "task", "language", "title", "reason", "queued")
 ]
 _PATH = candidates.c.capability + "/" + candidates.c.task
-_NAMES = _PATH + " " + candidates.c.id + " " + func.coalesce(candidates.c.instance_id, "")
+_NAMES = _PATH + " " + func.coalesce(candidates.c.instance_id, "")
 _LATEST = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
 
 _later, _undo, _voted = decisions.alias("later"), decisions.alias("undo"), candidates.alias("voted")
@@ -80,13 +80,13 @@ def _rows(reader: Reader) -> Select[*tuple[Any, ...]]:
 def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query) -> list[Entry]:
     """The database only narrows the search: it knows neither JSON's escapes nor the case of other alphabets."""
     narrowing = [
-        or_(revisions.c.content.ilike(f"%{word}%"), _NAMES.ilike(f"%{word}%"))
+        or_(revisions.c.content.ilike(f"%{word}%"), _NAMES.ilike(f"%{word}%"), candidates.c.id.startswith(word))
         for word in query.words[:8]
         if word.isascii() and word.isalnum() and len(word) < 100
     ]
     rows = rows.add_columns(_NAMES.label("names"), revisions.c.content).join(revisions, _LATEST).where(*narrowing)
     streamed = connection.execute(rows.execution_options(yield_per=500))
-    return [_entry(row) for row in streamed if query.finds(row.names, row.content)]
+    return [_entry(row) for row in streamed if query.finds(row.id, row.names, row.content)]
 
 
 def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "") -> list[ColumnElement[bool]]:

@@ -65,6 +65,12 @@ def test_search_reads_the_text_and_not_its_encoding(workspace, ids, typed, found
     assert queue(ReviewSession(workspace, "ada"), typed) == (added if found else [])
 
 
+def test_an_id_is_found_by_its_start_and_never_by_chance(workspace):
+    [id] = add_candidates(workspace, [make_content()])
+    session = ReviewSession(workspace, "ada")
+    assert [queue(session, typed) for typed in (id, id[:4].upper(), id[1:])] == [[id], [id], []]
+
+
 def test_filters_combine_and_ids_are_searched(workspace, ids):
     korean = add_candidates(workspace, [make_content(5)], capability="reasoning", task="deductive", language="ko-KR")
     session = ReviewSession(workspace, "ada")
