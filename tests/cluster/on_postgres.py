@@ -10,13 +10,14 @@ from tests.simulated import commands
 
 _NOT_ON_POSTGRES = {
     "test_a_migration_that_fails_changes_nothing": "it reads the SQLite file; test_postgres.py has its counterpart",
+    "test_a_full_disk_stops_the_spending_and_the_run_resumes": "it fills the disk by limiting the SQLite file's pages",
     "test_help_imports_nothing_heavy": "this plugin imports the store into every process",
 }
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if reason := _NOT_ON_POSTGRES.get(item.name):
+        if reason := _NOT_ON_POSTGRES.get(item.originalname):
             item.add_marker(pytest.mark.skip(reason=reason))
 
 

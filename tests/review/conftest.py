@@ -1,10 +1,8 @@
 import asyncio
-import shutil
 
 import pytest
 
 import rubricsmith_agents as agents
-from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review import app
 from tests.factories import add_candidates, make_content
 from tests.loopback import LoopbackServer
@@ -31,18 +29,11 @@ def simulated_models():
         yield running
 
 
-@pytest.fixture(scope="session")
-def _generated(simulated_models, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("generated")
-    with simulated_workspace(folder, simulated_models.url) as workspace:
+@pytest.fixture
+def tested(simulated_models, tmp_path):
+    """A workspace with three ready candidates, and simulated evidence from every gate."""
+    with simulated_workspace(tmp_path / "bench", simulated_models.url) as workspace:
         asyncio.run(agents.generate(workspace, "planning/travel_plan", 3, oversample=1))
         assert len(workspace.candidates("ready")) == 3
-    return folder
-
-
-@pytest.fixture
-def tested(_generated, simulated_models, tmp_path):
-    """A workspace with three ready candidates, and simulated evidence from every gate."""
-    with Workspace(shutil.copytree(_generated, tmp_path / "bench")) as workspace:
         yield workspace
     simulated_models.latency = 0
