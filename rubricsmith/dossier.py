@@ -1,6 +1,6 @@
 """All that a person needs to decide on one candidate."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rubricsmith.candidates import Assessment, Candidate, Decision, Revision
 from rubricsmith.checks.report import ScreenReport
@@ -52,37 +52,65 @@ class Dossier(Record):
     rejected_by: tuple[str, ...] = ()
 
 
-def compile_dossier(workspace: "Workspace", id: str, revision: int | None = None) -> Dossier:
-    with workspace.database.snapshot() as connection:
-        candidate = candidates.get(connection, id)
-        history = revisions.history(connection, candidate.id)
-        decided = decisions.history(connection, candidate.id)
-        stored = evidence.of_candidate(connection, candidate.id)
-        pending_edit = revisions.has_pending_edit(connection, candidate)
-        if not history:
-            return Dossier(candidate=candidate, assessment=revisions.latest_assessment(connection, candidate))
-    if revision is not None and not 1 <= revision <= len(history):
-        raise UserError(f"{candidate.id} has no revision {revision}.", hint=f"Its latest is {len(history)}.")
-    shown = history[revision - 1] if revision else history[-1]
-    case = workspace.assessor.case(candidate, shown, stored)
-    cast = votes(decided, shown.number)
+class _Stored(NamedTuple):
+    """With the settings, this determines a dossier, but for its nearest candidate's own text and status."""
+
+    candidate: Candidate
+    shown: Revision
+    history: tuple[Revision, ...]
+    decided: tuple[Decision, ...]
+    evidence: dict[str, str]
+    pending_edit: bool
+
+
+class DossierReader:
+    """Always reads what is stored now, and weighs the evidence again unless it has just done so for the same."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._last: tuple[_Stored, Dossier, ScreenReport | None] | None = None
+
+    def read(self, id: str, revision: int | None = None) -> Dossier:
+        with self._workspace.database.snapshot() as connection:
+            candidate = candidates.get(connection, id)
+            history = tuple(revisions.history(connection, candidate.id))
+            decided = tuple(decisions.history(connection, candidate.id))
+            gathered = evidence.of_candidate(connection, candidate.id)
+            pending_edit = revisions.has_pending_edit(connection, candidate)
+            if not history:
+                return Dossier(candidate=candidate, assessment=revisions.latest_assessment(connection, candidate))
+        if revision is not None and not 1 <= revision <= len(history):
+            raise UserError(f"{candidate.id} has no revision {revision}.", hint=f"Its latest is {len(history)}.")
+        stored = _Stored(candidate, history[revision - 1 if revision else -1], history, decided, gathered, pending_edit)
+        last = self._last
+        if last is None or last[0] != stored:
+            last = self._last = (stored, *_weigh(self._workspace, stored))
+        _, dossier, screening = last
+        return dossier.model_copy(update={"nearest": _nearest(self._workspace, screening)})
+
+
+def _weigh(workspace: "Workspace", stored: _Stored) -> tuple[Dossier, ScreenReport | None]:
+    candidate, shown = stored.candidate, stored.shown
+    case = workspace.assessor.case(candidate, shown, stored.evidence)
+    decided, _ = decide(workspace.assessor.case(candidate, shown, stored.evidence))
+    cast = votes(stored.decided, shown.number)
     critic, judges = case.critic, case.setup.config.roles.judges
     solved = solution(case, critic) if critic else None
-    return Dossier(
+    dossier = Dossier(
         candidate=candidate,
         content=shown.content,
-        assessment=for_a_person(decide(workspace.assessor.case(candidate, shown, stored))[0], shown.assessment),
+        assessment=for_a_person(decided, shown.assessment),
         solution=solved.text if solved else "",
         probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and judges else (),
         answers=tuple(answer for answer in panel_answers(case) if answer.text or not answer.pending),
-        nearest=_nearest(workspace, case.find(screening_for(case), ScreenReport)),
-        revisions=tuple(history),
-        decisions=tuple(decided),
-        pending_edit=pending_edit,
+        revisions=stored.history,
+        decisions=stored.decided,
+        pending_edit=stored.pending_edit,
         approvals_needed=quorum_for(case.setup.config, case.setup.task, candidate.language).approvals,
         approved_by=tuple(vote.reviewer for vote in cast if vote.action == "approve"),
         rejected_by=tuple(vote.reviewer for vote in cast if vote.action == "reject"),
     )
+    return dossier, case.find(screening_for(case), ScreenReport)
 
 
 def _nearest(workspace: "Workspace", report: ScreenReport | None) -> Nearest | None:

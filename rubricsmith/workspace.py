@@ -79,9 +79,9 @@ class Workspace:
 
     def dossier(self, id: str, revision: int | None = None) -> Dossier:
         """A candidate with its text, evidence and history; by default, at its latest revision."""
-        from rubricsmith.dossier import compile_dossier
+        from rubricsmith.dossier import DossierReader
 
-        return compile_dossier(self, id, revision)
+        return DossierReader(self).read(id, revision)
 
     def instances(self) -> Iterator[Instance]:
         """The approved instances, private ones included."""

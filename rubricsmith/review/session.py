@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from rubricsmith.candidates import Candidate
-from rubricsmith.dossier import Dossier
+from rubricsmith.dossier import Dossier, DossierReader
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.instances import Content
 from rubricsmith.review.query import Query
@@ -27,6 +27,7 @@ class ReviewSession:
         self.name = self._reviewer.name
         listed = {name.casefold(): each.languages for name, each in workspace.config.reviewers.items()}
         self.languages = listed.get(self.name.casefold(), ())
+        self.dossiers = DossierReader(workspace)
         self.steps = Steps()
         self.blind = BlindScoring(workspace.database, self.name, self.steps)
         self._reader = review_queue.Reader(self.name, self.languages)
@@ -56,7 +57,7 @@ class ReviewSession:
             return None
 
         claimed = self.workspace.database.write(claim) if wanted else None
-        return self.workspace.dossier(claimed) if claimed else None
+        return self.dossiers.read(claimed) if claimed else None
 
     def first_to_score(self, ids: Iterable[str]) -> str | None:
         """The first that has an answer which this reviewer can still score blind."""

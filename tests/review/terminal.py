@@ -23,7 +23,7 @@ class Terminal:
             list(map(str, command)), stdin=slave, stdout=slave, stderr=slave, env=environment, start_new_session=True
         )
         os.close(slave)
-        self.output = b""
+        self.output = bytearray()
         self._looked_from = 0
 
     def type(self, keys):

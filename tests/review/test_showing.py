@@ -108,3 +108,14 @@ def test_kill_9_loses_no_decision_and_frees_the_lease(workspace, ids):
         terminal.process.send_signal(signal.SIGKILL)
     assert [candidate.status for candidate in workspace.candidates()] == ["approved", "rejected", "flagged", "flagged"]
     assert ReviewSession(workspace, "bo").open(ids, Query()).candidate.id == ids[2]
+
+
+async def test_a_candidate_laid_out_ahead_is_not_revealed_and_never_shown_out_of_date(tested):
+    async with reviewing(tested, size=(200, 60)) as tui:
+        desk = tui.app.desk
+        await tui.until(lambda: desk._next_sheet and desk.screen.spread._right._prepared)
+        ahead = desk._next_sheet.dossier
+        assert desk.session.blind.scorecard(ahead).remaining
+        tested.reviewer("bo").edit(ahead.candidate.id, make_content(input="Changed meanwhile."))
+        await tui.press("j")
+        assert (tui.open_id, "Changed meanwhile." in tui.text) == (ahead.candidate.id, True)

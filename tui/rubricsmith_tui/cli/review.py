@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -60,6 +61,8 @@ def open_review(
     workspace: Workspace, reviewer: str | None = None, *, query: Query | None = None, blind: bool = False
 ) -> int:
     """Runs the TUI until the reviewer quits, and returns an exit code. Not to be called inside an event loop."""
+    # Textual reads this on import, and waits one frame before it paints. It paints only what has changed.
+    os.environ.setdefault("TEXTUAL_FPS", "250")
     from rubricsmith.review.session import ReviewSession
     from rubricsmith_tui.review.app import ReviewApp
     from rubricsmith_tui.review.themes import remembered_theme

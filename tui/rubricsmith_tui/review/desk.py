@@ -1,10 +1,10 @@
 """What is in front of the reviewer: the queue and the open candidate. It reads on threads, and tells the screen."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from rubricsmith.dossier import Dossier
@@ -17,30 +17,38 @@ from rubricsmith.review.session import ReviewSession
 from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.jobs import Jobs
 from rubricsmith_tui.review.screen import ReviewScreen
+from rubricsmith_tui.review.sheet import Sheet
 from rubricsmith_tui.review.turns import TurnTakingApp
 from rubricsmith_tui.review.widgets.spread import Arrangement
 from rubricsmith_tui.text import plain
-from rubricsmith_tui.views.evidence import Pages, evidence_pages
 from rubricsmith_tui.views.findings import verdict_line
-from rubricsmith_tui.views.instance import exchange_view, instance_view, rubric_view
 from rubricsmith_tui.views.summary import identity_line, standing_line
 
-BLIND_PAGE = "Score"
 _ROWS_AT_A_TIME = 200
 _ROWS_AHEAD = 30
+# Long enough for the frame to be painted first.
+_SETTLING_SECONDS = 0.06
 
 
 class Desk:
     def __init__(self, app: TurnTakingApp, session: ReviewSession, query: Query, *, blind: bool) -> None:
         self.app, self.session, self.query, self.blind = app, session, query, blind
-        self.screen = ReviewScreen()
+        self.screen = ReviewScreen(self._page_shown)
         self.jobs = Jobs(session.workspace)
         self.queue = Queue()
         self.limit = _ROWS_AT_A_TIME
-        self.dossier: Dossier | None = None
-        self.scorecard = Scorecard()
+        self._sheet: Sheet | None = None
+        self._next_sheet: Sheet | None = None
         # By candidate, the fields of an edit that could not be saved.
         self.unsaved: dict[str, dict[str, str]] = {}
+
+    @property
+    def dossier(self) -> Dossier | None:
+        return self._sheet.dossier if self._sheet else None
+
+    @property
+    def scorecard(self) -> Scorecard:
+        return self._sheet.scorecard if self._sheet else Scorecard()
 
     @property
     def id(self) -> str | None:
@@ -54,11 +62,11 @@ class Desk:
 
     @property
     def scoring_blind(self) -> bool:
-        return self.blind and bool(self.scorecard.remaining)
+        return self._sheet is not None and self._sheet.scoring_blind
 
     @property
     def faults(self) -> list[Finding]:
-        return [] if self.scoring_blind else self.shown.assessment.faults
+        return self._sheet.faults if self._sheet else []
 
     async def start_over(self, query: Query) -> None:
         self.query, self.limit = query, _ROWS_AT_A_TIME
@@ -138,13 +146,15 @@ class Desk:
             self.show_queue()
 
     async def show(self, dossier: Dossier | None) -> None:
-        scorecard = await asyncio.to_thread(self.session.blind.scorecard, dossier) if dossier else Scorecard()
+        sheet = await asyncio.to_thread(self._sheet_of, dossier) if dossier else None
         same = dossier is not None and dossier.candidate.id == self.id
-        self.dossier, self.scorecard = dossier, scorecard
+        self._sheet = sheet
+        nothing = Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)})
         with self.app.batch_update():
-            await self.screen.spread.show(*self._pages(), keep_place=same)
+            await self.screen.spread.show(*(sheet and sheet.arrangements) or (nothing, nothing), keep_place=same)
             self._show_summary()
             self.show_queue()
+        self.app.run_worker(self._prepare_next(), group="next", exclusive=True)
 
     def show_queue(self) -> None:
         session, screen, jobs = self.session, self.screen, self.jobs.activities
@@ -172,27 +182,21 @@ class Desk:
         if dossier.assessment.gates.get("panel") in ("flagged", "failed"):
             self.session.blind.reveal(dossier.candidate.id)
 
-    def _pages(self) -> tuple[Arrangement, Arrangement | None]:
-        """For a usual screen, and for a large one, where the rubric has a pane of its own and so stays in sight."""
-        dossier = self.dossier
-        if dossier is None or dossier.content is None:
-            return Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)}), None
+    def _page_shown(self, title: str) -> None:
+        if self._sheet and title in self._sheet.evidence:
+            self.session.blind.reveal(self._sheet.dossier.candidate.id)
 
-        def revealing(page: Callable[[], RenderableType]) -> RenderableType:
-            self.session.blind.reveal(dossier.candidate.id)
-            return page()
+    def _sheet_of(self, dossier: Dossier) -> Sheet:
+        sheet, next_sheet = Sheet(dossier, self.session.blind.scorecard(dossier), self.blind), self._next_sheet
+        return next_sheet if next_sheet and next_sheet == sheet else sheet
 
-        content, faults = dossier.content, self.faults
-        right: Pages
-        if self.scoring_blind:
-            right = {BLIND_PAGE: partial(captions.blind_page, self.scorecard, content)}
-            beside_rubric: Pages = {BLIND_PAGE: partial(captions.blind_page, self.scorecard, None)}
-        else:
-            evidence = evidence_pages(dossier, self.scorecard.given)
-            right = beside_rubric = {title: partial(revealing, page) for title, page in evidence.items()}
-        usual = Arrangement({"Instance": partial(instance_view, content, faults)}, right)
-        return usual, Arrangement(
-            {"Instance": partial(exchange_view, content, faults)},
-            beside_rubric,
-            {"Rubric": partial(rubric_view, content, faults, titled=False)},
-        )
+    async def _prepare_next(self) -> None:
+        """Lays the next candidate out while this one is being read. It is used only if nothing has changed by then."""
+        await asyncio.sleep(_SETTLING_SECONDS)
+        if following := self.queue.after(self.id):
+            # Whatever is wrong with it is reported when it is opened.
+            with suppress(UserError):
+                dossier = await asyncio.to_thread(self.session.dossiers.read, following[0])
+                sheet = self._next_sheet = await asyncio.to_thread(self._sheet_of, dossier)
+                if sheet.arrangements:
+                    await self.screen.spread.prepare(*sheet.arrangements)

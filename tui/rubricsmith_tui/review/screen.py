@@ -1,5 +1,6 @@
 """The main screen: its regions, and the keys that only move the eye."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -25,9 +26,9 @@ class ReviewScreen(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide"), (180, "-widest")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
-    def __init__(self) -> None:
+    def __init__(self, page_shown: Callable[[str], None]) -> None:
         super().__init__()
-        self.queue, self.spread = QueueList(), Spread()
+        self.queue, self.spread = QueueList(), Spread(page_shown)
         self.top, self.news = Line("top"), Line("news")
         self.identity, self.standing, self.verdict = Line("identity"), Line("standing"), Line("verdict")
 

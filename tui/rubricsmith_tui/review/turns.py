@@ -6,6 +6,7 @@ nothing, and no key lands on a candidate or in a field that was not yet showing.
 """
 
 import asyncio
+import gc
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
@@ -160,6 +161,9 @@ class TurnTakingApp(App[None]):
                 self.failure = error
                 self.exit(return_code=1)
             await self.painted()
+            if not self._typed:
+                # Now, while the person reads, and not for 25 ms in the middle of a later key's work.
+                gc.collect(1)
             self._unfinished -= 1
             self._changed.set()
 

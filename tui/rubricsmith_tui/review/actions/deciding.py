@@ -10,9 +10,10 @@ from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.phrasing import counted, shortened
 from rubricsmith.review.choices import recent_reasons
 from rubricsmith.review.query import EVERYTHING
-from rubricsmith_tui.review.desk import BLIND_PAGE, Desk
+from rubricsmith_tui.review.desk import Desk
 from rubricsmith_tui.review.dialogs.confirm import Confirm
 from rubricsmith_tui.review.dialogs.prompt import Prompt
+from rubricsmith_tui.review.sheet import BLIND_PAGE
 from rubricsmith_tui.views.parts import in_words, one_line
 
 _USUAL_REASONS = (

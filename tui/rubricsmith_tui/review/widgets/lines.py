@@ -1,5 +1,6 @@
 """The base of the widgets that scroll."""
 
+from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
@@ -15,7 +16,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__(id=id)
         self.line_width, self._base, self._first = 0, Style(), 0
 
-    def draw(self, index: int) -> Strip:
+    def draw(self, index: int) -> list[Segment]:
         raise NotImplementedError
 
     def set_length(self, lines: int) -> None:
@@ -31,4 +32,6 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return self.draw(self._first + y).adjust_cell_length(self.line_width + 1).apply_style(self._base)
+        # A Strip is slow to make, so a line stays a list of segments until it is final.
+        segments = Segment.adjust_line_length(self.draw(self._first + y), self.line_width + 1)
+        return Strip(Segment.apply_style(segments, self._base), self.line_width + 1)

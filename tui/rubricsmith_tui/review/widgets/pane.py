@@ -4,21 +4,25 @@ import asyncio
 from collections.abc import Callable
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment
 from textual.content import Content
-from textual.strip import Strip
 
 from rubricsmith_tui.review.widgets.lines import Lines
 from rubricsmith_tui.views.evidence import Pages
+
+_Page = Callable[[], RenderableType]
 
 
 class Pane(Lines):
     """Lays a page out once, on a thread, and from then on only copies lines, so a long text scrolls smoothly."""
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, page_shown: Callable[[str], None]) -> None:
         super().__init__(id=id)
+        self._page_shown = page_shown
         self.page = ""
         self.pages: Pages = {}
-        self._lines: list[Strip] = []
+        self._lines: list[list[Segment]] = []
+        self._prepared: dict[tuple[_Page, int], list[list[Segment]]] = {}
         self._width = 0
         self._remark = ""
         self._laying_out = asyncio.Lock()
@@ -31,6 +35,12 @@ class Pane(Lines):
         self.page = page if page in pages else next(iter(pages), "")
         self.border_title = Content(" ").join(map(self._tab, pages))
         await self._lay_out()
+
+    async def prepare(self, pages: Pages) -> None:
+        """Lays the first page out, without showing it."""
+        page, width = next(iter(pages.values()), None), self._text_width
+        if page and width > 0:
+            self._prepared = {(page, width): await self._laid_out(page, width)}
 
     async def turn(self, pages: int) -> None:
         if titles := list(self.pages):
@@ -45,8 +55,8 @@ class Pane(Lines):
         self.scroll_to(y=min(max(before + lines, 0), self.max_scroll_y), animate=False, immediate=True)
         return self.scroll_offset.y != before
 
-    def draw(self, index: int) -> Strip:
-        return self._lines[index] if index < len(self._lines) else Strip.blank(0)
+    def draw(self, index: int) -> list[Segment]:
+        return self._lines[index] if index < len(self._lines) else []
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -65,10 +75,17 @@ class Pane(Lines):
     async def _lay_out(self) -> None:
         async with self._laying_out:
             self._width, page = self._text_width, self.pages.get(self.page)
-            self._lines = await asyncio.to_thread(_lines_of, page, self._width) if page and self._width > 0 else []
+            if page and self._width > 0:
+                self._page_shown(self.page)
+                self._lines = await self._laid_out(page, self._width)
+            else:
+                self._lines = []
             self.set_length(len(self._lines))
             self._count_unread()
             self.refresh()
+
+    async def _laid_out(self, page: _Page, width: int) -> list[list[Segment]]:
+        return self._prepared.get((page, width)) or await asyncio.to_thread(_lines_of, page, width)
 
     def _count_unread(self) -> None:
         unread = len(self._lines) - self.scroll_offset.y - self.size.height
@@ -83,8 +100,8 @@ class Pane(Lines):
         return Content.styled(f" {title} ", style).stylize(f"@click=open({title!r})")
 
 
-def _lines_of(page: Callable[[], RenderableType], width: int) -> list[Strip]:
+def _lines_of(page: _Page, width: int) -> list[list[Segment]]:
     console = Console(
         width=width, color_system="truecolor", legacy_windows=False, markup=False, emoji=False, highlight=False
     )
-    return [Strip(line) for line in console.render_lines(page(), pad=False)]
+    return console.render_lines(page(), pad=False)

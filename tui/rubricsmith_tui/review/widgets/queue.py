@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.content import Content
 from textual.message import Message
-from textual.strip import Strip
 
 from rubricsmith.review.queue import Entry, Queue
 from rubricsmith_tui.review.widgets.lines import Lines
@@ -49,14 +49,14 @@ class QueueList(Lines):
             if index < len(self._queue.entries):
                 self.post_message(self.Picked(self._queue.entries[index].id))
 
-    def draw(self, index: int) -> Strip:
+    def draw(self, index: int) -> list[Segment]:
         row, line = divmod(index, _lines_per_row(self.line_width))
         if row >= len(self._queue.entries):
-            return Strip.blank(0)
+            return []
         entry, current = self._queue.entries[row], row == self._current
         text = _row(entry, self._jobs.get(entry.id, ""), self._blind, self.line_width - 2)[line]
-        strip = Strip(Text.assemble(("▌" if current else " ", "magenta"), text, " ").render(self.app.console))
-        return strip.apply_style(self.get_component_rich_style("queue--current")) if current else strip
+        segments = Text.assemble(("▌" if current else " ", "magenta"), text, " ").render(self.app.console)
+        return list(Segment.apply_style(segments, self.get_component_rich_style("queue--current") if current else None))
 
     @property
     def _row_height(self) -> int:

@@ -1,5 +1,6 @@
 """The reading area: as many panes as the screen has room for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from textual.app import ComposeResult
@@ -20,9 +21,9 @@ class Arrangement:
 
 
 class Spread(Horizontal):
-    def __init__(self) -> None:
+    def __init__(self, page_shown: Callable[[str], None] = lambda title: None) -> None:
         super().__init__()
-        self._left, self._right, self._lower = Pane("left"), Pane("right"), Pane("lower")
+        self._left, self._right, self._lower = (Pane(id, page_shown) for id in ("left", "right", "lower"))
         self._column = Vertical(self._right, self._lower)
         self._usual = self._roomy = self._shown = Arrangement()
 
@@ -37,10 +38,15 @@ class Spread(Horizontal):
     async def show(self, usual: Arrangement, roomy: Arrangement | None = None, *, keep_place: bool = False) -> None:
         """`roomy` is for a large screen. On a narrow one, the left pane takes all the pages of `usual`."""
         self._usual, self._roomy = usual, roomy or usual
-        shown = self._shown = self._fitting
+        shown = self._shown = self._fitting(self._usual, self._roomy)
         self._column.display, self._lower.display = bool(shown.right), bool(shown.lower_right)
-        for pane, pages in ((self._left, shown.left), (self._right, shown.right), (self._lower, shown.lower_right)):
+        for pane, pages in self._dealt(shown):
             await pane.show(pages, pane.page if keep_place else None)
+
+    async def prepare(self, usual: Arrangement, roomy: Arrangement) -> None:
+        """Lays out what `show` is likely to get next."""
+        for pane, pages in self._dealt(self._fitting(usual, roomy)):
+            await pane.prepare(pages)
 
     async def open(self, page: str) -> None:
         for pane in self._panes:
@@ -66,17 +72,19 @@ class Spread(Horizontal):
         next((pane for pane in self._panes if pane.has_focus), self._left).scroll_lines(lines)
 
     def on_resize(self) -> None:
-        if self._fitting != self._shown:
+        if self._fitting(self._usual, self._roomy) != self._shown:
             self.run_worker(self._rearrange())
 
     async def _rearrange(self) -> None:
         await self.show(self._usual, self._roomy, keep_place=True)
 
-    @property
-    def _fitting(self) -> Arrangement:
+    def _fitting(self, usual: Arrangement, roomy: Arrangement) -> Arrangement:
         if self.size.width < _WIDTH_FOR_TWO:
-            return Arrangement(self._usual.left | self._usual.right)
-        return self._roomy if self.size.height >= _HEIGHT_FOR_THREE else self._usual
+            return Arrangement(usual.left | usual.right)
+        return roomy if self.size.height >= _HEIGHT_FOR_THREE else usual
+
+    def _dealt(self, pages: Arrangement) -> list[tuple[Pane, Pages]]:
+        return [(self._left, pages.left), (self._right, pages.right), (self._lower, pages.lower_right)]
 
     @property
     def _panes(self) -> list[Pane]:

@@ -1,0 +1,47 @@
+"""One candidate as its reviewer may see it, arranged in pages."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from rubricsmith.dossier import Dossier
+from rubricsmith.findings import Finding
+from rubricsmith.review.scorecards import Scorecard
+from rubricsmith_tui.review import captions
+from rubricsmith_tui.review.widgets.spread import Arrangement
+from rubricsmith_tui.views.evidence import Pages, evidence_pages
+from rubricsmith_tui.views.instance import exchange_view, instance_view, rubric_view
+
+BLIND_PAGE = "Score"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    dossier: Dossier
+    scorecard: Scorecard
+    blind: bool
+
+    @property
+    def scoring_blind(self) -> bool:
+        return self.blind and bool(self.scorecard.remaining)
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [] if self.scoring_blind else self.dossier.assessment.faults
+
+    @cached_property
+    def evidence(self) -> Pages:
+        return {} if self.scoring_blind else evidence_pages(self.dossier, self.scorecard.given)
+
+    @cached_property
+    def arrangements(self) -> tuple[Arrangement, Arrangement] | None:
+        """For a usual screen, and for a large one, where the rubric has a pane of its own and so stays in sight."""
+        content, faults = self.dossier.content, self.faults
+        if content is None:
+            return None
+        right = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, content)}
+        beside_rubric = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, None)}
+        return Arrangement({"Instance": partial(instance_view, content, faults)}, right), Arrangement(
+            {"Instance": partial(exchange_view, content, faults)},
+            beside_rubric,
+            {"Rubric": partial(rubric_view, content, faults, titled=False)},
+        )
