@@ -59,11 +59,14 @@ def measure(label: str, briefs: int, concurrency: int, *, one_model: bool) -> fl
 
 def main() -> int:
     print("| Setting | Calls | Time | Busy while work remains | Over the whole run |\n|---|---|---|---|---|")
-    busy = measure("One model in every role, 16 connections", 100, 16, one_model=True)
-    # These two have no target: they show where one process runs out of CPU, and what a chain of models loses.
-    measure("One model in every role, 64 connections", 400, 64, one_model=True)
+    busy = {
+        connections: measure(f"One model in every role, {connections} connections", briefs, connections, one_model=True)
+        for connections, briefs in ((16, 100), (64, 400))
+    }
+    # This has no target: it shows what a chain of models loses.
     measure("Eight models, 4 connections each", 100, 4, one_model=False)
-    return int(not verdict("the default 16 connections are at least 90% busy", busy >= 0.9))
+    verdicts = [verdict(f"{count} connections are at least 90% busy", share >= 0.9) for count, share in busy.items()]
+    return int(not all(verdicts))
 
 
 if __name__ == "__main__":

@@ -79,5 +79,5 @@ async def _ask(context: Context, case: Case, need: Question) -> Written:
     return (
         Written(failure="it said neither yes nor no")
         if yes is None
-        else Written(text="Yes" if yes > YES_THRESHOLD else "No")
+        else Written(text="Yes" if yes >= YES_THRESHOLD else "No")
     )
