@@ -104,7 +104,7 @@ async def execute(
 
 def _window(models: Sequence[ModelConfig]) -> int:
     """Enough candidates that every connection has a call waiting. Embedded models take one call at a time."""
-    return min(2 * sum(model.concurrency for model in models if model.provider != "embedded"), _LARGEST_WINDOW) or 1
+    return min(3 * sum(model.concurrency for model in models if model.provider != "embedded"), _LARGEST_WINDOW) or 1
 
 
 def _mark_interrupted(connection: Connection, ids: Sequence[str]) -> None:

@@ -26,7 +26,8 @@ async def gather(context: Context, case: Case, need: Need) -> None:
         case Screening(paraphrases=True):
             found = ScreenReport(findings=tuple(await context.paraphrases.check(case.subject, case.setup.gates)))
         case Screening():
-            found = await asyncio.to_thread(context.workspace.screener.screen, case.subject, case.setup.gates)
+            async with context.screening:
+                found = await asyncio.to_thread(context.workspace.screener.screen, case.subject, case.setup.gates)
         case Judging():
             found = verdict = await judge_answer(
                 gateway, prompts, need.model, case.content, need.answer, sample=need.sample, candidate=case.id

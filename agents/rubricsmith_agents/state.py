@@ -1,5 +1,6 @@
 """What flows through the graph for one candidate, and what all candidates share."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,6 +34,8 @@ class Context:
     order: Order
     run: str
     on_step: Callable[[str, str], None]
+    screening: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    """Unbounded, a burst of drafts would take every thread, and calls would wait behind it to read the ledger."""
     _setups: dict[tuple[str, str], Setup] = field(default_factory=dict)
 
     @cached_property

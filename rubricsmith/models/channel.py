@@ -42,8 +42,8 @@ class Channel:
         self._tariff = tariff_for(model)
         connections = max(model.concurrency // share, 1)
         self._limiter = Limiter(connections)
-        # A few calls reserve ahead of their turn, so that no connection waits for the database.
-        self._admitted = Limiter(connections + connections // 2)
+        # Each connection's next call reserves ahead of its turn, so that none waits for the database.
+        self._admitted = Limiter(2 * connections)
         self._pacer = Pacer(model, database)
         self._stopped_by: UserError | None = None
         self._has_connected = False

@@ -72,7 +72,8 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
     openings = [result for result in results if isinstance(result, Opening)]
     if not openings:
         raise UnusableReply(str(results[0]))
-    chosen = await asyncio.to_thread(least_alike, openings)
+    async with context.screening:
+        chosen = await asyncio.to_thread(least_alike, openings)
     data = chosen.model_dump_json()
     await database.write_async(lambda connection: evidence.keep(connection, candidate.id, _CHOSEN_OPENING, data))
     return chosen
