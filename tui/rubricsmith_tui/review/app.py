@@ -116,7 +116,8 @@ class ReviewApp(TurnTakingApp):
             except StorageError as error:
                 desk.tell(error.message, "red")
             else:
-                if self.at_rest and self.screen is desk.screen:
+                # While the app closes, there is no screen at all.
+                if self.at_rest and self.screen_stack == [desk.screen]:
                     self.perform(partial(desk.catch_up, stale, queue))
             # However slow a search is, repeating it takes a small share of the time.
             pause = max(POLL_SECONDS, 20 * (time.monotonic() - started))

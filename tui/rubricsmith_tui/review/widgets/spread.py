@@ -89,4 +89,5 @@ class Spread(Horizontal):
     @property
     def _panes(self) -> list[Pane]:
         """In reading order, which ends with the one that has tabs."""
-        return [self._left, *(pane for pane in (self._lower, self._right) if pane.pages)]
+        others = ((self._lower, self._shown.lower_right), (self._right, self._shown.right))
+        return [self._left, *(pane for pane, pages in others if pages)]
