@@ -4,8 +4,9 @@ import asyncio
 import io
 import json
 import logging
+import threading
 import time
-from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ async def model_folder(name: str, model_id: str, root: Path, on_status: OnStatus
     def report(text: str) -> None:
         loop.call_soon_threadsafe(on_status, text)
 
-    folder = await _downloader.run(lambda _: _find_or_download(name, model_id, root, report))
+    folder = await _downloader.run(lambda abandoned: _find_or_download(name, model_id, root, report, abandoned))
     if missing := _missing_file(folder):
         raise ModelUnusable(
             f"Model {name!r} cannot run embedded: {model_id} has no {missing}.",
@@ -40,7 +41,7 @@ async def model_folder(name: str, model_id: str, root: Path, on_status: OnStatus
     return folder
 
 
-def _find_or_download(name: str, model_id: str, root: Path, report: Callable[[str], None]) -> Path:
+def _find_or_download(name: str, model_id: str, root: Path, report: OnStatus, abandoned: threading.Event) -> Path:
     if (folder := root / Path(model_id).expanduser()).is_dir():
         return folder.resolve()
     try:
@@ -49,7 +50,8 @@ def _find_or_download(name: str, model_id: str, root: Path, report: Callable[[st
             if not _missing_file(folder):
                 return folder
         report(f"Downloading {model_id}")
-        return Path(snapshot_download(model_id, allow_patterns=_FILES, tqdm_class=_progress(model_id, report)))
+        progress = _progress(model_id, report, abandoned)
+        return Path(snapshot_download(model_id, allow_patterns=_FILES, tqdm_class=progress))
     except errors.GatedRepoError:
         raise ModelUnusable(
             f"{model_id} is gated on Hugging Face.", hint="Accept its terms on its page, then run: hf auth login"
@@ -76,15 +78,19 @@ def _missing_file(folder: Path) -> str | None:
     return next((file for file in needed if not (folder / file).is_file()), None)
 
 
-def _progress(model_id: str, report: Callable[[str], None]) -> type[Any]:
+def _progress(model_id: str, report: OnStatus, abandoned: threading.Event) -> type[Any]:
     reported_at, most = time.monotonic(), 0
 
     class Progress(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})  # type: ignore[no-untyped-call]
 
-        def display(self, *_: Any, **__: Any) -> None:
+        # Not `display`: the library leaves its bars open, and tqdm redraws them long after the download.
+        def update(self, n: float | None = 1) -> None:
             nonlocal reported_at, most
+            if abandoned.is_set():
+                raise CancelledError  # Python would wait at exit for the library's threads.
+            super().update(n)
             # The library keeps several bars, and the byte counter that is furthest along is the one to show.
             if self.unit == "B" and self.n > most and time.monotonic() - reported_at >= _SECONDS_BETWEEN_REPORTS:
                 reported_at, most = time.monotonic(), self.n
