@@ -4,7 +4,10 @@ import json
 import resource
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from multiprocessing import get_context
+from statistics import fmean
 
 import psutil
 
@@ -42,8 +45,17 @@ def _cpu_of_children() -> float:
 
 
 def main(small: int = SMALL) -> int:
-    print("| Candidates | Calls | CPU | Peak memory | Statuses |\n|---|---|---|---|---|")
-    (start_up, _), (cpu, memory), (more_cpu, more_memory) = measure(1), measure(small), measure(10 * small)
+    print("| Candidates | Calls | CPU | Peak memory | Statuses |\n|---|---|---|---|---|", flush=True)
+    start_up, _ = measure(1)
+    # A machine's speed drifts, so short runs repeat beside the long one. Its own process keeps its CPU apart.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        long_run = pool.submit(measure, 10 * small)
+        short_runs = [measure(small)]
+        while not long_run.done():
+            short_runs.append(measure(small))
+    # The last short run ended alone.
+    cpu, memory = map(fmean, zip(*(short_runs[:-1] or short_runs), strict=True))
+    more_cpu, more_memory = long_run.result()
     # Left in, start-up would flatter the ratio.
     times, growth = (more_cpu - start_up) / (cpu - start_up), more_memory / memory
     verdicts = [
