@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from rubricsmith import UserError
+from rubricsmith.checks.similarity import Input, plain_similarity
 from rubricsmith.tasks import TaskSpec
 from rubricsmith_agents import generate
 from rubricsmith_agents.briefs import brief_number
@@ -81,6 +82,33 @@ def test_of_several_inputs_the_one_least_like_the_benchmark_is_kept(bench, world
     )
     assert cli("generate", TASK, "-n", 1, "--max-attempts", 1).code == 0
     assert workspace.dossier(workspace.candidates()[1].id).content.input == fresh
+
+
+@pytest.mark.parametrize(("threshold", "kept"), [(0.45, "alike"), (0.3, "fresh")])
+def test_the_runs_own_drafts_sway_the_choice_of_input_only_as_duplicates(bench, world, server, cli, threshold, kept):
+    gates = f"max_revisions = 0\nduplicate_similarity = {threshold}\n"
+    workspace = bench(SCREEN_ONLY + gates + "[drafting]\noversample = 1\ninput_drafts = 2\n")
+    shared = make_content("shared").input
+    inputs = {
+        "damaged": f"{shared} Each takes $\x0crac{{1}}{{2}}$ an hour.",
+        "alike": f"{shared[:130]} and after that {words('rest', 12)}. Ticket 0123456789.",
+        "fresh": "Which train gets me from Lyon to Turin before dinner, if I must stop at the post office first?",
+    }
+    assert 0.3 < plain_similarity(Input(inputs["damaged"]), Input(inputs["alike"])) < 0.45
+    # The first candidate is filtered, so it is stored before its replacement starts.
+    plans = iter([["write-damaged"], ["write-alike", "write-fresh"]])
+
+    def respond(call):
+        if call.schema and call.schema["title"] == "Scenarios":
+            return json.dumps({"scenarios": next(plans)})
+        if call.schema and call.schema["title"] == "Opening":
+            text = next(text for name, text in inputs.items() if f"write-{name}" in call.last)
+            return json.dumps({"system_prompt": "", "input": text}).replace("\\f", "\\u000c")
+        return world(call)
+
+    server.responder = respond
+    assert cli("generate", TASK, "-n", 1, "--json").json["counts"] == {"ready": 1, "filtered": 1}
+    assert workspace.dossier(workspace.candidates("ready")[0].id).content.input == inputs[kept]
 
 
 async def test_a_second_run_makes_new_candidates_and_learns_from_the_reviewers(bench, server):

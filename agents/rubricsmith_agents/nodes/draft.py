@@ -16,8 +16,6 @@ from rubricsmith_agents.state import Context, State
 _CHOSEN_OPENING = "opening"
 # Below this, inputs are simply unlike the benchmark, and the first is as good as any.
 _UNLIKE = 0.15
-# Which of the run's own drafts exist yet is a matter of timing, so only a real resemblance to one may sway the choice.
-_RESEMBLES = 0.3
 
 
 async def draft(state: State, runtime: Runtime[Context]) -> State:
@@ -56,7 +54,8 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
 
     def likeness(opening: Opening) -> float:
         similarity = partial(context.workspace.screener.similarity, drafter.task, opening.input)
-        if (to_any := similarity()) >= _RESEMBLES:
+        # Which of the run's own drafts exist yet is a matter of timing, so only a near-copy of one sways the choice.
+        if (to_any := similarity()) >= context.setup(candidate).gates.duplicate_similarity:
             return to_any
         return max(similarity(before=context.order.first_place), _UNLIKE)
 
