@@ -114,13 +114,17 @@ def count_by_status(connection: Connection, where: Filter) -> dict[Status, int]:
     return {status: number for (status,), number in count(connection, where, "status").items()}
 
 
+def instance_of(row: Row[Any], content: Content) -> Instance:
+    place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
+    return Instance(id=row.instance_id, **place, **dict(content))
+
+
 def approved(connection: Connection, where: Filter) -> Iterator[tuple[Candidate, Instance]]:
     """The benchmark as it stands, streamed in the order in which its instances were added."""
     held = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.approved_revision)
     query = select(candidates, revisions.c.content).join(revisions, held).where(candidates.c.status == "approved")
     for row in connection.execute(query.where(*where.clauses()).order_by("seq").execution_options(yield_per=500)):
-        place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
-        yield from_row(row), Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(row.content)))
+        yield from_row(row), instance_of(row, Content.model_validate_json(row.content))
 
 
 def settings_in_use(connection: Connection) -> list[tuple[str, str, str]]:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Row, and_, bindparam, delete, func, insert, or_, select
+from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select
 from sqlmodel import Field, SQLModel
 
 from rubricsmith.candidates import Origin
 from rubricsmith.instances import Content
-from rubricsmith.store.tables import candidates, revisions, table_of
+from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions, table_of
 
 # An anchor that more texts hold is a stock phrase or a template. Keeping only its first holders bounds every look-up.
 MOST_HOLDERS = 6
@@ -78,7 +78,7 @@ _VERSIONS = (
 _UNREGISTERED = (
     select(*candidates.c["seq", "id", "capability", "task", "language", "revision"], revisions.c.content)
     .outerjoin(caught_up, caught_up.c.candidate == candidates.c.id)
-    .outerjoin(revisions, and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision))
+    .outerjoin(revisions, ON_LATEST_REVISION)
     .where(candidates.c.seq > bindparam("after"))
     .where(or_(caught_up.c.revision.is_(None), caught_up.c.revision != candidates.c.revision))
     .order_by(candidates.c.seq)

@@ -11,7 +11,7 @@ from rubricsmith.instances import Content, Instance
 from rubricsmith.store import candidates as candidate_store
 from rubricsmith.store import instance_ids
 from rubricsmith.store import revisions as revision_store
-from rubricsmith.store.candidates import NewCandidate, row_of
+from rubricsmith.store.candidates import NewCandidate, instance_of, row_of
 from rubricsmith.store.releases import BATCH, carried_entries
 from rubricsmith.store.tables import candidates, revisions
 
@@ -78,8 +78,7 @@ def held_instance(connection: Connection, id: str) -> Instance:
     """A candidate that has an instance id, in its approved revision or else its latest."""
     row = row_of(connection, id)
     content = revision_store.one(connection, id, row.approved_revision or row.revision).content
-    place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
-    return Instance(id=row.instance_id, **place, **dict(content))
+    return instance_of(row, content)
 
 
 def follow(

@@ -12,6 +12,7 @@ from sqlmodel import Field, SQLModel
 from rubricsmith.candidates import Assessment, Decision, Origin
 from rubricsmith.instances import Content, Instance
 from rubricsmith.store import decisions as decision_store
+from rubricsmith.store.candidates import instance_of
 from rubricsmith.store.tables import candidates, decisions, revisions, table_of
 
 BATCH = 500
@@ -136,6 +137,5 @@ def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Appr
     carried = {row.candidate: (row.revision, row.entry) for row in arrived}
     for id in ids:
         row = rows[id]
-        place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
-        instance = Instance(id=row.instance_id, **place, **dict(Content.model_validate_json(texts[id])))
+        instance = instance_of(row, Content.model_validate_json(texts[id]))
         yield Approved(instance, _origin(row.origin), steps[id], decided[id], carried.get(id))

@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, and_, select
+from sqlalchemy import Connection, select
 
 from rubricsmith.candidates import Assessment
-from rubricsmith.store.tables import candidates, decisions, revisions
+from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions
 
 
 def latest_assessments(connection: Connection) -> Iterator[Assessment]:
-    latest = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
-    query = select(revisions.c.assessment).select_from(candidates.join(revisions, latest))
+    query = select(revisions.c.assessment).select_from(candidates.join(revisions, ON_LATEST_REVISION))
     for text in connection.scalars(query.execution_options(yield_per=500)):
         yield Assessment.model_validate_json(text)
 

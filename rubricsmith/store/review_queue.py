@@ -10,14 +10,13 @@ from rubricsmith.languages import base_language
 from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Entry, Queue
 from rubricsmith.store.skips import skips
-from rubricsmith.store.tables import candidates, decisions, revisions
+from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions
 
 _SHOWN = [
     candidates.c[name] for name in ("id", "status", "capability", "task", "language", "title", "reason", "queued")
 ]
 _PATH = candidates.c.capability + "/" + candidates.c.task
 _NAMES = _PATH + " " + func.coalesce(candidates.c.instance_id, "")
-_LATEST = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
 
 _later, _undo, _voted = decisions.alias("later"), decisions.alias("undo"), candidates.alias("voted")
 _STANDING_VOTES = (
@@ -84,7 +83,11 @@ def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query
         for word in query.words[:8]
         if word.isascii() and word.isalnum() and len(word) < 100
     ]
-    rows = rows.add_columns(_NAMES.label("names"), revisions.c.content).join(revisions, _LATEST).where(*narrowing)
+    rows = (
+        rows.add_columns(_NAMES.label("names"), revisions.c.content)
+        .join(revisions, ON_LATEST_REVISION)
+        .where(*narrowing)
+    )
     streamed = connection.execute(rows.execution_options(yield_per=500))
     return [_entry(row) for row in streamed if query.finds(row.id, row.names, row.content)]
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, and_, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from rubricsmith.candidates import AUTOMATIC_NOTE, LACK_OF_EVIDENCE, Assessment, Candidate, Revision
 from rubricsmith.errors import ConflictError
@@ -15,7 +15,7 @@ from rubricsmith.instances import Content
 from rubricsmith.standing import awaits_a_person, status_of
 from rubricsmith.store import evidence
 from rubricsmith.store.candidates import Filter, get, row_of, title_of
-from rubricsmith.store.tables import candidates, revisions
+from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions
 
 _OF_CANDIDATE = select(revisions).where(revisions.c.candidate == bindparam("id")).order_by("number")
 _THIS_REVISION = (revisions.c.candidate == bindparam("id"), revisions.c.number == bindparam("revision"))
@@ -105,8 +105,7 @@ def assess(
 
 def assessed(connection: Connection, where: Filter, limit: int | None = None) -> Iterator[tuple[Row[Any], Assessment]]:
     """Candidates' rows, newest first, each with the assessment of its latest revision."""
-    latest = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
-    query = select(candidates, revisions.c.assessment).join(revisions, latest).where(*where.clauses())
+    query = select(candidates, revisions.c.assessment).join(revisions, ON_LATEST_REVISION).where(*where.clauses())
     for row in connection.execute(
         query.order_by(candidates.c.seq.desc()).limit(limit).execution_options(yield_per=500)
     ):

@@ -1,6 +1,6 @@
 """The tables that hold candidates and their history. Values from pydantic are kept as JSON text."""
 
-from sqlalchemy import Index, Table
+from sqlalchemy import Index, Table, and_
 from sqlmodel import Field, SQLModel
 
 
@@ -94,3 +94,5 @@ revisions = table_of(RevisionRow)
 decisions = table_of(DecisionRow)
 evidence = table_of(EvidenceRow)
 task_indices = table_of(TaskIndexRow)
+
+ON_LATEST_REVISION = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.revision)
