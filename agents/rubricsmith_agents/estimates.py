@@ -77,7 +77,7 @@ def cost_per_attempt(workspace: Workspace, order: Order) -> float | None:
 def _from_history(workspace: Workspace, order: Order) -> tuple[float, _Work] | None:
     """From the latest finished runs that drafted, as long as they used the models that are configured now."""
     config = workspace.config
-    names = {model.identity: name for name, model in config.models.items()}
+    names = {model.label: name for name, model in config.models.items()}
     attempts = sound = 0
     totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     with workspace.database.snapshot() as connection:

@@ -158,7 +158,7 @@ class Drafted:
         brief = brief_number(order.backgrounds[quota.task_name].spec, quota.first_brief + tally.attempts)
         drafters = config.role("drafters")
         # Turning by quota as well gives each drafter work when every quota needs only one attempt.
-        drafter = config.models[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]].identity
+        drafter = config.models[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]].label
         common = {"drafter": drafter, "prompts": self._prompts}
         if quota.source:
             source = self._workspace.candidate(quota.source.id)

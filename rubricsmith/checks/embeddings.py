@@ -32,7 +32,7 @@ class Embedder:
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """One row for each text."""
-        database, model = self._workspace.database, self._model.identity
+        database, model = self._workspace.database, self._model.label
         keys = [digest(text[:LONGEST_TEXT]) for text in texts]
         known = await database.read_async(lambda connection: fingerprints.vectors(connection, model, keys))
         if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:

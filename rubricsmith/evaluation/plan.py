@@ -83,8 +83,7 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
         release = workspace.releases.verified(settings.release, private=settings.private)
         instances = narrow(list(release.instances()), settings)
         entrants = [
-            Entrant(name, models[name].model, models[name].identity, family_of(models[name]), instances)
-            for name in names
+            Entrant(name, models[name].model, models[name].label, family_of(models[name]), instances) for name in names
         ]
     filled = {
         "models": names,

@@ -73,7 +73,7 @@ class Recorder:
                     model_identity=entrant.identity,
                     model_family=entrant.family,
                     judge=judge,
-                    judge_identity=plan.models[judge].identity,
+                    judge_identity=plan.models[judge].label,
                     judge_family=self._families[judge],
                     sample=sample,
                     score=verdict.score,

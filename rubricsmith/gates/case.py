@@ -43,15 +43,15 @@ class Setup:
     def panel(self) -> tuple[str, ...]:
         """Weakest first: by ability if every model has one, and otherwise as configured."""
         names, models = self.config.roles.panel, self.config.models
-        if all(models[name].identity in self.abilities for name in names):
-            return tuple(sorted(names, key=lambda name: self.abilities[models[name].identity]))
+        if all(models[name].label in self.abilities for name in names):
+            return tuple(sorted(names, key=lambda name: self.abilities[models[name].label]))
         return names
 
     @cached_property
     def learnt_order(self) -> tuple[str, ...]:
         """The panel's identities, if abilities have put them in another order than the config's."""
         reordered = self.panel != self.config.roles.panel
-        return tuple(self.config.models[name].identity for name in self.panel) if reordered else ()
+        return tuple(self.config.models[name].label for name in self.panel) if reordered else ()
 
     @cached_property
     def key(self) -> str:
@@ -60,7 +60,7 @@ class Setup:
         models = [self.config.models[name] for name in (*roles.critics, *roles.panel, *roles.judges)]
         return digest(
             [
-                (model.identity, model.judge_style, model.family, model.reasoning_effort, model.extra, model.max_tokens)
+                (model.label, model.judge_style, model.family, model.reasoning_effort, model.extra, model.max_tokens)
                 for model in models
             ],
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
@@ -74,7 +74,7 @@ class Setup:
 
     def named(self, identity: str | None) -> str | None:
         """The configured drafter with this identity."""
-        return next((n for n in self.config.roles.drafters if self.config.models[n].identity == identity), None)
+        return next((n for n in self.config.roles.drafters if self.config.models[n].label == identity), None)
 
 
 @dataclass
@@ -141,12 +141,10 @@ class Case:
 
     def _key(self, name: str, prompt: str, values: object) -> str:
         model = self.setup.config.models[name]
-        return digest(
-            self.setup.prompts.fingerprint(prompt), model.identity, model.reasoning_effort, model.extra, values
-        )
+        return digest(self.setup.prompts.fingerprint(prompt), model.label, model.reasoning_effort, model.extra, values)
 
     def _credited(self, found: Evidence | None, role: str, model: str, *prompts: str) -> Evidence | None:
         if found is not None:
-            self.used_models.setdefault(role, {})[self.setup.config.models[model].identity] = None
+            self.used_models.setdefault(role, {})[self.setup.config.models[model].label] = None
             self.used_prompts |= {prompt: self.setup.prompts.fingerprint(prompt) for prompt in prompts}
         return found

@@ -67,7 +67,7 @@ def panel(case: Case) -> Outcome:
 
 def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:
     config, content = case.setup.config, case.content
-    who = {"model": name, "identity": config.models[name].identity}
+    who = {"model": name, "identity": config.models[name].label}
     written = case.written("panel", name, ANSWER_PROMPT, 2048, system_prompt=content.system_prompt, input=content.input)
     if written is None or written.failure:
         return PanelAnswer(**who, text="", pending=written is None, failure=written.failure if written else "")

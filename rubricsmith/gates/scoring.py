@@ -44,7 +44,7 @@ def scored(case: Case, answer: str, judges: Sequence[str], wanted: int | None) -
         if verdict is None:
             pending |= outstanding > 0
         else:
-            identity = case.setup.config.models[judge].identity
+            identity = case.setup.config.models[judge].label
             verdicts.append(JurorVerdict(judge=judge, judge_identity=identity, sample=sample, **dict(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1

@@ -44,5 +44,5 @@ def forget_screening(case: Case) -> None:
 
 def _paraphrase_screening(case: Case) -> Screening:
     config = case.setup.config
-    embedder = config.models[config.roles.embedder].identity if config.roles.embedder else None
+    embedder = config.models[config.roles.embedder].label if config.roles.embedder else None
     return Screening(digest(screening_for(case).key, embedder), paraphrases=True)

@@ -49,7 +49,7 @@ def verdict_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, an
     else:
         weighted = [(1.0, _feedback_prompt(prompts, judge, content, answer))]
     shown = [(weight, [(message.role, message.content) for message in messages]) for weight, messages in weighted]
-    return digest(judge.identity, judge.reasoning_effort, judge.extra, shown, sample)
+    return digest(judge.label, judge.reasoning_effort, judge.extra, shown, sample)
 
 
 def judge_prompts(

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from rubricsmith.models.calls import Call, as_asked
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault
+from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, ReplyInError
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.batch_api import BatchApi
@@ -153,6 +153,8 @@ class Batcher:
                 if entry.id not in lines:
                     raise absent.with_traceback(None)
                 reply = as_asked(self._api.read(lines[entry.id], choices), entry.max_tokens, stop)
+            except ReplyInError as error:
+                return await self._purse.settle_error_reply(entry, self._tariff, error.reply)
             except (PassingFault, CallFailed, ModelUnusable) as failure:
                 await self._purse.settle_failure(entry, self._tariff, failure)
                 return failure

@@ -37,7 +37,7 @@ class Call:
     def key(self) -> str:
         model, request = self.model, self.request
         return digest(
-            model.identity,
+            model.label,
             self.endpoint,
             [(message.role, message.content) for message in request.messages],
             _schema_text(request.schema) if request.schema else None,

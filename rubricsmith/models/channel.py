@@ -10,7 +10,7 @@ from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models.batching import Batcher
 from rubricsmith.models.calls import Call, as_asked
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, unreachable
+from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, ReplyInError, unreachable
 from rubricsmith.models.flights import Flight
 from rubricsmith.models.limiter import Limiter
 from rubricsmith.models.messages import Reply, Usage
@@ -86,6 +86,9 @@ class Channel:
                 if not fault.billed:
                     await self._pacer.correct(call, Usage())
                 raise
+            except ReplyInError as error:
+                self._has_connected = flight.paying = True
+                return await self._purse.settle_error_reply(entry, self._tariff, error.reply)
             except (CallFailed, ModelUnusable) as failure:
                 await self._purse.settle_failure(entry, self._tariff, failure)
                 raise

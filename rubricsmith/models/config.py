@@ -14,6 +14,12 @@ Quantization = Literal["Q4_0", "Q4K", "Q5K", "Q6K", "Q8_0"]
 
 # These decide what a call can cost, so `extra` and `omit` must not change them behind the budget's back.
 _OWN_FIELDS = {"model", "messages", "prompt", "max_tokens", "max_completion_tokens", "n", "best_of", "stream"}
+# A setting that is not listed here is part of a model's identity, so a new one cannot be forgotten.
+_NO_BEARING_ON_REPLIES = {
+    *("api_key_env", "headers_env", "concurrency", "requests_per_minute", "tokens_per_minute"),
+    *("price", "family", "timeout", "retries", "devices"),
+}
+VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 
 class Price(Settings):
@@ -120,6 +126,18 @@ class ModelConfig(Settings):
         return self.provider == "embedded" or self.self_started
 
     @property
-    def identity(self) -> str:
-        """What stored replies and evidence are keyed by: never the alias or the address."""
+    def label(self) -> str:
+        """How records name the model. Two servers or two set-ups can share a label: `identity` tells them apart."""
         return f"{self.provider}:{self.model}"
+
+    @property
+    def servers(self) -> tuple[str, ...]:
+        """The addresses in one spelling and order. The vendor's own address is the same as none."""
+        spelt = {re.sub(r"^(\w+://)localhost\b(?![.-])", r"\g<1>127.0.0.1", url) for url in self.urls}
+        return tuple(sorted(spelt - {VENDOR_URLS.get(self.provider, "")}))
+
+    def identity(self) -> dict[str, JsonValue]:
+        """All that decides who answers and how. A setting at its default is left out, so a new one changes no hash."""
+        settings = self.model_dump(mode="json", exclude_defaults=True, exclude={"base_url", *_NO_BEARING_ON_REPLIES})
+        unordered = {"base_url": self.servers, "omit": self.omit}
+        return settings | {name: [*sorted(values)] for name, values in unordered.items() if values}

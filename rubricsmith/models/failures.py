@@ -2,7 +2,7 @@
 
 from rubricsmith.errors import UserError
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Usage
+from rubricsmith.models.messages import Reply, Usage
 
 
 class CallFailed(Exception):
@@ -10,7 +10,7 @@ class CallFailed(Exception):
 
 
 class CallRefused(CallFailed):
-    """The server will not take this request, as when a content filter blocks it, so asking again cannot help."""
+    """The server will not take this request, so asking again cannot help."""
 
 
 class PromptTooLong(CallFailed):
@@ -25,6 +25,14 @@ class BudgetExhausted(UserError):
     """The call's worst case does not fit in what is left of a budget."""
 
     exit_code = 1
+
+
+class ReplyInError(Exception):
+    """An error response that stands for a reply, as when a policy blocks the prompt. It never leaves the gateway."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply.stop_details)
+        self.reply = reply
 
 
 class PassingFault(Exception):

@@ -131,7 +131,7 @@ class Gateway:
 
     async def _take_over_batches(self) -> None:
         """Until they are taken over, the reservations of the run's earlier batches look like money that is gone."""
-        names = {model.identity: name for name, model in self.models.items()}
+        names = {model.label: name for name, model in self.models.items()}
         for batch in await self._database.read_async(partial(batches.unfinished, run=self._purse.run)):
             if batch.model in names:
                 await self._batcher(names[batch.model]).take_over(batch)

@@ -81,12 +81,15 @@ class Usage:
 class Reply:
     text: str
     stop: StopReason = "complete"
+    """With `refusal`, from the model or from its provider's filter, `text` holds the model's words, if it gave any."""
     max_tokens: int = 0
     """The limit that the call really had."""
     reasoning: str = ""
     probabilities: dict[str, float] | None = None
     """For a request with `choices`: the probability of each, summing to 1."""
     usage: Usage = field(default_factory=Usage)
+    stop_details: str = ""
+    """The provider's own account of a refusal, such as the policy behind it. These are not the model's words."""
 
     @property
     def cut_off(self) -> bool:

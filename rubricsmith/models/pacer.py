@@ -14,7 +14,7 @@ _LONGEST_SLEEP = 0.5
 
 class Pacer:
     def __init__(self, model: ModelConfig, database: Database) -> None:
-        self._requests, self._tokens = f"requests:{model.identity}", f"tokens:{model.identity}"
+        self._requests, self._tokens = f"requests:{model.label}", f"tokens:{model.label}"
         self._model = model
         self._database = database
         self._queue = asyncio.Lock()

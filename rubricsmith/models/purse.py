@@ -41,9 +41,7 @@ class Purse:
     def entry_for(self, call: Call) -> Entry:
         # Ids rise with time, which keeps inserts at the end of the table's index.
         call_id, request = f"{time.time_ns():x}{secrets.token_hex(5)}", call.request
-        return Entry(
-            call_id, call.key, call.model.identity, self.run, request.candidate, request.purpose, call.max_tokens
-        )
+        return Entry(call_id, call.key, call.model.label, self.run, request.candidate, request.purpose, call.max_tokens)
 
     async def reserve(self, call: Call, tariff: Tariff | None) -> Entry:
         """Waits while only other calls' reservations are in the way."""
@@ -70,7 +68,10 @@ class Purse:
             cost = round(tariff.cost(usage) * NANO)
         else:
             cost = entry.reserved or 0
-        if await self._database.write_async(lambda c: ledger.settle(c, entry, reply, usage or Usage(), cost)):
+        await self._record(entry, reply, usage or Usage(), cost)
+
+    async def _record(self, entry: Entry, reply: Reply | None, usage: Usage, cost: int | None) -> None:
+        if await self._database.write_async(lambda c: ledger.settle(c, entry, reply, usage, cost)):
             self.calls += reply is not None
             self.cost = None if self.cost is None or cost is None else self.cost + cost
         self._settled.set()
@@ -81,6 +82,12 @@ class Purse:
             await self.settle(entry, tariff, None, billed if isinstance(billed, Usage) else None)
         else:
             await self.release(entry)
+
+    async def settle_error_reply(self, entry: Entry, tariff: Tariff | None, reply: Reply) -> Reply:
+        """A blocked prompt costs nothing. A cut-off used its tokens, although the error does not count them."""
+        reply = replace(reply, max_tokens=entry.max_tokens)
+        await self._record(entry, reply, Usage(), tariff and ((entry.reserved or 0) if reply.cut_off else 0))
+        return reply
 
     async def release(self, entry: Entry) -> None:
         if entry.reserved is not None:

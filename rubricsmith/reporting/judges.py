@@ -45,7 +45,7 @@ def profile_judges(grid: Grid) -> list[JudgeProfile]:
 
 def compare_with_reviewers(workspace: Workspace) -> list[ReviewerAgreement]:
     """On the panel's answers to candidates, which is where reviewers score blind."""
-    names = {model.identity: name for name, model in workspace.config.models.items()}
+    names = {model.label: name for name, model in workspace.config.models.items()}
     by_identity = agreement_with_people(workspace.database.read(blind_scores.listing))
     return [
         ReviewerAgreement(judge=names.get(identity, identity), **dict(own)) for identity, own in by_identity.items()

@@ -109,7 +109,7 @@ class ReviewSession:
 
     def expect_revision(self, seen: Dossier) -> None:
         """Notes that a drafter was asked to revise, so that an undo brings the present text back."""
-        drafters = {model.identity for model in self.workspace.config.models.values()}
+        drafters = {model.label for model in self.workspace.config.models.values()}
         earlier = seen.revisions[-1]
         self.workspace.database.read(partial(revisions.unmoved, seen=seen.candidate))
 

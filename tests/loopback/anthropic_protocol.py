@@ -60,7 +60,8 @@ def write_answer(call, answer, tokens):
         "role": "assistant",
         "model": call.model,
         "content": {"empty_choices": [], "null_content": None}.get(call.fault, content),
-        "stop_reason": STOP_REASONS[answer.stop],
+        "stop_reason": STOP_REASONS.get(answer.stop, answer.stop),
+        "stop_details": {"type": "refusal", "category": "reasoning_extraction"} if answer.stop == "refusal" else None,
         "stop_sequence": None,
         "usage": {
             "input_tokens": tokens.input - tokens.cached - tokens.cache_write,

@@ -50,7 +50,7 @@ class Call:
 class Answer:
     text: str
     stop: str = "complete"
-    """`complete`, `cut_off` or `refusal`."""
+    """`complete`, `cut_off` or `refusal`; any other is sent as it is."""
     reasoning: str = ""
     probabilities: dict[str, float] | None = None
     """Of the first token; sent only to a call that asks for logprobs."""

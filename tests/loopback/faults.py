@@ -21,6 +21,8 @@ class Fault:
     """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota`, `too_long`
     or `filtered`."""
     retry_after: float | str | None = None
+    code: str = "content_filter"
+    """For `filtered`."""
 
 
 class Refused(Exception):
@@ -50,7 +52,7 @@ def refusal_for(fault, call, key):
         case "quota":
             return Refused(429, "You exceeded your current quota.", code="insufficient_quota")
         case "filtered":
-            return Refused(400, "The prompt was blocked by the content policy.", code="content_filter")
+            return Refused(400, "The prompt was blocked by the content policy.", code=fault.code)
         case "too_long" if anthropic:
             return Refused(400, "prompt is too long: 300000 tokens > 200000 maximum")
         case "too_long":

@@ -8,6 +8,7 @@ from tests.loopback.calls import Call, plain_text, prefix_to_breakpoint
 from tests.loopback.faults import Refused
 
 VLLM_FIELDS = {"repetition_penalty", "top_k", "min_p", "structured_outputs", "chat_template_kwargs"}
+FINISH_REASONS = {"complete": "stop", "cut_off": "length", "refusal": "stop"}
 EMBEDDING_SIZE = 64
 
 
@@ -85,7 +86,9 @@ def write_answer(call, answer, tokens):
         ]
         usage = {"prompt_tokens": tokens.input, "total_tokens": tokens.input}
         return {"object": "list", "model": call.model, "data": data, "usage": usage}
-    choice = {"index": 0, "finish_reason": "length" if answer.stop == "cut_off" else "stop", "logprobs": None}
+    choice = {"index": 0, "finish_reason": FINISH_REASONS.get(answer.stop, answer.stop), "logprobs": None}
+    if answer.stop == "refusal" and not answer.text:
+        choice["finish_reason"] = "content_filter"
     if call.endpoint == "completions":
         choice["text"] = None if call.fault == "null_content" else answer.text
     else:

@@ -47,3 +47,13 @@ def test_a_setting_that_cannot_work_is_refused_without_quoting_a_secret(settings
         ModelConfig(**{"provider": "openai", "model": "any"} | settings)
     assert problem in explain(raised.value)
     assert "secret" not in explain(raised.value)
+
+
+def test_identity_holds_what_decides_the_reply_and_nothing_else():
+    table = {"provider": "compatible", "model": "m", "base_url": "http://localhost:1/v1/"}
+    identity = ModelConfig(**table).identity()
+    assert identity == {"provider": "compatible", "model": "m", "base_url": ["http://127.0.0.1:1/v1"]}
+    running = {"api_key_env": "KEY", "concurrency": 2, "timeout": 1, "price": {"input": 1, "output": 1}}
+    assert ModelConfig(**table, **running).identity() == identity
+    for change in [{"base_url": "http://localhost:2/v1"}, {"base_model": True}, {"omit": ["stop"]}]:
+        assert ModelConfig(**table | change).identity() != identity

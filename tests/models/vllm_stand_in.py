@@ -22,7 +22,9 @@ class Handler(BaseHTTPRequestHandler):
             print("EngineDeadError", flush=True)
             os._exit(1)
         allowed = self.headers["Authorization"] == f"Bearer {os.environ['VLLM_API_KEY']}"
-        self.send(200 if allowed else 401, {"choices": [{"message": {"content": options.model}}]})
+        self.send(
+            200 if allowed else 401, {"choices": [{"message": {"content": options.model}, "finish_reason": "stop"}]}
+        )
 
     def send(self, status, body):
         self.send_response(status)

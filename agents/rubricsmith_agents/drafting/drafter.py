@@ -39,7 +39,7 @@ class Drafter(ABC):
 
     @property
     def identity(self) -> str:
-        return self.context.gateway.models[self.model].identity
+        return self.context.gateway.models[self.model].label
 
     @property
     def task(self) -> TaskSpec:

@@ -17,6 +17,9 @@ from rubricsmith.models.providers.remote import RemoteBackend
 from rubricsmith.models.sampling import reasons
 
 _STOP_REASONS: dict[str, StopReason] = {
+    "end_turn": "complete",
+    "stop_sequence": "complete",
+    "tool_use": "complete",
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "cut_off",
     "refusal": "refusal",
@@ -68,16 +71,18 @@ class AnthropicBackend(RemoteBackend):
 
     def read(self, body: Any, choices: tuple[str, ...]) -> Reply:
         usage = _usage(body.get("usage") or {})
-        stop = _STOP_REASONS.get(body["stop_reason"], "complete")
+        stop = _STOP_REASONS.get(body["stop_reason"])
         blocks = body["content"] or []
         billed = usage if usage.input_tokens else True
-        if body["stop_reason"] == "schema_enforcement_failed":
-            raise PassingFault("the server could not hold the reply to its schema", billed=billed)
+        if stop is None:
+            raise PassingFault(f"the server ended the reply with {str(body['stop_reason'])[:80]!r}", billed=billed)
         if not blocks and stop == "complete" and body["stop_reason"] != "stop_sequence":
             raise PassingFault("the reply had no content", billed=billed)
         text = "".join(block["text"] for block in blocks if block["type"] == "text")
         reasoning = "\n\n".join(block["thinking"] for block in blocks if block["type"] == "thinking")
-        return Reply(text, stop, reasoning=reasoning, usage=usage)
+        details = body.get("stop_details") or {}
+        why = ": ".join(str(details[part]) for part in ("category", "explanation") if details.get(part))
+        return Reply(text, stop, reasoning=reasoning, usage=usage, stop_details=why)
 
     async def look_up_model(self, client: Any) -> None:
         # Other servers that speak this protocol seldom have the endpoint, so their 404 says nothing.

@@ -9,7 +9,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallRefused, ModelUnusable, PassingFault, PromptTooLong
+from rubricsmith.models.failures import CallRefused, ModelUnusable, PassingFault, PromptTooLong, ReplyInError
+from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.keys import ApiKey
 
 LONGEST_WAIT = 300
@@ -18,6 +19,12 @@ _OVERLOADED = (429, 503, 529)
 # A proxy gave up on the request, which the model behind it may still have finished.
 _OUTCOME_UNKNOWN = (408, 502, 504, 520, 524)
 _SPENT_QUOTA = re.compile(r"insufficient_quota|credit balance|billing_(hard_limit|error|not_active)|usage limits")
+_POLICY = re.compile(
+    r"content_filter|content_?policy_?violation|(cyber|bio|misalignment)_policy|invalid_prompt\b"
+    r"|responsibleaipolicyviolation|content filtering policy|requires moderation"
+)
+# OpenAI's words for a reply that ran out of tokens while the model was still reasoning.
+_CUT_OFF = "max_tokens or model output limit was reached"
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size|limit)|too long|maximum model length|max_model_len|too large for"
 )
@@ -47,6 +54,10 @@ def diagnose(
         )
     if status == 402 or _SPENT_QUOTA.search(clues):
         return ModelUnusable(f"The quota for model {name!r} is spent ({said}).", hint="Add credit, then resume.")
+    if status == 400 and _CUT_OFF in clues:
+        return ReplyInError(Reply("", "cut_off"))
+    if 400 <= status < 500 and status != 429 and (policy := _POLICY.search(clues)):
+        return ReplyInError(Reply("", "refusal", stop_details=f"{policy[0]}, {said}"))
     if status == 413 or (status in (400, 422, 429) and _TOO_LONG.search(clues)):
         return PromptTooLong(f"the prompt is too long for {name} ({said})")
     if status in (408, 409, 429) or status >= 500:

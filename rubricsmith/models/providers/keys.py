@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.config import VENDOR_URLS, ModelConfig
 from rubricsmith.models.failures import ModelUnusable
 
-VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 VENDOR_PREFIXES = ("OPENAI_", "ANTHROPIC_")
 # A key this short is a stand-in such as `EMPTY`, which a reply may hold as an ordinary word.
 _SHORTEST_SECRET = 12

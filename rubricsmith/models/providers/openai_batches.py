@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from rubricsmith.models.calls import Call
-from rubricsmith.models.failures import CallFailed, PassingFault
+from rubricsmith.models.failures import CallFailed, PassingFault, ReplyInError
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.batch_api import CLOCK_SKEW_SECONDS
 from rubricsmith.models.providers.remote import RemoteBackend
@@ -64,6 +64,9 @@ class OpenAIBatches:
 
     def read(self, line: Any, choices: tuple[str, ...]) -> Reply:
         if not (response := line.get("response")):
+            failure = self._backend.failure(400, line.get("error"))
+            if isinstance(failure, ReplyInError):
+                raise failure
             raise PassingFault("the batch ended before this call was made")
         if response["status_code"] != 200:
             raise self._backend.failure(response["status_code"], response["body"])

@@ -19,7 +19,11 @@ from rubricsmith.models.providers.remote import LIMIT_FIELDS, RemoteBackend
 from rubricsmith.models.sampling import is_openai_reasoner, reasons, sampling_fields
 
 _PATHS = {"chat": "/chat/completions", "completion": "/completions", "embedding": "/embeddings"}
-_STOP_REASONS: dict[str, StopReason] = {"length": "cut_off", "content_filter": "refusal"}
+_STOP_REASONS: dict[str, StopReason] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"), "complete"),
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "cut_off"),
+    **dict.fromkeys(("content_filter", "refusal", "safety", "sensitive", "guardrail_intervened"), "refusal"),
+}
 _TAKES_BREAKPOINTS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|\d\d(?!-turbo))")
 _MOST_STOP_SEQUENCES = 4
 
@@ -77,12 +81,15 @@ class OpenAIStyleBackend(RemoteBackend):
         if not body["choices"]:
             raise PassingFault("the reply had no choices", billed=billed)
         choice = body["choices"][0]
-        if choice.get("finish_reason") in ("error", "abort"):
-            raise PassingFault("the server gave up in the middle of the reply", billed=billed)
-        message = choice.get("message") or {"content": choice["text"] and choice["text"].lstrip()}
+        message = choice.get("message") or {"content": choice.get("text") and choice["text"].lstrip()}
         if message.get("refusal"):
             return Reply(str(message["refusal"]), "refusal", usage=usage)
-        stop = _STOP_REASONS.get(choice.get("finish_reason"), "complete")
+        # Gemini adds its cause after a colon.
+        finish = str(choice.get("finish_reason"))[:80]
+        if (stop := _STOP_REASONS.get(finish.partition(":")[0].lower())) is None:
+            raise PassingFault(f"the server ended the reply with {finish!r}", billed=billed)
+        if stop == "refusal":
+            return Reply(str(message.get("content") or ""), stop, usage=usage, stop_details=finish)
         text, reasoning = message.get("content"), message.get("reasoning") or message.get("reasoning_content") or ""
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")

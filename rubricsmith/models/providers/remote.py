@@ -16,12 +16,19 @@ import aiohttp
 import httpx2
 
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, PromptTooLong, unreachable
+from rubricsmith.models.config import VENDOR_URLS, ModelConfig
+from rubricsmith.models.failures import (
+    CallFailed,
+    ModelUnusable,
+    PassingFault,
+    PromptTooLong,
+    ReplyInError,
+    unreachable,
+)
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.diagnosis import diagnose
 from rubricsmith.models.providers.interface import Backend, OnStatus
-from rubricsmith.models.providers.keys import VENDOR_URLS, ApiKey, is_vendor, vendor_variables_hidden
+from rubricsmith.models.providers.keys import ApiKey, is_vendor, vendor_variables_hidden
 from rubricsmith.records import suggest
 
 _CONNECT_SECONDS = 10
@@ -80,7 +87,7 @@ class RemoteBackend(Backend):
             if error := body.get("error"):
                 # Some gateways pass an upstream error on with status 200.
                 code = error.get("code") if isinstance(error, dict) else None
-                raise self.failure(code if isinstance(code, int) and code >= 400 else 502, body)
+                raise self.failure_in_body(code, body)
             return self.read(body, choices)
         except MALFORMED:
             what = "a web page" if text.lstrip().startswith("<") else "a body that is not a reply"
@@ -88,6 +95,13 @@ class RemoteBackend(Backend):
 
     def failure(self, status: int, body: Any) -> Exception:
         return diagnose(self.name, self.model, self.key, status, body, {})
+
+    def failure_in_body(self, code: Any, body: Any) -> Exception:
+        """For an error that came without a status of its own."""
+        if isinstance(code, int) and code >= 400:
+            return self.failure(code, body)
+        failure = self.failure(400, body["error"])
+        return failure if isinstance(failure, ReplyInError | PromptTooLong) else self.failure(502, body["error"])
 
     def require_listed(self, listing: httpx2.Response) -> None:
         try:
@@ -168,7 +182,7 @@ class RemoteBackend(Backend):
                 await self.look_up_model(replica.client)
         except PassingFault as fault:
             return not fault.unreachable
-        except CallFailed:
+        except (CallFailed, ReplyInError):
             pass  # The server is there, and only a real call will tell more.
         return True
 
