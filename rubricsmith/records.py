@@ -2,15 +2,47 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Any
+from functools import cache
+from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 
 class Record(BaseModel):
     """An immutable value that refuses keys it does not know."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+class Versioned(Record):
+    """A record that is hashed or released. A field at its default is not written, so adding one changes no hash."""
+
+    always_written: ClassVar[frozenset[str]] = frozenset()
+    """The fields that format 1 wrote even at their defaults. Never add to it."""
+
+    @model_serializer(mode="wrap")
+    def _without_defaults(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields: dict[str, Any] = write(self)
+        for name, default in _omitted_defaults(type(self)):
+            if getattr(self, name) == default:
+                fields.pop(name, None)
+        return fields
+
+
+@cache
+def _omitted_defaults(kind: type[Versioned]) -> list[tuple[str, Any]]:
+    return [
+        (name, field.get_default(call_default_factory=True))
+        for name, field in kind.model_fields.items()
+        if not field.is_required() and name not in kind.always_written
+    ]
 
 
 class Settings(Record):

@@ -154,9 +154,9 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def instance_fields(instance: Instance) -> dict[str, Any]:
-    """The fields of this format, in its order, whatever an `Instance` gains later."""
+    """Format 1's fields in its order, and then the later ones that this instance uses."""
     fields = instance.model_dump(mode="json")
-    return {name: fields[name] for name in (*BIGGEN_FIELDS, "language", "checklist")}
+    return {name: fields[name] for name in (*BIGGEN_FIELDS, "language", "checklist") if name in fields} | fields
 
 
 def instance_sha256(instance: Instance) -> str:
