@@ -17,8 +17,6 @@ GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
 REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
 LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
 """Findings about the evidence, which say nothing of the text."""
-AUTOMATIC_NOTE = "Failed: "
-"""How the note starts on a revision that no person asked for."""
 
 
 class Brief(Record):
@@ -130,6 +128,8 @@ class Revision(Record):
     """A reviewer's name, a model's identity, or `import`."""
     note: str = ""
     """Why it was written: a reviewer's note, or the checks that the last one failed."""
+    fixes: tuple[str, ...] = ()
+    """The failed checks that a drafter wrote it to clear. Empty if a person wrote it or asked for it."""
     assessment: Assessment
     created_at: float
 

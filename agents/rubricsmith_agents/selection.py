@@ -1,6 +1,6 @@
 """The end of a run: discrimination is judged on the batch, because a few scores on one instance are mostly noise."""
 
-from rubricsmith.candidates import AUTOMATIC_NOTE, REACHES_A_PERSON, Assessment, Candidate
+from rubricsmith.candidates import REACHES_A_PERSON, Assessment, Candidate
 from rubricsmith.findings import Finding
 from rubricsmith.gates.decide import surplus_key
 from rubricsmith.ranking import most_discriminating, priorities
@@ -38,7 +38,7 @@ def keep_the_best(connection: Connection, run: str, order: Order) -> None:
 def _is_touched(connection: Connection, candidate: Candidate) -> bool:
     """Whether a person has decided on it, edited it or asked for a revision."""
     rewrites = revisions.history(connection, candidate.id)[1:] if candidate.revision > 1 else []
-    return bool(candidate.last_decision) or any(not rewrite.note.startswith(AUTOMATIC_NOTE) for rewrite in rewrites)
+    return bool(candidate.last_decision) or any(not rewrite.fixes for rewrite in rewrites)
 
 
 def _filter(connection: Connection, id: str, finding: Finding) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from rubricsmith.candidates import AUTOMATIC_NOTE, Assessment, Revision
+from rubricsmith.candidates import Assessment, Revision
 from rubricsmith.findings import Finding
 from rubricsmith.gates.settings import Gates
 
@@ -16,13 +16,9 @@ def errors_in(assessment: Assessment) -> list[Finding]:
     return [finding for finding in assessment.findings if finding.severity == "error"]
 
 
-def note_for(errors: Sequence[Finding]) -> str:
-    return AUTOMATIC_NOTE + ", ".join(dict.fromkeys(error.check for error in errors))
-
-
 def revision_is_due(assessment: Assessment, history: Sequence[Revision], gates: Gates) -> bool:
     checks = {error.check for error in errors_in(assessment)}
-    rewrites = list(takewhile(lambda revision: revision.note.startswith(AUTOMATIC_NOTE), reversed(history)))
-    if "too_easy" in checks and any("too_easy" in rewrite.note for rewrite in rewrites):
+    rewrites = list(takewhile(lambda revision: revision.fixes, reversed(history)))
+    if "too_easy" in checks and any("too_easy" in rewrite.fixes for rewrite in rewrites):
         return False
     return bool(checks) and not checks & _FINAL and len(rewrites) < gates.max_revisions

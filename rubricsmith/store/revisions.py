@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from rubricsmith.candidates import AUTOMATIC_NOTE, LACK_OF_EVIDENCE, Assessment, Candidate, Revision
+from rubricsmith.candidates import LACK_OF_EVIDENCE, Assessment, Candidate, Revision
 from rubricsmith.errors import ConflictError
 from rubricsmith.findings import Finding
 from rubricsmith.gates.outcome import NO_DRAFT
@@ -48,7 +48,14 @@ def has_pending_edit(connection: Connection, candidate: Candidate) -> bool:
 
 
 def append(
-    connection: Connection, seen: Candidate, content: Content, assessment: Assessment, *, author: str, note: str
+    connection: Connection,
+    seen: Candidate,
+    content: Content,
+    assessment: Assessment,
+    *,
+    author: str,
+    note: str,
+    fixes: Sequence[str] = (),
 ) -> Candidate:
     """No ruling is lifted. The benchmark keeps an instance's approved revision, and the new one waits for a person."""
     row = unmoved(connection, seen)
@@ -60,6 +67,7 @@ def append(
             "author": author,
             "created_at": time.time(),
             "note": json.dumps(note),
+            "fixes": json.dumps(fixes) if fixes else None,
             "assessment": assessment.model_dump_json(),
             "content": content.model_dump_json(),
         },
@@ -131,7 +139,7 @@ def reviewers_edits(connection: Connection, capability: str, task: str, limit: i
         select(revisions.c.candidate, revisions.c.number)
         .join(candidates, candidates.c.id == revisions.c.candidate)
         .where(*Filter(["approved"], capability, task).clauses(), ~candidates.c.private, revisions.c.number > 1)
-        .where(~revisions.c.note.startswith(json.dumps(AUTOMATIC_NOTE)[:-1]))
+        .where(revisions.c.fixes.is_(None))
         .order_by(revisions.c.created_at.desc())
     )
     edited = connection.execute(query.limit(limit)).all()
@@ -174,6 +182,7 @@ def _from_row(row: Row[Any]) -> Revision:
         content=Content.model_validate_json(row.content),
         author=row.author,
         note=json.loads(row.note),
+        fixes=json.loads(row.fixes or "[]"),
         assessment=Assessment.model_validate_json(row.assessment),
         created_at=row.created_at,
     )

@@ -53,6 +53,7 @@ class RevisionRow(SQLModel, table=True):
     note: str
     assessment: str
     content: str
+    fixes: str | None = None
 
 
 class DecisionRow(SQLModel, table=True):

@@ -62,14 +62,18 @@ class CapableDrafter(Drafter):
         opening = await self._ask(
             "draft/input", as_json(Opening), values, schema=Opening, max_tokens=4096, temperature=1.0, sample=sample
         )
-        fixed = self.task.system_prompt
-        return opening if fixed is None else Opening(system_prompt=fixed, input=opening.input)
+        return self._under_the_task(opening)
 
     async def localized(self, original: Content) -> Opening:
         values = {"content": original}
-        return await self._ask(
+        opening = await self._ask(
             "draft/localize", as_json(Opening), values, schema=Opening, max_tokens=8192, temperature=0.7
         )
+        return self._under_the_task(opening)
+
+    def _under_the_task(self, opening: Opening) -> Opening:
+        fixed = self.task.system_prompt
+        return opening if fixed is None else Opening(system_prompt=fixed, input=opening.input)
 
     async def complete(self, opening: Opening) -> Content:
         # Plain text, so that no JSON escaping comes between the model and its formulas or code.
@@ -83,7 +87,7 @@ class CapableDrafter(Drafter):
         values = dict(opening, reference=reference)
         return await self._ask("draft/rubric", read, values, schema=Grading, max_tokens=2048, temperature=0.3)
 
-    async def revised(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
+    async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
         # The panel's answers are worth keeping, so a fault in the rubric does not open the input to change.
         grading_only = not note and all(error.field.startswith(("score_rubric", "checklist")) for error in errors)
 

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from rubricsmith.candidates import Candidate
 from rubricsmith.findings import Finding
-from rubricsmith.instances import Content, Text
+from rubricsmith.instances import ChecklistItem, Content, Text
 from rubricsmith.languages import language_name
 from rubricsmith.models.messages import Request
 from rubricsmith.tasks import TaskSpec
@@ -18,6 +19,8 @@ from rubricsmith_agents.orders import Background
 from rubricsmith_agents.state import Context
 
 T = TypeVar("T")
+
+_SAME_QUESTION = 0.75
 
 
 class Opening(BaseModel):
@@ -59,7 +62,13 @@ class Drafter(ABC):
         """Adds the reference, the rubric and the checklist."""
 
     @abstractmethod
-    async def revised(self, content: Content, errors: Sequence[Finding], note: str) -> Content: ...
+    async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content: ...
+
+    async def revised(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
+        """Whatever the model writes, a task's fixed system prompt and the checklist's weights stay as they are."""
+        new = await self._rewritten(content, errors, note)
+        fixed = {} if self.task.system_prompt is None else {"system_prompt": content.system_prompt}
+        return new.model_copy(update={"checklist": _reworded(content.checklist, new.checklist), **fixed})
 
     async def _ask(self, prompt: str, read: Callable[[str], T], values: dict[str, Any], **settings: Any) -> T:
         candidate, rubric_language = self.candidate, self.context.order.drafting.rubric_language
@@ -82,3 +91,24 @@ class Drafter(ABC):
             **settings,
         )
         return await ask(self.context.gateway, self.model, request, read)
+
+
+def _reworded(old: Sequence[ChecklistItem], new: Sequence[ChecklistItem]) -> tuple[ChecklistItem, ...]:
+    """The new questions. One that stands for an old item takes all else from it, and only others keep their weight."""
+    likeness = {
+        (after, before): SequenceMatcher(None, item.question.casefold(), was.question.casefold()).ratio()
+        for after, item in enumerate(new)
+        for before, was in enumerate(old)
+    }
+    origins: dict[int, int] = {}
+    for after, before in sorted(likeness, key=lambda pair: -likeness[pair]):
+        if likeness[after, before] >= _SAME_QUESTION and after not in origins and before not in origins.values():
+            origins[after] = before
+    if len(new) == len(old):
+        # Nothing was added or dropped, so what is left was rewritten in place.
+        left = [before for before in range(len(old)) if before not in origins.values()]
+        origins |= zip([after for after in range(len(new)) if after not in origins], left, strict=True)
+    return tuple(
+        old[origins[after]].model_copy(update={"question": item.question}) if after in origins else item
+        for after, item in enumerate(new)
+    )

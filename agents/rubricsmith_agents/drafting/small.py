@@ -47,16 +47,18 @@ class SmallDrafter(Drafter):
     async def complete(self, opening: Opening) -> Content:
         return await self._graded(opening, await self._reference(opening))
 
-    async def revised(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
+    async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
         """It cannot act on a critique, so it writes the field at fault again, and those that depend on it."""
         opening = Opening(system_prompt=content.system_prompt, input=content.input)
         at_fault = " ".join(error.field or "input" for error in errors) or note.casefold()
         if "input" in at_fault or not re.search("reference|answer|rubric|checklist", at_fault):
-            return await self.complete(await self.opening("", 0, note))
-        if re.search("reference|answer", at_fault):
-            reference = await self._reference(opening, note)
-            return content.model_copy(update={"reference_answer": reference})
-        return await self._graded(opening, content.reference_answer, note)
+            opening.input = (await self.opening("", 0, note)).input
+            written = await self.complete(opening)
+        elif re.search("reference|answer", at_fault):
+            return content.model_copy(update={"reference_answer": await self._reference(opening, note)})
+        else:
+            written = await self._graded(opening, content.reference_answer, note)
+        return content.model_copy(update={name: getattr(written, name) for name in written.model_fields_set})
 
     @property
     def _temperature(self) -> float:

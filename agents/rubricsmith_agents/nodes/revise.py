@@ -4,7 +4,7 @@ from langgraph.runtime import Runtime
 
 from rubricsmith.candidates import Assessment
 from rubricsmith.errors import UserError
-from rubricsmith.gates.fixes import errors_in, note_for
+from rubricsmith.gates.fixes import errors_in
 from rubricsmith.store import Connection, revisions, runs
 from rubricsmith_agents.asking import UnusableReply
 from rubricsmith_agents.drafting.choice import drafter_for
@@ -32,8 +32,11 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
         if failed:
             revisions.assess(connection, case.id, candidate.revision, failed, settings_key=case.setup.key, priority=0)
         running = Assessment(status="running")
-        why = f"{context.order.reviewer} asked: {note}" if note else note_for(errors)
-        revised = revisions.append(connection, candidate, content, running, author=drafter.identity, note=why)
+        fixes = () if note else tuple(dict.fromkeys(error.check for error in errors))
+        why = f"{context.order.reviewer} asked: {note}" if note else f"Failed: {', '.join(fixes)}"
+        revised = revisions.append(
+            connection, candidate, content, running, author=drafter.identity, note=why, fixes=fixes
+        )
         return {"candidate": revised, "history": revisions.history(connection, case.id)}
 
     stored = await context.workspace.database.write_async(store)
