@@ -1,5 +1,6 @@
 """What a person should know before trusting an evaluation's scores."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from rubricsmith.models.sampling import unsupported_settings
 
 
 def caveats(plan: Plan) -> list[str]:
-    return [*_errata(plan), *_own_family(plan), *_missing_checklists(plan), *_protocol_gaps(plan), *_unbatched(plan)]
+    return [*_errata(plan), *_own_family(plan), *_weaknesses(plan), *_protocol_gaps(plan), *_unbatched(plan)]
 
 
 def _errata(plan: Plan) -> Iterator[str]:
@@ -28,14 +29,11 @@ def _own_family(plan: Plan) -> Iterator[str]:
         yield f"Every judge is of the same family as {', '.join(own)}, and judges tend to favour their own."
 
 
-def _missing_checklists(plan: Plan) -> Iterator[str]:
-    judges = [judge for judge in plan.settings.judges if plan.models[judge].judge_style == "checklist"]
-    lacking = {instance.id for entrant in plan.entrants for instance in entrant.instances if not instance.checklist}
-    if judges and lacking:
-        yield (
-            f"Instances without a checklist: {len(lacking)}. On these, {', '.join(judges)} is asked about each rubric "
-            "level instead, which takes a stronger model."
-        )
+def _weaknesses(plan: Plan) -> Iterator[str]:
+    instances = {instance.id: instance for entrant in plan.entrants for instance in entrant.instances}
+    for judge, scorer in plan.scorers.items():
+        for weakness, count in Counter(filter(None, map(scorer.weakness, instances.values()))).items():
+            yield f"{judge} is less reliable on {count:,} of the instances: {weakness}."
 
 
 def _protocol_gaps(plan: Plan) -> Iterator[str]:
@@ -47,7 +45,7 @@ def _protocol_gaps(plan: Plan) -> Iterator[str]:
     blank = Request((), max_tokens=1, purpose="")
     for name, verb, sampling in roles:
         model = plan.models[name]
-        if verb == "judges" and model.judge_style == "checklist":
+        if verb == "judges" and not plan.scorers[name].writes_feedback:
             yield f"{name} judges by checklist, which the {plan.settings.protocol} protocol does not."
             continue
         gaps = list(unsupported_settings(model, replace(blank, **vars(sampling))))

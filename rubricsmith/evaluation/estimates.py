@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rubricsmith.evaluation.plan import Plan
-from rubricsmith.judging.judge import judge_prompts
+from rubricsmith.judging.answers import prompt_of
 from rubricsmith.models.messages import Message, Usage, estimate_tokens
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import scores
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
-
-_TOKENS_PER_VERDICT = {"rubric": 200, "prometheus": 250, "checklist": 1}
 
 
 @dataclass(frozen=True)
@@ -51,15 +49,13 @@ def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
                 answer = usual_answer or instance.reference_answer
                 count(
                     entrant.name,
-                    plan.protocol.answer_request(instance).messages,
+                    prompt_of(instance),
                     estimate_tokens([Message("assistant", answer)]),
                 )
-            for name in plan.settings.judges:
-                judge = plan.models[name]
-                if plan.protocol.skips(judge, instance):
-                    continue
-                for messages in judge_prompts(workspace.prompts, judge, plan.protocol.shown_to_judge(instance), answer):
-                    count(name, messages, _TOKENS_PER_VERDICT[judge.judge_style], plan.settings.samples)
+            for name, scorer in plan.scorers.items():
+                if not plan.protocol.skips(scorer, instance):
+                    for question in scorer.questions(plan.protocol.shown_to_judge(instance), answer):
+                        count(name, question.messages, scorer.reply_tokens, plan.settings.samples)
 
     def cost(name: str) -> float | None:
         usage = Usage(read[name], written[name])

@@ -49,7 +49,7 @@ def _record(graded: Graded, judges: str) -> dict[str, object]:
         distances = [(abs(verdict.score - score), verdict.feedback) for verdict in verdicts if verdict.score]
         feedback = min(distances, key=lambda entry: entry[0])[1]
     return graded.instance.model_dump(include=set(BIGGEN_FIELDS)) | {
-        "response": graded.answer,
+        "response": given[graded.instance.id] if (given := graded.entrant.answers) else graded.answer.shown,
         "response_model_name": graded.entrant.model_id,
         "feedback": feedback,
         "score": int(score) if score is not None and score.is_integer() else score,

@@ -14,7 +14,7 @@ from rubricsmith.evaluation.settings import EvaluationSettings
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Instance
 from rubricsmith.judging.jury import family_of, family_of_id
-from rubricsmith.judging.prometheus import load_templates
+from rubricsmith.judging.scorers import Scorer, scorer_for
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.records import suggest
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
@@ -47,6 +47,8 @@ class Plan:
     entrants: list[Entrant]
     models: Mapping[str, ModelConfig]
     """Every model that is called, judges included."""
+    scorers: Mapping[str, Scorer]
+    """By judge."""
 
     @property
     def protocol(self) -> Protocol:
@@ -74,8 +76,7 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
     names = tuple(dict.fromkeys(comma_separated(settings.models)))
     judges = tuple(dict.fromkeys(comma_separated(settings.judges) or workspace.config.role("judges")))
     models = {name: _configured(workspace, name) for name in (*names, *judges)}
-    if any(models[judge].judge_style == "prometheus" for judge in judges):
-        load_templates()
+    scorers = {judge: scorer_for(models[judge], workspace.prompts) for judge in judges}
     release: Release | None
     if settings.responses:
         release, entrants = _from_responses(workspace.releases, read_responses(settings.responses), settings)
@@ -85,6 +86,8 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
         entrants = [
             Entrant(name, models[name].model, models[name].label, family_of(models[name]), instances) for name in names
         ]
+    for scorer in scorers.values():  # A prompt that cannot be made must not wait until answers are paid for.
+        scorer.questions(entrants[0].instances[0], "")
     filled = {
         "models": names,
         "judges": judges,
@@ -92,7 +95,7 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
         "responses": settings.responses and settings.responses.resolve(),
         "out": settings.out and settings.out.resolve(),
     }
-    return Plan(settings.model_copy(update=filled), release, entrants, models)
+    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers)
 
 
 def _configured(workspace: "Workspace", name: str) -> ModelConfig:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from rubricsmith.evaluation.settings import ProtocolName
 from rubricsmith.instances import Content, Instance
-from rubricsmith.judging.sampling import Sampling
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Message, Request
+from rubricsmith.judging.answers import Sampling
+from rubricsmith.judging.scorers import Scorer
 
 
 @dataclass(frozen=True)
@@ -17,24 +16,13 @@ class Protocol:
     prometheus_skips_judging_tasks: bool = False
     mean_of_capabilities: bool = False
 
-    def answer_request(self, instance: Instance) -> Request:
-        system = [Message("system", instance.system_prompt)] if instance.system_prompt.strip() else []
-        return Request(
-            (*system, Message("user", instance.input)),
-            max_tokens=self.answering.max_tokens,
-            purpose="answer",
-            temperature=self.answering.temperature,
-            top_p=self.answering.top_p,
-            repetition_penalty=self.answering.repetition_penalty,
-        )
-
     def shown_to_judge(self, instance: Instance) -> Content:
         return instance if self.judge_sees_system_prompt else instance.model_copy(update={"system_prompt": ""})
 
-    def skips(self, judge: ModelConfig, instance: Instance) -> bool:
+    def skips(self, scorer: Scorer, instance: Instance) -> bool:
         return (
             self.prometheus_skips_judging_tasks
-            and judge.judge_style == "prometheus"
+            and not scorer.suits_judging_tasks()
             and instance.task.startswith("llm_judge_")
         )
 

@@ -58,7 +58,7 @@ class Recorder:
 
     def _rows(self, graded: Graded) -> Iterator[tuple[StoredScore, dict[str, str]]]:
         plan, instance, entrant = self._evaluation.plan, graded.instance, graded.entrant
-        content, answer = content_hash(instance), digest(graded.answer)
+        content, answer = content_hash(instance), digest(graded.answer.shown)
         for judge, verdicts in graded.verdicts.items():
             for sample, verdict in enumerate(verdicts):
                 score = StoredScore(
@@ -78,7 +78,7 @@ class Recorder:
                     sample=sample,
                     score=verdict.score,
                     answer_hash=answer,
-                    answer_length=len(graded.answer),
+                    answer_length=len(graded.answer.shown),
                     run=self._evaluation.run,
                     created_at=time.time(),
                 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.instances import Instance
+from rubricsmith.judging.answers import Answer
 from rubricsmith.judging.jury import combine
 from rubricsmith.judging.verdicts import Verdict
 
@@ -15,11 +16,9 @@ from rubricsmith.judging.verdicts import Verdict
 class Graded:
     instance: Instance
     entrant: Entrant
-    answer: str
+    answer: Answer
     verdicts: dict[str, list[Verdict]]
     """By judge, one for each sample."""
-    cut_off: bool = False
-    """The answer hit its token limit."""
 
     @property
     def score(self) -> float | None:

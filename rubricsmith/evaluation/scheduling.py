@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from rubricsmith.errors import UserError
-from rubricsmith.evaluation.grading import Answer, Grader
+from rubricsmith.evaluation.grading import Grader
 from rubricsmith.evaluation.plan import Entrant
 from rubricsmith.evaluation.results import Evaluation
 from rubricsmith.instances import Instance
+from rubricsmith.judging.answers import Answer
 from rubricsmith.models.failures import CallFailed
 
 _Step = Callable[[Entrant, Instance], Awaitable[None]]

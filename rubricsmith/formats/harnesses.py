@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rubricsmith.instances import Instance
-from rubricsmith.judging.judge import judge_prompts
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.judging.scorers import RubricScorer
 from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.releases.documents import export_readme
 from rubricsmith.releases.manifest import CARD, json_line
@@ -16,8 +15,6 @@ from rubricsmith.releases.release import Release
 Harness = Literal["inspect", "lm-eval", "promptfoo"]
 
 HARNESS_FILES = Path(__file__).parent / "harness_files"
-# Only its style is read.
-_ANY_RUBRIC_JUDGE = ModelConfig.model_construct(provider="compatible", model="", judge_style="rubric")
 
 
 def write(folder: Path, harness: Harness, release: Release, prompts: PromptLibrary) -> None:
@@ -38,9 +35,9 @@ def write(folder: Path, harness: Harness, release: Release, prompts: PromptLibra
 def _row(instance: Instance, sha256: str, prompts: PromptLibrary) -> dict[str, Any]:
     # No instance can hold its own hash. Looking like a tag also earns the slot a fence that no answer can guess.
     slot = f"<response {sha256[:16]}>"
-    (messages,) = judge_prompts(prompts, _ANY_RUBRIC_JUDGE, instance.content, slot)
+    (question,) = RubricScorer(prompts).questions(instance.content, slot)
     shown = {"id", "capability", "task", "language", "system_prompt", "input", "reference_answer", "score_rubric"}
     return instance.model_dump(include=shown) | {
-        "judge_messages": [{"role": message.role, "content": message.content} for message in messages],
+        "judge_messages": [{"role": message.role, "content": message.content} for message in question.messages],
         "answer_slot": slot,
     }

@@ -1,17 +1,16 @@
-"""Asks one judge about one answer, in that judge's style."""
+"""The one way to grade an answer."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
-from rubricsmith.judging.checklist import judge_by_checklist, questions
-from rubricsmith.judging.prometheus import prometheus_messages
-from rubricsmith.judging.rubric import judge_by_rubric
-from rubricsmith.judging.sampling import Sampling
+from rubricsmith.judging.answers import Answer, Sampling
+from rubricsmith.judging.scorers import scorer_for
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Message, Request
+from rubricsmith.models.failures import PromptTooLong
+from rubricsmith.models.messages import Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ async def judge_answer(
     prompts: PromptLibrary,
     judge_name: str,
     content: Content,
-    answer: str,
+    answer: Answer | str,
     *,
     sample: int = 0,
     candidate: str | None = None,
@@ -34,41 +33,36 @@ async def judge_answer(
 
     `sampling` replaces the settings with which feedback is written. A new `scope` keeps stored replies from being used.
     """
-    judge = gateway.models[judge_name]
-    blank = Request((), 0, "judge", sample=sample, scope=scope, candidate=candidate)
-    if judge.judge_style == "checklist":
-        return await judge_by_checklist(gateway, judge_name, questions(prompts, content, answer), blank)
-    prompt = replace(blank, messages=_feedback_prompt(prompts, judge, content, answer))
-    return await judge_by_rubric(gateway, prompts, judge_name, prompt, answer, sampling)
+    if isinstance(answer, Answer):
+        if settled := verdict_without_a_judge(answer):
+            return settled
+        answer = answer.shown
+
+    async def ask(request: Request) -> Reply:
+        return await gateway.complete(judge_name, replace(request, scope=scope, candidate=candidate))
+
+    try:
+        return await scorer_for(gateway.models[judge_name], prompts).score(ask, content, answer, sample, sampling)
+    except PromptTooLong:
+        # Unlike other failed calls, this one would fail again on every resume.
+        return Verdict(abstention=f"the prompt and max_tokens together do not fit {judge_name}")
+
+
+def verdict_without_a_judge(answer: Answer) -> Verdict | None:
+    """A model that gives no answer scores 1. As an abstention, failing on the hard instances would raise its mean."""
+    if answer.outcome == "failed":
+        return Verdict(score=1, feedback=f"The model gave no answer: {answer.reason}.")
+    return Verdict(abstention=answer.reason) if answer.outcome == "not_asked" else None
 
 
 def verdict_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str, sample: int) -> str:
     """A hash that changes when the verdict could: with the model, or with anything that it is shown."""
-    if judge.judge_style == "checklist":
-        weighted = [(weight, messages) for _, weight, messages in questions(prompts, content, answer)]
-    else:
-        weighted = [(1.0, _feedback_prompt(prompts, judge, content, answer))]
-    shown = [(weight, [(message.role, message.content) for message in messages]) for weight, messages in weighted]
+    shown = _shown(prompts, judge, content, answer)
     return digest(judge.label, judge.reasoning_effort, judge.extra, shown, sample)
 
 
-def judge_prompts(
-    prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str
-) -> list[tuple[Message, ...]]:
-    """The prompt of each call that a verdict takes when nothing has to be asked again."""
-    if judge.judge_style == "checklist":
-        return [messages for _, _, messages in questions(prompts, content, answer)]
-    return [_feedback_prompt(prompts, judge, content, answer)]
-
-
-def _feedback_prompt(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> tuple[Message, ...]:
-    if judge.judge_style == "prometheus":
-        return prometheus_messages(content, answer)
-    return prompts.render(
-        "judge/rubric",
-        system_prompt=content.system_prompt,
-        input=content.input,
-        reference=content.reference_answer,
-        rubric=content.score_rubric,
-        answer=answer,
-    )
+def _shown(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> list[object]:
+    return [
+        (question.weight, [(message.role, message.content) for message in question.messages])
+        for question in scorer_for(judge, prompts).questions(content, answer)
+    ]

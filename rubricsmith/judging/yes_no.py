@@ -1,18 +1,20 @@
 """One yes/no question a call: the kind of judgement that small models can make."""
 
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from rubricsmith.judging.replies import without_reasoning
-from rubricsmith.judging.sampling import ATTEMPTS, temperature_for
-from rubricsmith.judging.stated_scores import plain
+from rubricsmith.judging.replies import plain, without_reasoning
 from rubricsmith.models.messages import Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
 
+ATTEMPTS = 3
+"""How often a judge is asked before it abstains."""
 PROMPT = "judge/yes_no"
 YES_THRESHOLD = 0.6
 """The probability from which a reply counts as yes. Small models lean to yes, and large ones are seldom near it."""
@@ -33,10 +35,12 @@ async def ask_yes_no(
 ) -> float | None:
     """The probability that the answer to `question` about `text` is yes, or None when the model will not say."""
     messages = prompts.render(PROMPT, text=text, question=question)
-    return await probability_of_yes(gateway, model_name, Request(messages, 0, "verify", candidate=candidate))
+    return await probability_of_yes(
+        partial(gateway.complete, model_name), Request(messages, 0, "verify", candidate=candidate)
+    )
 
 
-async def probability_of_yes(gateway: "Gateway", model_name: str, question: Request) -> float | None:
+async def probability_of_yes(ask: Callable[[Request], Awaitable[Reply]], question: Request) -> float | None:
     """It is 0 or 1 where the server gives no probabilities. The limit and the sampling are set here."""
     for attempt in range(ATTEMPTS):
         request = replace(
@@ -46,9 +50,14 @@ async def probability_of_yes(gateway: "Gateway", model_name: str, question: Requ
             choices=("Yes", "No"),
             attempt=attempt,
         )
-        if (probability := _read(await gateway.complete(model_name, request))) is not None:
+        if (probability := _read(await ask(request))) is not None:
             return probability
     return None
+
+
+def temperature_for(sample: int, attempt: int) -> float:
+    """The first verdict is the likeliest one. Asking again at that temperature would only repeat it."""
+    return 0.0 if sample == attempt == 0 else 0.7
 
 
 def _read(reply: Reply) -> float | None:

@@ -44,14 +44,22 @@ def test_a_run_that_scores_nothing_fails(bench, cli, server):
     assert (result.code, result.json["abstentions"], result.json["models"][0]["score"]) == (1, 4, None)
 
 
-def test_a_refusal_is_graded_but_a_reply_spent_on_reasoning_is_not(bench, cli, server):
-    replies = {"weak-1": Answer("No.", "refusal"), "strong-1": Answer("<think>Well", "cut_off"), "judge-1": grade(1)}
-    server.responder = lambda call: replies[call.model]
-    standings = evaluate(cli, "--model", "weak", "strong").json["models"]
-    assert [(row["model"], row["score"], row["abstained"]) for row in standings] == [
-        ("weak", 1, 0),
-        ("strong", None, 4),
-    ]
+@pytest.mark.parametrize("reply", [Answer("<think>Well", "cut_off"), Answer("", "cut_off"), "<think>Hm.</think>", " "])
+def test_a_models_own_failure_to_answer_scores_1_without_a_judge(bench, cli, server, reply):
+    server.responder = lambda call: reply if INSTANCES[0].input in call.text else respond(call)
+    (standing,) = evaluate(cli, "--model", "strong").json["models"]
+    assert (standing["score"], standing["abstained"], len(server.calls)) == (4, 0, 7)
+
+
+@pytest.mark.parametrize("words", ["", "Step one is"])
+def test_the_judge_sees_a_refusal_as_one(bench, cli, server, words):
+    def respond(call):
+        if call.model == "judge-1":
+            return grade(5 if "declined to answer" in call.last and words in call.last else 1)
+        return Answer(words, "refusal")
+
+    server.responder = respond
+    assert evaluate(cli, "--model", "weak").json["models"][0]["score"] == 5
 
 
 def test_an_over_long_prompt_affects_its_instance_alone(bench, cli, server):

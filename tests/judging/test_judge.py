@@ -7,7 +7,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.instances import ChecklistItem
 from rubricsmith.judging.judge import judge_answer, verdict_key
 from rubricsmith.judging.jury import choose_jury, combine, family_of
-from rubricsmith.judging.prometheus import load_templates
+from rubricsmith.judging.scorers import load_templates
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import ask_yes_no
 from rubricsmith.models.config import ModelConfig

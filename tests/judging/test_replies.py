@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricsmith.judging.replies import decode_json, without_reasoning
+from tests.judging.replies import ANSWERS
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,6 @@ def test_half_a_surrogate_pair_becomes_a_replacement_character():
     assert decode_json(r'["\ud83d!"]') == ["\ufffd!"]
 
 
-def test_text_without_reasoning_is_kept_exactly():
-    assert without_reasoning("  I think so.\n") == "  I think so.\n"
-    assert without_reasoning("<think>hm</think>\n\nYes") == "Yes"
+@pytest.mark.parametrize(("reply", "prompt", "answer"), ANSWERS)
+def test_only_leading_reasoning_is_dropped(reply, prompt, answer):
+    assert without_reasoning(reply, prompt) == answer

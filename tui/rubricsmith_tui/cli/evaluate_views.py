@@ -99,7 +99,7 @@ def _summary(evaluation: Evaluation) -> Group:
         if verdict.score is None
     )
     notes = [f"Abstentions by {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
-    if cut_off := sum(graded.cut_off for graded in evaluation.graded):
+    if cut_off := sum(graded.answer.outcome == "cut_off" for graded in evaluation.graded):
         notes.append(f"Answers cut off at their token limit: {cut_off}")
     notes.append(f"New calls: {evaluation.calls:,} ({dollars(evaluation.cost_usd)})")
     return Group(plain(title), table, *map(plain, notes))
