@@ -66,7 +66,7 @@ async def propose_tasks(
     if not 1 <= n <= _MOST_TASKS:
         raise UserError(f"-n must be from 1 to {_MOST_TASKS}.", hint="It is how many tasks to propose.")
     drafter, catalog = workspace.config.role("drafters")[0], workspace.catalog
-    if workspace.config.models[drafter].judge_style == "checklist":
+    if workspace.config.models[drafter].is_small:
         raise UserError(
             f"The drafter {drafter} is too small to design tasks.",
             hint="Configure a stronger one, or start from a copy: `rubricsmith tasks show TASK > tasks/new.yaml`.",

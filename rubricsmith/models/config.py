@@ -17,7 +17,7 @@ _OWN_FIELDS = {"model", "messages", "prompt", "max_tokens", "max_completion_toke
 # A setting that is not listed here is part of a model's identity, so a new one cannot be forgotten.
 _NO_BEARING_ON_REPLIES = {
     *("api_key_env", "headers_env", "concurrency", "requests_per_minute", "tokens_per_minute"),
-    *("price", "family", "timeout", "retries", "devices"),
+    *("price", "family", "timeout", "retries", "devices", "small"),
 }
 VENDOR_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
@@ -55,7 +55,9 @@ class ModelConfig(Settings):
     family: str | None = None
     """Judges avoid answers from their own family. Left out, it is read from the model id."""
     judge_style: JudgeStyle = "rubric"
-    """`rubric`, `checklist` or `prometheus`. A `checklist` model is asked simple questions in every role."""
+    """`rubric`, `checklist` or `prometheus`."""
+    small: bool | None = None
+    """A tiny model, which gets simple prompts as a drafter or critic. Left out, true of a `checklist` judge."""
     max_tokens: int | None = Field(default=None, ge=1)
     """The limit on each reply, in place of the default for the kind of call."""
     reasoning_effort: str | None = None
@@ -124,6 +126,10 @@ class ModelConfig(Settings):
     @property
     def runs_here(self) -> bool:
         return self.provider == "embedded" or self.self_started
+
+    @property
+    def is_small(self) -> bool:
+        return self.judge_style == "checklist" if self.small is None else self.small
 
     @property
     def label(self) -> str:

@@ -187,3 +187,16 @@ def test_other_families_are_asked_first_and_the_answerer_last():
 def test_abstentions_have_no_vote():
     assert combine([Verdict(score=5), Verdict(), Verdict(score=1), Verdict(score=4)]) == 4
     assert combine([Verdict()]) is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "small"),
+    [
+        ({}, False),
+        ({"judge_style": "checklist"}, True),
+        ({"judge_style": "checklist", "small": False}, False),
+        ({"small": True}, True),
+    ],
+)
+def test_a_checklist_judge_is_small_unless_it_says_otherwise(settings, small):
+    assert ModelConfig(provider="openai", model="m", **settings).is_small is small
