@@ -29,7 +29,7 @@ KNOWN = {
 def audit(workspace, instances):
     """Each finding, with the id of its instance."""
     subjects = store(workspace, instances)
-    screener = Screener(workspace)
+    screener = Screener(workspace.config, workspace.root, workspace.database)
     return [
         (instance.id, finding)
         for instance, subject in zip(instances, subjects, strict=True)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from benchmarks.screen_data import LANGUAGES, biggen, subject_of
 from rubricsmith.catalog import Catalog
-from rubricsmith.checks.identifier import guess_language, likelihoods
-from rubricsmith.checks.language import check_language
+from rubricsmith.checks.language import check_language, guess_language, likelihoods
 
 # Words, with the punctuation of prose and no more.
 PROSE = re.compile(r"[A-Z][a-z']*(?:,? [A-Za-z][a-z'-]*)+[.?!]")

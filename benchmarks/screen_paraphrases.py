@@ -27,7 +27,10 @@ async def measure(workspace):
             Subject(f"{name}{row}", task, "en", make_content((name, row), input=case[column]))
             for row, case in enumerate(CASES)
         ]
-    screener, paraphrases = Screener(workspace), Paraphrases(workspace, gateway=None)
+    screener, paraphrases = (
+        Screener(workspace.config, workspace.root, workspace.database),
+        Paraphrases(workspace.database, workspace.embedder(gateway=None)),
+    )
     counts = Counter()
     for name, subjects in groups.items():
         for subject in subjects:

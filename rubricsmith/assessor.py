@@ -26,7 +26,9 @@ class Assessor:
         if (capability, task) not in self._setups:
             workspace = self._workspace
             spec = workspace.catalog.get(capability, task)
-            self._setups[capability, task] = Setup(workspace.config, spec, workspace.prompts)
+            self._setups[capability, task] = Setup(
+                workspace.config, spec, workspace.prompts, screen_files_digest=workspace.screen_files_digest
+            )
         return self._setups[capability, task]
 
     def current(self, candidate: Candidate) -> Assessment:

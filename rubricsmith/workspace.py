@@ -24,6 +24,7 @@ from rubricsmith.store.runs import Run
 
 if TYPE_CHECKING:
     from rubricsmith.assessor import Assessor
+    from rubricsmith.checks.embeddings import Embedder
     from rubricsmith.checks.screener import Screener
     from rubricsmith.deciding import Reviewer
     from rubricsmith.dossier import Dossier
@@ -176,7 +177,19 @@ class Workspace:
     def screener(self) -> Screener:
         from rubricsmith.checks.screener import Screener
 
-        return Screener(self)
+        return Screener(self.config, self.root, self.database)
+
+    @cached_property
+    def screen_files_digest(self) -> str:
+        from rubricsmith.checks.screen_files import files_digest
+
+        return files_digest(self.config.screening.contamination, self.config.screening.checks, self.root)
+
+    def embedder(self, gateway: Gateway) -> Embedder | None:
+        from rubricsmith.checks.embeddings import Embedder
+
+        name = self.config.roles.embedder
+        return Embedder(name, self.config.models[name], gateway, self.database, self.root) if name else None
 
     def gateway(
         self,

@@ -40,14 +40,21 @@ class Context:
 
     @cached_property
     def paraphrases(self) -> Paraphrases:
-        return Paraphrases(self.workspace, self.gateway)
+        return Paraphrases(self.workspace.database, self.workspace.embedder(self.gateway))
 
     def setup(self, candidate: Candidate) -> Setup:
         task = candidate.capability, candidate.task
         if task not in self._setups:
             workspace, order = self.workspace, self.order
             spec = workspace.catalog.get(*task)
-            self._setups[task] = Setup(workspace.config, spec, workspace.prompts, order.abilities, order.exhaustive)
+            self._setups[task] = Setup(
+                workspace.config,
+                spec,
+                workspace.prompts,
+                order.abilities,
+                order.exhaustive,
+                workspace.screen_files_digest,
+            )
         return self._setups[task]
 
     def case(self, candidate: Candidate, content: Content, evidence: dict[str, str]) -> Case:

@@ -70,10 +70,11 @@ def _import(name: str, root: Path) -> ModuleType:
             sys.path.append(str(root))
         importlib.invalidate_caches()
         spec = importlib.util.spec_from_file_location(f"_check_{digest(str(path))}", path)
-        if "." in name or not (path.is_file() and spec and spec.loader):
+        if "." in name or not (path.is_file() and spec):
             return importlib.import_module(name)
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        # Cached bytecode would hide an edit that kept the file's size and was made within the same second.
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
         return module
 
 

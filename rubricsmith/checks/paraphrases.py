@@ -3,11 +3,10 @@
 import asyncio
 from bisect import bisect_right
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rubricsmith.checks.copies import are_rivals, came_first, is_variant, name_of
+from rubricsmith.checks.duplicates import are_rivals, came_first, is_variant, name_of
 from rubricsmith.checks.embeddings import LONGEST_TEXT, Embedder, Vectors
 from rubricsmith.checks.prose import SENTENCE_END
 from rubricsmith.checks.report import Subject, excerpt
@@ -17,11 +16,8 @@ from rubricsmith.findings import Finding, Severity
 from rubricsmith.instances import Content
 from rubricsmith.languages import language_name, same_language
 from rubricsmith.store import fingerprints
+from rubricsmith.store.database import Database
 from rubricsmith.store.fingerprints import Registered
-
-if TYPE_CHECKING:
-    from rubricsmith.models.gateway import Gateway
-    from rubricsmith.workspace import Workspace
 
 _BATCH = 64
 _CLOSEST = 6
@@ -56,10 +52,8 @@ class _TaskVectors:
 class Paraphrases:
     """One for each run. Without `roles.embedder` it finds nothing."""
 
-    def __init__(self, workspace: "Workspace", gateway: "Gateway") -> None:
-        name = workspace.config.roles.embedder
-        self._embedder = Embedder(workspace, gateway, name) if name else None
-        self._database = workspace.database
+    def __init__(self, database: Database, embedder: Embedder | None) -> None:
+        self._database, self._embedder = database, embedder
         self._tasks: dict[str, _TaskVectors] = defaultdict(_TaskVectors)
 
     async def check(self, subject: Subject, settings: ScreenSettings) -> list[Finding]:

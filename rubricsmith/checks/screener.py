@@ -1,30 +1,37 @@
 """The whole screen for one workspace."""
 
 import math
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from rubricsmith.checks.contamination import Contamination
-from rubricsmith.checks.corpus import find_files
 from rubricsmith.checks.custom import CustomCheck
 from rubricsmith.checks.duplicates import DuplicateIndex
+from rubricsmith.checks.language import check_language
 from rubricsmith.checks.report import ScreenReport, Subject
-from rubricsmith.checks.screen import screen
+from rubricsmith.checks.screen_files import find_files
+from rubricsmith.checks.text_faults import (
+    check_answer_in_input,
+    check_damage,
+    check_levels,
+    check_placeholders,
+    check_repetition,
+    check_structure,
+)
+from rubricsmith.config import Config
+from rubricsmith.findings import Finding
 from rubricsmith.gates.settings import Gates
+from rubricsmith.store.database import Database
 from rubricsmith.tasks import TaskSpec
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
 
 
 class Screener:
     """Thread-safe. Make one before a run spends anything: a bad file or check of the user's own fails here."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        root, config = workspace.root, workspace.config
+    def __init__(self, config: Config, root: Path, database: Database) -> None:
         self._rubric_language = config.drafting.rubric_language
         self._custom = [CustomCheck(name, root) for name in config.screening.checks]
         self._contamination = Contamination(find_files(config.screening.contamination, root), root)
-        self._duplicates = DuplicateIndex(workspace.database)
+        self._duplicates = DuplicateIndex(database)
 
     def screen(self, subject: Subject, gates: Gates) -> ScreenReport:
         """Every check but `paraphrase`. It registers the subject, and blocks, so call it off the event loop."""
@@ -44,3 +51,16 @@ class Screener:
     def similarity(self, task: TaskSpec, text: str, before: float = math.inf) -> float:
         """From 0 to 1, to the nearest registered input, without registering this one."""
         return self._duplicates.similarity(task, text, before)
+
+
+def screen(subject: Subject, gates: Gates, *, rubric_language: str = "en") -> list[Finding]:
+    """`rubric_language` is a language tag, or `same` for the instance's own."""
+    return [
+        *check_structure(subject),
+        *check_damage(subject),
+        *check_repetition(subject, gates.loop_repeats),
+        *check_levels(subject),
+        *check_language(subject, rubric_language),
+        *check_placeholders(subject),
+        *check_answer_in_input(subject),
+    ]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import yaml
 
-from rubricsmith.checks.embeddings import Embedder
 from rubricsmith.config import CONFIG_FILE
 from rubricsmith.errors import UserError
 from rubricsmith.instances import Content
@@ -83,8 +82,8 @@ def known_answers() -> list[tuple[Content, str, str]]:
 async def _try_model(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
     nonce, started = secrets.token_hex(4), time.monotonic()
     try:
-        if name == workspace.config.roles.embedder:
-            await Embedder(workspace, gateway, name).embed([nonce])
+        if name == workspace.config.roles.embedder and (embedder := workspace.embedder(gateway)):
+            await embedder.embed([nonce])
         else:
             await gateway.preflight([name])
             request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import IO
 
 from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.checks.identifier import guess_language
+from rubricsmith.checks.language import guess_language
 from rubricsmith.errors import UserError
 from rubricsmith.formats.admission import Admission, Claim, fingerprint
 from rubricsmith.formats.rows import Incoming

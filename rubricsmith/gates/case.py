@@ -34,6 +34,8 @@ class Setup:
     abilities: Mapping[str, float] = field(default_factory=dict)
     """By model identity."""
     exhaustive: bool = False
+    screen_files_digest: str = ""
+    """Of the contamination files and custom checks; empty without any, and then left out of keys."""
 
     @cached_property
     def gates(self) -> Gates:
@@ -66,6 +68,7 @@ class Setup:
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
             self.config.drafting.rubric_language,
             self.prompts.fingerprints("verify", "probe", "panel", "judge"),
+            *filter(None, [self.screen_files_digest]),
         )
 
     def is_small(self, model: str) -> bool:

@@ -9,18 +9,8 @@ from rubricsmith.hashing import digest
 
 
 def screening_for(case: Case) -> Screening:
-    setup = case.setup
-    return Screening(
-        digest(
-            "screen",
-            case.content.model_dump(),
-            case.language,
-            setup.task.model_dump(include={"answer_kind", "intended"}),
-            setup.gates.model_dump(include=set(ScreenSettings.model_fields)),
-            setup.config.screening.model_dump(),
-            setup.config.drafting.rubric_language,
-        )
-    )
+    key, files = _settings_key(case), case.setup.screen_files_digest
+    return Screening(digest(key, files) if files else key)
 
 
 def screen(case: Case) -> Outcome:
@@ -37,7 +27,7 @@ def paraphrases(case: Case) -> Outcome:
 
 
 def forget_screening(case: Case) -> None:
-    """The screen also reads other instances and the user's files, which no key can cover."""
+    """The screen also reads other instances, which no key can cover."""
     for screening in (screening_for(case), _paraphrase_screening(case)):
         case.evidence.pop(screening.key, None)
 
@@ -45,4 +35,17 @@ def forget_screening(case: Case) -> None:
 def _paraphrase_screening(case: Case) -> Screening:
     config = case.setup.config
     embedder = config.models[config.roles.embedder].label if config.roles.embedder else None
-    return Screening(digest(screening_for(case).key, embedder), paraphrases=True)
+    return Screening(digest(_settings_key(case), embedder), paraphrases=True)
+
+
+def _settings_key(case: Case) -> str:
+    setup = case.setup
+    return digest(
+        "screen",
+        case.content.model_dump(),
+        case.language,
+        setup.task.model_dump(include={"answer_kind", "intended"}),
+        setup.gates.model_dump(include=set(ScreenSettings.model_fields)),
+        setup.config.screening.model_dump(),
+        setup.config.drafting.rubric_language,
+    )

@@ -1,7 +1,7 @@
 """Subjects to screen."""
 
 from rubricsmith.checks.report import Subject
-from rubricsmith.checks.screen import screen
+from rubricsmith.checks.screener import screen
 from rubricsmith.gates.settings import Gates
 from rubricsmith.tasks import TaskSpec
 from tests.factories import make_content

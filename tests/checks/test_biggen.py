@@ -2,8 +2,8 @@ import pytest
 
 from benchmarks.screen_audit import KNOWN, audit
 from benchmarks.screen_data import biggen, subject_of
-from rubricsmith.checks.identifier import guess_language
-from rubricsmith.checks.screen import screen
+from rubricsmith.checks.language import guess_language
+from rubricsmith.checks.screener import screen
 from rubricsmith.gates.settings import Gates
 
 pytestmark = pytest.mark.usefixtures("shared_data")

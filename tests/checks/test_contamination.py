@@ -53,7 +53,11 @@ def overlap(tmp_path):
     with make_workspace(tmp_path, '[screening]\ncontamination = ["seen/**/*"]') as workspace:
 
         def screen(**changes):
-            findings = Screener(workspace).screen(make_subject(**changes), Gates()).findings
+            findings = (
+                Screener(workspace.config, workspace.root, workspace.database)
+                .screen(make_subject(**changes), Gates())
+                .findings
+            )
             return [finding for finding in findings if finding.check == "contamination"]
 
         yield screen

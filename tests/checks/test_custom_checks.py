@@ -18,7 +18,11 @@ def run_check(tmp_path_factory, monkeypatch):
     def run(source, name="house_rules:check", **changes):
         with make_workspace(tmp_path_factory.mktemp("bench"), f'[screening]\nchecks = ["{name}"]') as workspace:
             (workspace.root / "house_rules.py").write_text(source)
-            return Screener(workspace).screen(make_subject(**changes), Gates()).findings
+            return (
+                Screener(workspace.config, workspace.root, workspace.database)
+                .screen(make_subject(**changes), Gates())
+                .findings
+            )
 
     return run
 

@@ -35,7 +35,7 @@ REQUESTS = [
 @pytest.fixture
 def copies(workspace):
     """Screens a draft, and gives the messages of one check."""
-    screener = Screener(workspace)
+    screener = Screener(workspace.config, workspace.root, workspace.database)
 
     def screen(id, text=None, check="duplicate", **changes):
         subject = make_subject(id, **changes, **({"input": text} if text else {}))
@@ -67,7 +67,7 @@ def store(workspace, content, *, language="en", origin=None, **standing):
     ],
 )
 def test_a_light_rewrite_is_a_duplicate_of_the_first(workspace, language, text, rewrite):
-    screener = Screener(workspace)
+    screener = Screener(workspace.config, workspace.root, workspace.database)
     assert screener.screen(make_subject("first", input=text, language=language), Gates()).nearest is None
     report = screener.screen(make_subject("second", input=rewrite, language=language), Gates())
     (finding,) = (finding for finding in report.findings if finding.check == "duplicate")
@@ -78,7 +78,9 @@ def test_a_light_rewrite_is_a_duplicate_of_the_first(workspace, language, text, 
 
 def test_the_threshold_is_a_setting(workspace, copies):
     copies("first", TRIP)
-    report = Screener(workspace).screen(make_subject("second", input=REWRITE), Gates(duplicate_similarity=0.95))
+    report = Screener(workspace.config, workspace.root, workspace.database).screen(
+        make_subject("second", input=REWRITE), Gates(duplicate_similarity=0.95)
+    )
     assert report.findings == ()
     assert 0.7 < report.nearest.similarity < 0.95
 
@@ -86,8 +88,12 @@ def test_the_threshold_is_a_setting(workspace, copies):
 def test_screening_again_gives_the_same_report_whatever_came_since(workspace):
     texts = [TEMPLATE + words(seed, 30) for seed in range(6)] + [TRIP, REWRITE, TRIP]
     subjects = [make_subject(f"draft{number}", input=text) for number, text in enumerate(texts)]
-    before = [Screener(workspace).screen(subject, Gates()) for subject in subjects]
-    assert [Screener(workspace).screen(subject, Gates()) for subject in subjects] == before
+    before = [
+        Screener(workspace.config, workspace.root, workspace.database).screen(subject, Gates()) for subject in subjects
+    ]
+    assert [
+        Screener(workspace.config, workspace.root, workspace.database).screen(subject, Gates()) for subject in subjects
+    ] == before
     assert [bool(report.findings) for report in before[-3:]] == [False, True, True]
 
 
@@ -185,7 +191,12 @@ def test_an_unscreened_revision_counts_in_the_next_run(workspace, copies):
     copies("unrelated")
     edit = make_content(input=TRIP)
     workspace.database.write(lambda c: revisions.append(c, stored, edit, UNCHECKED, author="someone", note=""))
-    assert Screener(workspace).screen(make_subject(input=REWRITE), Gates()).nearest.id == stored.id
+    assert (
+        Screener(workspace.config, workspace.root, workspace.database)
+        .screen(make_subject(input=REWRITE), Gates())
+        .nearest.id
+        == stored.id
+    )
 
 
 def test_an_approved_instance_is_not_blamed_for_its_rejected_twin(workspace, copies):
@@ -201,7 +212,9 @@ def test_a_localised_instance_is_no_copy_of_its_source(workspace):
 
     def checks(language, origin=None):
         id = store(workspace, content, language=language, origin=origin)
-        report = Screener(workspace).screen(replace(make_subject(id, language=language), content=content), Gates())
+        report = Screener(workspace.config, workspace.root, workspace.database).screen(
+            replace(make_subject(id, language=language), content=content), Gates()
+        )
         return {finding.check for finding in report.findings} - {"language"}
 
     assert checks("ko", localised) == checks("en-GB", localised) == set()
@@ -235,7 +248,7 @@ def test_a_copied_rubric_is_blamed_on_the_later_candidate(copies):
 
 
 def test_asking_for_a_similarity_registers_nothing(workspace, copies):
-    screener = Screener(workspace)
+    screener = Screener(workspace.config, workspace.root, workspace.database)
     assert screener.similarity(make_task(), TRIP) == screener.similarity(make_task(), "") == 0
     assert not copies("first", TRIP)
     assert screener.similarity(make_task(), TRIP) == 1 > screener.similarity(make_task(), REWRITE) > 0.7

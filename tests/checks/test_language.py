@@ -1,7 +1,7 @@
 import pytest
 
-from rubricsmith.checks.identifier import guess_language
-from rubricsmith.checks.screen import screen
+from rubricsmith.checks.language import guess_language
+from rubricsmith.checks.screener import screen
 from rubricsmith.gates.settings import Gates
 from rubricsmith.languages import parse_language
 from tests.checks.subjects import findings_of, make_subject, make_task, rubric_with

@@ -18,7 +18,11 @@ REORDERED = " ".join(sorted(TEXT.split()))
 async def paraphrases_in(workspace, *drafts, language="en"):
     """Screens each pair of an id and an input, in one run."""
     async with workspace.gateway() as gateway:
-        screener, paraphrases, found = Screener(workspace), Paraphrases(workspace, gateway), []
+        screener, paraphrases, found = (
+            Screener(workspace.config, workspace.root, workspace.database),
+            Paraphrases(workspace.database, workspace.embedder(gateway)),
+            [],
+        )
         for id, text in drafts:
             subject = make_subject(id, input=text, language=language)
             screener.screen(subject, Gates())

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricsmith.checks.screen import screen
+from rubricsmith.checks.screener import screen
 from rubricsmith.gates.settings import Gates
 from rubricsmith.instances import ChecklistItem
 from tests.checks.subjects import findings_of, make_subject, make_task, rubric_with

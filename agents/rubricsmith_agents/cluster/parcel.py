@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricsmith.checks.corpus import find_files
+from rubricsmith.checks.screen_files import find_files
 from rubricsmith.config import CONFIG_FILE
 from rubricsmith.workspace import Workspace
 
