@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from rubricsmith.candidates import Brief, Candidate, Source
 from rubricsmith.instances import Content
-from rubricsmith.store import Connection, candidates, decisions, revisions
+from rubricsmith.store import Connection, candidates, decisions, revisions, runs
 from rubricsmith.tasks import TaskSpec
-from rubricsmith_agents.orders import Background, Edit
+from rubricsmith_agents.orders import Background, Edit, Order
 
 _EXISTING, _REJECTIONS, _EDITS, _EXAMPLE_POOL = 30, 8, 4, 200
 _EDIT_LEAD, _EDIT_LENGTH = 60, 300
@@ -23,6 +24,20 @@ def background_of(connection: Connection, task: TaskSpec) -> Background:
         rejections=tuple(decisions.rejection_reasons(connection, task.capability, task.task, _REJECTIONS)),
         edits=tuple(edit for before, after in edits for edit in _differences(before, after))[: 2 * _EDITS],
     )
+
+
+def material_for(connection: Connection, run: str, candidate: Candidate) -> tuple[Background | None, list[Content]]:
+    """A candidate's background and examples. They are read for each draft, since text can turn private during a run."""
+    settings = runs.settings_json(connection, run)
+    background = _backgrounds(settings).get(f"{candidate.capability}/{candidate.task}") if settings else None
+    sources = candidate.origin.examples
+    private = candidates.private_among(connection, [source.id for source in sources]) if sources else set()
+    return background, [revisions.one(connection, s.id, s.revision).content for s in sources if s.id not in private]
+
+
+@lru_cache(maxsize=2)
+def _backgrounds(settings: str) -> dict[str, Background]:
+    return Order.model_validate_json(settings).backgrounds
 
 
 def example_pool(connection: Connection, capability: str, task: str, language: str) -> list[Candidate]:

@@ -19,6 +19,7 @@ from rubricsmith.releases.manifest import (
     CHECKSUMS,
     FILE_DESCRIPTIONS,
     MANIFEST,
+    PRIVATE_CREDIT,
     instance_fields,
     json_document,
     json_line,
@@ -85,7 +86,10 @@ def write_huggingface(folder: Path, release: Release) -> None:
 def _rows(release: Release) -> Iterator[dict[str, Any]]:
     about = release.manifest.benchmark
     for instance, entry in release.items():
-        credit = {"source": entry.source or about.name, "license": entry.license_under(about.license)}
+        source = entry.source or about.name
+        if release.manifest.split == "private":
+            source = source.removesuffix(PRIVATE_CREDIT) + PRIVATE_CREDIT
+        credit = {"source": source, "license": entry.license_under(about.license)}
         yield instance_fields(instance) | credit | {"canary": about.canary}
 
 
@@ -93,8 +97,9 @@ def _write_biggen(path: Path, release: Release) -> None:
     # Plain ASCII, because BiGGen's scripts open it in the system's encoding.
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write("{")
-        for number, fields in enumerate(map(instance_fields, release.instances())):
-            member = json.dumps({fields["id"]: {name: fields[name] for name in BIGGEN_FIELDS}}, indent=4)
+        names = (*BIGGEN_FIELDS, "source") if release.manifest.split == "private" else BIGGEN_FIELDS
+        for number, fields in enumerate(_rows(release)):
+            member = json.dumps({fields["id"]: {name: fields[name] for name in names}}, indent=4)
             file.write("," * bool(number) + member[1:-2])
         file.write("\n}\n")
 

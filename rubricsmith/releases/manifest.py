@@ -32,6 +32,9 @@ FILE_DESCRIPTIONS = {
     GIT_ATTRIBUTES: "Keeps git from converting line ends in this folder.",
 }
 
+PRIVATE_CREDIT = " (private split)"
+"""Ends the `source` of each row in a private export, by which any workspace that imports it keeps it private."""
+
 BIGGEN_FIELDS = (
     "id",
     "capability",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import logging
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -17,16 +18,19 @@ from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.creating import Creation
 from rubricsmith.releases.errata import Erratum, file_errata
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
-from rubricsmith.releases.private_split import settle_split
+from rubricsmith.releases.private_split import Split, settle_split
 from rubricsmith.releases.release import Release
 from rubricsmith.releases.verifying import problems_in, require_intact
 from rubricsmith.releases.versions import parse_version
+from rubricsmith.store import candidates
 from rubricsmith.store import releases as store
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
 
 RELEASE_LOCK = "release.lock"
+
+_log = logging.getLogger("rubricsmith")
 
 
 class Releases:
@@ -77,14 +81,19 @@ class Releases:
                 raise UserError(f"Release {version} already exists.", hint="Leave the version out to get the next one.")
             catch_up(self.workspace.root, database, strict=True)
             latest = self.verified() if only or versions_in(self.folder) else None
-            self.settle_private_split()
+            split = self._settle()
+            self._refuse_leaks(split, only)
             staging = state / "staging"
             shutil.rmtree(staging, ignore_errors=True)
             try:
                 creation = Creation(self, staging, self.verified(parent) if parent else latest, only)
-                return self.get(creation.publish(version, latest, note))
+                made = self.get(creation.publish(version, latest, note))
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
+        if split.exposed:
+            exposed = counted(len(split.exposed), "private instance")
+            _log.warning("Warning: an earlier public release holds a copy or a translation of %s.", exposed)
+        return made
 
     def diff(self, old: str, new: str, *, private: bool = False) -> Changes:
         before, after = (self.verified(version, private=private) for version in (old, new))
@@ -142,26 +151,38 @@ class Releases:
         if waiting := self.workspace.database.read(store.approved_but_queued):
             reminders.append(
                 f"An edit or an audit's finding awaits review on {counted(len(waiting), 'approved instance')} "
-                f"({', '.join(waiting[:5])}{', …' * (len(waiting) > 5)}); releases hold the last approved text."
+                f"({_some(waiting)}); releases hold the last approved text."
             )
         if not release.manifest.private_sha256 and any(
             other.manifest.private_sha256 and not self._private_split(other) for other in self.list()
         ):
             reminders.append(
-                f"An earlier release has a private split that is not in {self.private_folder}, so this one has none."
+                f"An earlier release has a private split that is not in {self.private_folder}, so this one has none, "
+                "and its text was not compared with that split's."
             )
         if errata := release.errata():
             reminders.append(f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in errata}))}.")
         return reminders
 
     def settle_private_split(self, asked: Collection[str] = ()) -> set[str]:
-        """Applies `private_share`, as must happen before examples are picked. Returns those `asked` for in vain."""
-        return settle_split(
-            self.workspace.database,
-            self.workspace.config.benchmark.private_share,
-            asked,
-            lambda: {entry.id for release in self.list() for entry in release.entries()},
-        )
+        """Holds back all that must be, as is needed before examples are picked. Returns those `asked` for in vain."""
+        return self._settle(asked).still_public
+
+    def _settle(self, asked: Collection[str] = ()) -> Split:
+        private = [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
+        share = self.workspace.config.benchmark.private_share
+        return settle_split(self.workspace.database, share, asked, self.list(), private)
+
+    def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:
+        with self.workspace.database.snapshot() as connection:
+            named = {candidates.get(connection, id).id for id in only}
+            places = [place for place in store.places(connection) if place.approved]
+        leaking = split.leaking & named if only else split.leaking
+        if ids := [place.instance_id for place in places if place.candidate in leaking]:
+            raise UserError(
+                f"Private text was edited into {_some(ids)}, which the public release holds.",
+                hint="Take that text out and approve the edit, or retire the instance.",
+            )
 
     def last_private_split(self, release: Release | None) -> Release | None:
         """That of the release or, if it was made in a clone that lacked one, of its nearest ancestor."""
@@ -198,3 +219,7 @@ class Releases:
         if name not in versions:
             raise UserError(f"There is no release {name}.", hint=f"Releases: {', '.join(versions[-10:])}.")
         return self.folder / name
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:5]) + ", …" * (len(ids) > 5)

@@ -156,6 +156,12 @@ def private_among(connection: Connection, ids: Collection[str]) -> set[str]:
     return set(connection.scalars(select(candidates.c.id).where(candidates.c.id.in_(ids), candidates.c.private)))
 
 
+def private_revisions(connection: Connection, capability: str, task: str) -> list[Content]:
+    query = select(revisions.c.content).join(candidates, candidates.c.id == revisions.c.candidate)
+    query = query.where(*Filter(capability=capability, task=task).clauses(), candidates.c.private)
+    return [Content.model_validate_json(content) for content in connection.scalars(query)]
+
+
 def from_row(row: Row[Any]) -> Candidate:
     values = row._asdict() | {"origin": Origin.model_validate_json(row.origin), "disputed": row.ruling == "disputed"}
     return Candidate(**{name: values[name] for name in Candidate.model_fields})

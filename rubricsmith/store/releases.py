@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -12,6 +13,7 @@ from sqlmodel import Field, SQLModel
 from rubricsmith.candidates import Assessment, Decision, Origin
 from rubricsmith.instances import Content, Instance
 from rubricsmith.store import decisions as decision_store
+from rubricsmith.store import runs
 from rubricsmith.store.candidates import instance_of
 from rubricsmith.store.tables import candidates, decisions, revisions, table_of
 
@@ -56,6 +58,19 @@ class Place(NamedTuple):
     approved: bool
     private: bool
     license: str | None
+
+
+class Member(NamedTuple):
+    """What decides which split a candidate belongs to, apart from its text."""
+
+    id: str
+    task: tuple[str, str]
+    instance_id: str | None
+    instance_idx: int | None
+    approved: bool
+    approved_revision: int | None
+    private: bool
+    origin: Origin
 
 
 class Step(NamedTuple):
@@ -109,10 +124,18 @@ def approved_but_queued(connection: Connection) -> list[str]:
     return sorted(connection.scalars(waiting))
 
 
-def origins(connection: Connection, *, private: bool) -> dict[str, Origin]:
-    """Of every candidate in one split, by id."""
-    rows = connection.execute(select(candidates.c.id, candidates.c.origin).where(candidates.c.private == private))
-    return {row.id: _origin(row.origin) for row in rows}
+def members(connection: Connection) -> Iterator[Member]:
+    names = ("id", "capability", "task", "instance_id", "instance_idx", "status", "approved_revision", "private")
+    for row in connection.execute(select(*candidates.c[names], candidates.c.origin)):
+        place = (row.capability, row.task), row.instance_id, row.instance_idx
+        yield Member(row.id, *place, row.status == "approved", row.approved_revision, row.private, _origin(row.origin))
+
+
+def texts(connection: Connection) -> Iterator[tuple[str, list[Content]]]:
+    """Each drafted candidate's id, with its revisions in order."""
+    query = select(revisions.c.candidate, revisions.c.content).order_by("candidate", "number")
+    for id, rows in groupby(connection.execute(query.execution_options(yield_per=BATCH)), lambda row: row.candidate):
+        yield id, [Content.model_validate_json(row.content) for row in rows]
 
 
 def make_private(connection: Connection, ids: Collection[str]) -> None:
@@ -120,6 +143,7 @@ def make_private(connection: Connection, ids: Collection[str]) -> None:
     for start in range(0, len(listed), BATCH):
         batch = candidates.c.id.in_(listed[start : start + BATCH])
         connection.execute(update(candidates).where(batch).values(private=True))
+    runs.drop_private_text(connection)
 
 
 def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:

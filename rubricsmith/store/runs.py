@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 from sqlmodel import Field, SQLModel
 
+from rubricsmith.store import candidates
 from rubricsmith.store.tables import table_of
 
 
@@ -43,7 +44,7 @@ def new(command: str, settings: dict[str, Any], budget: float | None) -> Run:
 
 
 def add(connection: Connection, run: Run) -> Run:
-    connection.execute(insert(runs), vars(run) | {"settings": json.dumps(run.settings)})
+    connection.execute(insert(runs), vars(run) | {"settings": json.dumps(_public(connection, run.settings))})
     return run
 
 
@@ -63,3 +64,31 @@ def set_budget(connection: Connection, id: str, budget: float) -> None:
 
 def finish(connection: Connection, id: str) -> None:
     connection.execute(update(runs).where(runs.c.id == id).values(finished=True))
+
+
+def settings_json(connection: Connection, id: str) -> str | None:
+    return connection.scalar(select(runs.c.settings).where(runs.c.id == id))
+
+
+def drop_private_text(connection: Connection) -> None:
+    """Takes out of every run what it quotes from candidates that have become private since it started."""
+    for run in listing(connection):
+        if (settings := _public(connection, run.settings)) != run.settings:
+            connection.execute(update(runs).where(runs.c.id == run.id).values(settings=json.dumps(settings)))
+
+
+def _public(connection: Connection, settings: dict[str, Any]) -> dict[str, Any]:
+    """A run's `backgrounds` tell its drafters of a task's titles, rejections and edits."""
+    backgrounds = dict(settings.get("backgrounds", {}))
+    for name, background in backgrounds.items():
+        private = candidates.private_revisions(connection, background["spec"]["capability"], background["spec"]["task"])
+        if not private:
+            continue
+        titles = set(map(candidates.title_of, private))
+        text = "\0".join(text for content in private for text in content.texts().values())
+        backgrounds[name] = background | {
+            "existing": [title for title in background.get("existing", ()) if title not in titles],
+            "rejections": [pair for pair in background.get("rejections", ()) if pair[0] not in titles],
+            "edits": [e for e in background.get("edits", ()) if e["before"] not in text or e["after"] not in text],
+        }
+    return settings | {"backgrounds": backgrounds} if backgrounds else settings

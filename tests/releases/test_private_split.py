@@ -1,13 +1,15 @@
+import shutil
 from typing import get_args
 
 import pytest
 
 from rubricsmith.candidates import UNCHECKED, Origin, Source
+from rubricsmith.errors import UserError
 from rubricsmith.formats.exports import Format
 from rubricsmith.formats.parquet import read_parquet
 from rubricsmith.store import candidates
 from tests.factories import make_content, make_instance, make_workspace
-from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire
+from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire, rows_of, write_jsonl
 
 
 def with_share(workspace, share):
@@ -107,3 +109,93 @@ def test_importing_again_as_private_holds_back_what_it_still_can(workspace, firs
     fill(workspace, [make_instance(3)])
     assert fill(workspace, [make_instance(2), make_instance(3)], private=True).still_public == 1
     assert [candidate.private for candidate in workspace.candidates()] == [False, False, False, True]
+
+
+SECRET = "A café owner in Porto owes 3 suppliers and can pay only one this week. Which should it be, and why?"
+
+
+def public_inputs(workspace):
+    return [instance.input for instance in workspace.releases.create().instances()]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"input": SECRET.replace("suppliers", "supliers")},
+        {"input": SECRET.upper().replace("É", "E").replace(" ", "  ")},
+        {"input": f"Answer briefly. {SECRET} Thanks!", "reference_answer": "The baker.", "system_prompt": ""},
+        {"input": SECRET, "task": "other"},
+        {"input": "Which supplier comes first?"},
+    ],
+)
+@pytest.mark.parametrize("copy_first", [False, True])
+def test_a_copy_of_private_text_is_held_back(workspace, first, changes, copy_first):
+    reference = "Pay the flour merchant, because the bakery cannot open without him and the others will wait a month."
+    secret = make_instance(50, input=SECRET, reference_answer=reference)
+    copy = make_instance(50, **{"reference_answer": reference} | changes)
+    for instance in (copy, secret) if copy_first else (secret, copy):
+        fill(workspace, [instance], private=instance is secret, renumber=True)
+    fill(workspace, [make_instance(70)])
+    assert public_inputs(workspace) == [make_instance(index).input for index in (0, 1, 2, 70)]
+
+
+def test_rows_that_share_only_a_template_are_not_copies(workspace):
+    def rows(numbers):
+        ask = "Read the instructions with care and give only the result. What is {} + 7?"
+        return [make_instance(n, input=ask.format(n), reference_answer=f"It is {n + 7}.") for n in numbers]
+
+    fill(workspace, rows(range(8)), private=True)
+    fill(workspace, rows(range(8, 120)))
+    assert len(public_inputs(workspace)) == 112
+
+
+def test_the_original_of_a_private_translation_is_private(workspace, first):
+    fill(workspace, [make_instance(3)])
+    translation = draft(workspace, "translation", localized_from=source(workspace.candidates()[-1]))
+    workspace.releases.settle_private_split([translation.id])
+    assert len(public_inputs(workspace)) == 3
+
+
+def test_private_text_edited_into_a_released_instance_stops_the_release(workspace, first):
+    fill(workspace, [make_instance(50, input=SECRET)], private=True)
+    edit(workspace, "planning_travel_plan_1", input=SECRET + " Be brief.")
+    with pytest.raises(UserError, match="edited into planning_travel_plan_1"):
+        workspace.releases.create()
+    edit(workspace, "planning_travel_plan_1", input="Something else altogether.")
+    assert "Something else altogether." in public_inputs(workspace)
+
+
+def test_a_private_copy_of_released_text_is_reported_and_stops_nothing(workspace, first, caplog):
+    fill(workspace, [make_instance(50, input=make_instance(0).input)], private=True)
+    assert (len(public_inputs(workspace)), "holds a copy" in caplog.text) == (3, True)
+
+
+@pytest.mark.parametrize(("format", "name"), [("jsonl", "x.jsonl"), ("csv", "x.csv"), ("biggen", "x.json")])
+def test_a_private_export_stays_private_in_another_workspace(cli, split, tmp_path, format, name):
+    cli("export", "--format", format, "--out", tmp_path / name, "--private-split")
+    with make_workspace(tmp_path / "other") as other:
+        other.import_instances(tmp_path / name)
+        assert [candidate.private for candidate in other.candidates()] == [True]
+
+
+def clone_of(workspace, toml=""):
+    shutil.copytree(workspace.root / "releases", workspace.root.parent / "clone/releases")
+    return make_workspace(workspace.root.parent / "clone", toml)
+
+
+@pytest.mark.parametrize(("name", "share"), [("rows.jsonl", 0), ("renamed.jsonl", 0.2)])
+def test_a_clone_that_imports_the_same_file_publishes_none_of_its_private_rows(workspace, tmp_path, name, share):
+    rows = [row | {"id": None, "instance_idx": None} for row in rows_of(map(make_instance, range(60)))]
+    with with_share(workspace, 0.2) as bench:
+        bench.import_instances(write_jsonl(tmp_path / "rows.jsonl", rows))
+        public = public_inputs(bench)
+    with clone_of(workspace, f"private_share = {share}\n") as clone:
+        clone.import_instances(write_jsonl(tmp_path / name, rows))
+        assert (public_inputs(clone), len(public) < 60) == (public, True)
+
+
+def test_a_private_folder_that_reaches_a_clone_late_is_still_compared(workspace, split):
+    with clone_of(workspace) as clone:
+        fill(clone, [make_instance(60, input=make_instance(50).input), make_instance(61)], credit="elsewhere")
+        shutil.copytree(workspace.root / "private", clone.root / "private")
+        assert ids_in(clone.releases.create())[3:] == ["planning_travel_plan_61"]

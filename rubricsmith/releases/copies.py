@@ -1,0 +1,105 @@
+"""Which instances are copies of one another: the same text, give or take typing, spacing and light edits.
+
+Instances of one task often share a template. So a run of characters counts for less the more instances hold it, and two
+are copies when what they alone share outweighs what the smaller one has of its own.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricsmith.hashing import digest
+from rubricsmith.instances import Content
+
+_RUN = 7
+_COMMON = 12
+"""A run that more instances hold than this says nothing about any two of them."""
+_LEAST_SHARED = 3
+_SHARE_OF_A_COPY = 0.55
+# Past this many runs in all, each text is represented by a sample of its own.
+_MOST_RUNS, _SMALLEST_SAMPLE = 6_000_000, 96
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_NOT_SPELLING = re.compile(r"[^\w+*/<=>^%\U0001F300-\U0001FAFF-]+")
+_NUMBER = re.compile(r"\d+")
+
+_Hashes = NDArray[np.uint64]
+
+
+def spelling(text: str) -> str:
+    """The text without case, accents, spacing or punctuation. A number is one character, so 12 is no part of 112."""
+    plain = unicodedata.normalize("NFKD", text).casefold()
+    plain = _NUMBER.sub(lambda number: chr(0x20000 + zlib.crc32(number[0].encode()) % 0xA000), plain)
+    kept = _NOT_SPELLING.sub("", plain)
+    # Morse code and the like consist of punctuation, which then has to count.
+    return kept if 10 * len(kept) >= len(plain) else "".join(plain.split())
+
+
+def copies(texts: Iterable[tuple[str, Sequence[Content]]], expected: int) -> list[tuple[str, str]]:
+    """Pairs of names that link every copy to its original. Each name comes with the versions that its text has had."""
+    sample = max(_SMALLEST_SAMPLE, _MOST_RUNS // max(expected, 1))
+    names: list[str] = []
+    by_prompt: defaultdict[str, list[int]] = defaultdict(list)
+    inputs, exchanges = [], []
+    for place, (name, versions) in enumerate(texts):
+        names.append(name)
+        asked = [spelling(content.input) for content in versions]
+        for content, input in zip(versions, asked, strict=True):
+            by_prompt[digest(spelling(content.system_prompt), input)].append(place)
+        of_inputs = _runs(asked)
+        inputs.append(_lowest(of_inputs, sample))
+        references = _runs([spelling(content.reference_answer) for content in versions])
+        exchanges.append(_lowest(np.concatenate([of_inputs, references]), sample))
+    pairs = {pair for places in by_prompt.values() for pair in pairwise(places)}
+    if names:
+        pairs.update(_alike(inputs), _alike(exchanges))
+    return [(names[first], names[second]) for first, second in sorted(pairs) if first != second]
+
+
+def _runs(texts: Sequence[str]) -> _Hashes:
+    """A hash of every run of characters. The padding lets the ends of a short text count in full."""
+    padding = "\0" * (_RUN - 1)
+    points = np.frombuffer(f"{padding}{padding.join(texts)}{padding}".encode("utf-32-le"), dtype="<u4")
+    hashes = np.zeros(len(points) - _RUN + 1, dtype=np.uint64)
+    for offset in range(_RUN):
+        hashes += points[offset : offset + len(hashes)]
+        hashes *= _MULTIPLIER
+    return (hashes ^ hashes >> np.uint64(32)) * _MULTIPLIER
+
+
+def _lowest(hashes: _Hashes, count: int) -> _Hashes:
+    ordered = np.sort(hashes)
+    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])][:count].copy()
+
+
+def _alike(texts: Sequence[_Hashes]) -> Iterator[tuple[int, int]]:
+    hashes = np.concatenate(texts)
+    order = np.argsort(hashes, kind="stable")
+    hashes, owners = hashes[order], np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))[order]
+    sizes = np.diff(np.flatnonzero(np.concatenate([[True], hashes[1:] != hashes[:-1], [True]])))
+    holders = np.repeat(sizes, sizes)
+    weight = np.bincount(owners, 1 / holders**2, len(texts))
+
+    rare = (holders > 1) & (holders <= _COMMON)
+    hashes, owners, holders = hashes[rare], owners[rare], holders[rare]
+    # Slices of the texts take turns, since all the pairs that share a run would fill the memory.
+    slices = 1 + int(holders.sum()) // _MOST_RUNS
+    for part in range(slices):
+        starts = np.flatnonzero(owners % slices == part)
+        found, held_by = [], []
+        for gap in range(1, _COMMON):
+            starts = starts[starts + gap < len(hashes)]
+            starts = starts[hashes[starts] == hashes[starts + gap]]
+            found.append(owners[starts].astype(np.int64) * len(texts) + owners[starts + gap])
+            held_by.append(holders[starts])
+        pairs, pair_of = np.unique(np.concatenate(found), return_inverse=True)
+        first, second, counts = pairs // len(texts), pairs % len(texts), np.concatenate(held_by)
+        shared = np.bincount(pair_of, 1 / (counts - 1) ** 2)
+        own = np.minimum(weight[first], weight[second]) - np.bincount(pair_of, 1 / counts**2)
+        are_copies = (shared >= _LEAST_SHARED) & (shared >= _SHARE_OF_A_COPY * (shared + own))
+        yield from zip(first[are_copies].tolist(), second[are_copies].tolist(), strict=True)
