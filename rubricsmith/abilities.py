@@ -2,7 +2,7 @@
 
 from rubricsmith.evaluation import history
 from rubricsmith.ranking import abilities_from
-from rubricsmith.store import candidates, revisions
+from rubricsmith.store import candidates, revisions, scores
 from rubricsmith.workspace import Workspace
 
 _RECENT_CANDIDATES = 1000
@@ -11,7 +11,8 @@ _RECENT_CANDIDATES = 1000
 def stored_abilities(workspace: Workspace) -> dict[str, float]:
     """By identity: from evaluations, or else from earlier panels. Empty until one source covers the whole panel."""
     panel = {workspace.config.models[name].label for name in workspace.config.roles.panel}
-    if panel <= (evaluated := history.abilities(workspace)).keys():
+    evaluated = history.abilities(workspace.config.models.values(), workspace.database.read(scores.listing))
+    if panel <= evaluated.keys():
         return evaluated
     with workspace.database.snapshot() as connection:
         recent = [

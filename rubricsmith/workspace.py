@@ -18,7 +18,7 @@ from rubricsmith.instances import Instance
 from rubricsmith.overview import Overview, RunFault, faults_in_run, overview
 from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.releases.catching_up import catch_up
-from rubricsmith.store import candidates, runs
+from rubricsmith.store import candidates, runs, scores
 from rubricsmith.store.database import Database
 from rubricsmith.store.runs import Run
 
@@ -101,7 +101,7 @@ class Workspace:
         """The approved instances on which every evaluated model got the top score."""
         from rubricsmith.evaluation.history import saturated
 
-        return saturated(self)
+        return saturated(self.instances(), self.database.read(scores.listing))
 
     def reviewer(self, name: str | None = None) -> Reviewer:
         """Approves, rejects, retires, edits and undoes as `name`, which defaults to git's `user.name`."""
@@ -123,9 +123,9 @@ class Workspace:
         """Answers and grades a release. The settings are the fields of `EvaluationSettings`."""
         from rubricsmith.evaluation.plan import make_plan
         from rubricsmith.evaluation.runner import evaluate
-        from rubricsmith.evaluation.settings import EvaluationSettings
+        from rubricsmith.evaluation.settings import checked_settings
 
-        plan = await asyncio.to_thread(make_plan, self, EvaluationSettings(models=models, **settings))
+        plan = await asyncio.to_thread(make_plan, self, checked_settings(models=models, **settings))
         return await evaluate(self, plan, budget=checked_budget(budget))
 
     def report(self, release: str | None = None, **options: Any) -> Report:

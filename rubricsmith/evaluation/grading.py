@@ -1,13 +1,13 @@
 """Gets one answer and every verdict on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.evaluation.results import Graded
 from rubricsmith.instances import Instance
 from rubricsmith.judging.answers import Answer, ask_model, read_answer
-from rubricsmith.judging.judge import judge_answer
+from rubricsmith.judging.judge import judge_answer, setup_key
 from rubricsmith.judging.together import all_finished
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.prompt_library import PromptLibrary
@@ -21,6 +21,7 @@ class Grader:
     gateway: "Gateway"
     prompts: PromptLibrary
     plan: Plan
+    _setups: dict[int, dict[str, str]] = field(default_factory=dict)
 
     async def answer(self, entrant: Entrant, instance: Instance) -> Answer:
         if entrant.answers is not None:
@@ -34,7 +35,16 @@ class Grader:
             self._verdict(judge, instance, answer, sample) for judge in judges for sample in range(samples)
         )
         by_judge = {judge: verdicts[index * samples : (index + 1) * samples] for index, judge in enumerate(judges)}
-        return Graded(instance, entrant, answer, by_judge)
+        return Graded(instance, entrant, answer, by_judge, self._setups_for(instance))
+
+    def _setups_for(self, instance: Instance) -> dict[str, str]:
+        if id(instance) not in self._setups:
+            plan, content = self.plan, self.plan.protocol.shown_to_judge(instance)
+            self._setups[id(instance)] = {
+                judge: setup_key(self.prompts, plan.models[judge], content, plan.settings.samples)
+                for judge in plan.settings.judges
+            }
+        return self._setups[id(instance)]
 
     async def _verdict(self, judge: str, instance: Instance, answer: Answer, sample: int) -> Verdict:
         protocol = self.plan.protocol

@@ -2,17 +2,14 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from rubricsmith.evaluation.plan import content_hash
+from rubricsmith.evaluation.plan import content_hash, setup_of
+from rubricsmith.instances import Instance
+from rubricsmith.models.config import ModelConfig
 from rubricsmith.stats import model_abilities
-from rubricsmith.store import scores
 from rubricsmith.store.scores import StoredScore
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
 
 MIN_SCORES_FOR_ABILITY = 20
 _TOP_SCORE = 5
@@ -24,16 +21,45 @@ class Saturation:
     warnings: list[str]
 
 
-def saturated(workspace: "Workspace") -> Saturation:
+def judged_alike(stored: Sequence[StoredScore], jury: Collection[str] = ()) -> tuple[list[StoredScore], list[str]]:
+    """Of one protocol's scores, oldest first: those that may be compared, and the judges whose scores count.
+
+    On each instance, only a judge's latest set-up counts, and only for answers that the whole jury was asked about.
+    """
+    latest = {(score.judge, score.content_hash): score.judge_setup for score in stored}
+    current = [score for score in stored if score.judge_setup == latest[score.judge, score.content_hash]]
+    asked = defaultdict(set)
+    for score in current:
+        asked[score.model, score.content_hash].add(score.judge)
+    seated = set(jury) or _default_jury(current, asked.values())
+    wanted = defaultdict(set)
+    for (_, content), judges in asked.items():
+        wanted[content] |= judges & seated
+    alike = {(model, content) for (model, content), judges in asked.items() if set() < wanted[content] <= judges}
+    return [score for score in current if (score.model, score.content_hash) in alike], sorted(seated)
+
+
+def _default_jury(current: Sequence[StoredScore], asked: Collection[set[str]]) -> set[str]:
+    """The judges that scored every model, at best on every answer; failing that, those of the latest run."""
+    scorers = defaultdict(set)
+    for score in current:
+        if score.score is not None:
+            scorers[score.model].add(score.judge)
+    of_every_model = set.intersection(*scorers.values()) if scorers else set()
+    of_latest_run = {score.judge for score in current if score.run == current[-1].run}
+    return of_every_model.intersection(*asked) or of_every_model or of_latest_run
+
+
+def saturated(instances: Iterable[Instance], stored: Sequence[StoredScore]) -> Saturation:
     """The approved instances, as they now read, on which every evaluated model got the top score."""
     ids_by_content = defaultdict(list)
-    for instance in workspace.instances():
+    for instance in instances:
         ids_by_content[content_hash(instance)].append(instance.id)
-    stored = [score for score in workspace.database.read(scores.listing) if score.content_hash in ids_by_content]
+    stored = [score for score in stored if score.content_hash in ids_by_content]
     if not stored:
         return Saturation([], ["No approved instance has scores yet. Run `rubricsmith evaluate` first."])
     stored, warnings = _comparable(stored)
-    table = _score_table(stored, lambda score: score.model)
+    table = _score_table(stored)
     if len(table) == 1:
         warnings.append(f"Only {stored[0].model} has been evaluated.")
     complete = [content for content in ids_by_content if all(content in row for row in table.values())]
@@ -43,15 +69,20 @@ def saturated(workspace: "Workspace") -> Saturation:
     return Saturation([id for content in aced for id in ids_by_content[content]], warnings)
 
 
-def abilities(workspace: "Workspace") -> dict[str, float]:
-    """The mean score of each model identity with enough scores, allowing for which instances it met.
+def abilities(models: Collection[ModelConfig], stored: Sequence[StoredScore]) -> dict[str, float]:
+    """By label, the mean score of each of these models that has enough, allowing for which instances it met.
 
-    Only the judge that has scored the most models counts, since another's scale may differ.
+    Only the judge that has scored the most of them counts, since another's scale may differ.
     """
+    setups = defaultdict(set)
+    for model in models:
+        setups[model.label].add(setup_of(model))
     by_judge = defaultdict(list)
-    for score in workspace.database.read(scores.listing):
-        by_judge[score.judge_identity, score.protocol].append(score)
-    tables = [_score_table(stored, lambda score: score.model_identity) for stored in by_judge.values()]
+    for score in stored:
+        # A label that stands for two models can give neither an ability.
+        if len(own := setups[score.model_identity]) == 1 and score.model_setup in ("", *own):
+            by_judge[score.judge, score.protocol].append(replace(score, model=score.model_identity))
+    tables = [_score_table(judged_alike(given)[0]) for given in by_judge.values()]
     enough = [{model: row for model, row in table.items() if len(row) >= MIN_SCORES_FOR_ABILITY} for table in tables]
     table = max(enough, key=lambda table: (len(table), sum(map(len, table.values()))), default={})
     if not table:
@@ -61,28 +92,23 @@ def abilities(workspace: "Workspace") -> dict[str, float]:
     return dict(zip(table, map(float, fitted), strict=True))
 
 
-def _comparable(stored: list[StoredScore]) -> tuple[list[StoredScore], list[str]]:
-    """The scores of the judges that graded every model, or else all of them with a warning."""
-    graders = defaultdict(set)
-    for score in stored:
-        graders[score.model].add((score.judge, score.protocol))
-    if shared := set.intersection(*graders.values()):
-        return [score for score in stored if (score.judge, score.protocol) in shared], []
-    who = "; ".join(
-        f"{model} by {', '.join(f'{judge} ({protocol})' for judge, protocol in sorted(own))}"
-        for model, own in graders.items()
-    )
-    return stored, [f"These scores come from different judges or protocols, so they may not be comparable: {who}."]
+def _comparable(stored: Sequence[StoredScore]) -> tuple[list[StoredScore], list[str]]:
+    """The scores of one judging set-up. A model without any keeps its own, so that it can still veto a saturation."""
+    alike, jury = judged_alike([score for score in stored if score.protocol == stored[-1].protocol])
+    counted = [score for score in alike if score.judge in jury]
+    others = {score.model for score in stored} - {score.model for score in counted}
+    warning = f"Scored by different judges, prompts or protocols than the rest: {', '.join(sorted(others))}."
+    return counted + [score for score in stored if score.model in others], [warning] * bool(others)
 
 
-def _score_table(stored: Iterable[StoredScore], model_of: Callable[[StoredScore], str]) -> dict[str, dict[str, float]]:
+def _score_table(stored: Iterable[StoredScore]) -> dict[str, dict[str, float]]:
     """Each model's score on each content hash, from the last answer that it gave."""
     answers: dict[tuple[str, str], str] = {}
     verdicts: dict[tuple[str, str, str], dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
     for score in stored:
-        answers[model_of(score), score.content_hash] = score.answer_hash
+        answers[score.model, score.content_hash] = score.answer_hash
         if score.score is not None:
-            verdicts[model_of(score), score.content_hash, score.answer_hash][score.judge][score.sample] = score.score
+            verdicts[score.model, score.content_hash, score.answer_hash][score.judge][score.sample] = score.score
     table: dict[str, dict[str, float]] = {model: {} for model, _ in answers}
     for (model, content), answer in answers.items():
         if by_judge := verdicts[model, content, answer]:

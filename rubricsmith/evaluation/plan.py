@@ -32,6 +32,8 @@ class Entrant:
     name: str
     model_id: str
     identity: str
+    setup: str
+    """What tells it from another model of that identity."""
     family: str
     instances: list[Instance]
     answers: Mapping[str, str] | None = None
@@ -68,6 +70,11 @@ def content_hash(instance: Instance) -> str:
     return digest(instance.texts(), [item.weight for item in instance.checklist])
 
 
+def setup_of(model: ModelConfig) -> str:
+    """A short hash of all that decides a model's answers."""
+    return digest({name: value for name, value in model.identity().items() if name != "judge_style"})[:8]
+
+
 def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
@@ -79,12 +86,17 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
     scorers = {judge: scorer_for(models[judge], workspace.prompts) for judge in judges}
     release: Release | None
     if settings.responses:
-        release, entrants = _from_responses(workspace.releases, read_responses(settings.responses), settings)
+        release, entrants = _from_responses(
+            workspace.releases, read_responses(settings.responses, workspace.root), settings
+        )
     else:
         release = workspace.releases.verified(settings.release, private=settings.private)
         instances = narrow(list(release.instances()), settings)
         entrants = [
-            Entrant(name, models[name].model, models[name].label, family_of(models[name]), instances) for name in names
+            Entrant(
+                name, models[name].model, models[name].label, setup_of(models[name]), family_of(models[name]), instances
+            )
+            for name in names
         ]
     for scorer in scorers.values():  # A prompt that cannot be made must not wait until answers are paid for.
         scorer.questions(entrants[0].instances[0], "")
@@ -131,7 +143,8 @@ def _from_responses(
             instances[response.model].append(response.instance)
             answers[response.model][response.id] = response.text
     return release, [
-        Entrant(name, name, f"responses:{name}", family_of_id(name), instances[name], answers[name]) for name in answers
+        Entrant(name, name, f"responses:{name}", responses[0].file, family_of_id(name), instances[name], answers[name])
+        for name in answers
     ]
 
 

@@ -3,6 +3,9 @@
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
 
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Entrant, Plan
@@ -10,6 +13,7 @@ from rubricsmith.instances import Instance
 from rubricsmith.judging.answers import Answer
 from rubricsmith.judging.jury import combine
 from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.stats.comparisons import shared_items
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,8 @@ class Graded:
     answer: Answer
     verdicts: dict[str, list[Verdict]]
     """By judge, one for each sample."""
+    setups: dict[str, str]
+    """By judge, the key of its set-up for this instance."""
 
     @property
     def score(self) -> float | None:
@@ -35,11 +41,19 @@ class Graded:
 class Standing:
     model: str
     score: float | None
+    """Of a ranked model, the mean on the instances that every ranked model has a score for."""
     capabilities: dict[str, float]
     scored: int
     abstained: int
     """Answers that no judge scored. They are in no mean."""
     unfinished: int
+    failed: int
+    """Instances on which the model gave no answer. Each scores 1."""
+    refused: int
+    ranked: bool
+    """False when it has too few of the other models' instances."""
+    compared: int
+    """The instances behind `score`."""
 
 
 @dataclass(frozen=True)
@@ -77,23 +91,41 @@ class Evaluation:
         return [found[place] for place in places if place in found]
 
     def standings(self) -> list[Standing]:
-        """Best first."""
-        return sorted(map(self._standing, self.plan.entrants), key=lambda standing: -(standing.score or 0))
+        """Best first, and the unranked last."""
+        entrants = self.plan.entrants
+        scored = {(graded.entrant, _place(graded)) for graded in self.graded if graded.score is not None}
+        places = sorted({place for _, place in scored})
+        ranked, shared = shared_items(
+            np.array([[(one, place) in scored for place in places] for one in entrants], bool)
+        )
+        common = set(compress(places, shared))
+        standings = [self._standing(one, common if fits else None) for one, fits in zip(entrants, ranked, strict=True)]
+        return sorted(standings, key=lambda standing: (not standing.ranked, -(standing.score or 0)))
 
-    def _standing(self, entrant: Entrant) -> Standing:
+    def _standing(self, entrant: Entrant, shared: set[tuple[str, str]] | None) -> Standing:
         own = [graded for graded in self.graded if graded.entrant is entrant]
         by_capability = defaultdict(list)
         for graded in own:
-            if (score := graded.score) is not None:
+            if (score := graded.score) is not None and (shared is None or _place(graded) in shared):
                 by_capability[graded.instance.capability].append(score)
         scores = [score for group in by_capability.values() for score in group]
         means = {capability: statistics.fmean(group) for capability, group in sorted(by_capability.items())}
         averaged = list(means.values()) if self.plan.protocol.mean_of_capabilities else scores
+        abstained = sum(graded.score is None for graded in own)
         return Standing(
             model=entrant.name,
             score=statistics.fmean(averaged) if averaged else None,
             capabilities=means,
-            scored=len(scores),
-            abstained=len(own) - len(scores),
+            scored=len(own) - abstained,
+            abstained=abstained,
             unfinished=len(entrant.instances) - len(own),
+            failed=sum(graded.answer.outcome == "failed" for graded in own),
+            refused=sum(graded.answer.outcome == "refusal" for graded in own),
+            ranked=shared is not None,
+            compared=len(scores),
         )
+
+
+def _place(graded: Graded) -> tuple[str, str]:
+    """A responses file may use one id for different inputs."""
+    return graded.instance.id, graded.instance.input

@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from rubricsmith.records import Record
+from rubricsmith.errors import UserError
+from rubricsmith.records import Settings, explain
 
 ProtocolName = Literal["default", "biggen"]
 MAX_SAMPLES = 15
 
 
-class EvaluationSettings(Record):
+class EvaluationSettings(Settings):
     models: tuple[str, ...] = ()
     """Names from `[models]` that answer."""
     responses: Path | None = None
@@ -33,3 +34,10 @@ class EvaluationSettings(Record):
     """Use the providers' batch APIs."""
     out: Path | None = None
     """Where to write the answers and grades in BiGGen's format."""
+
+
+def checked_settings(**given: object) -> EvaluationSettings:
+    try:
+        return EvaluationSettings.model_validate(given)
+    except ValidationError as error:
+        raise UserError(f"Cannot evaluate: {explain(error)}", hint="Correct that argument.") from error

@@ -61,6 +61,13 @@ def verdict_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, an
     return digest(judge.label, judge.reasoning_effort, judge.extra, shown, sample)
 
 
+def setup_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, samples: int) -> str:
+    """A hash of how any answer to `content` is judged. Two scores compare only when it is the same."""
+    # A prompt may treat a short answer and a full one differently.
+    shown = [_shown(prompts, judge, content, answer) for answer in ("?", content.reference_answer)]
+    return digest(judge.identity(), shown, samples)
+
+
 def _shown(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> list[object]:
     return [
         (question.weight, [(message.role, message.content) for message in question.messages])

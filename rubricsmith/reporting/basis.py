@@ -1,19 +1,30 @@
 """Which of the stored scores a report rests on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from rubricsmith.candidates import Candidate
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.protocols import PROTOCOLS
 from rubricsmith.evaluation.settings import ProtocolName
-from rubricsmith.records import suggest
+from rubricsmith.records import Record, suggest
 from rubricsmith.releases.release import Release
 from rubricsmith.releases.shelf import Releases
 from rubricsmith.reporting.grid import Grid
-from rubricsmith.store import scores
-from rubricsmith.workspace import Workspace
+from rubricsmith.stats.matrices import number_or_none
+from rubricsmith.stats.means import estimate_means
+from rubricsmith.store.scores import StoredScore
 
 NO_RELEASE = "none"
+
+
+class SetAside(Record):
+    """A model that was scored only under another judging set-up. Its mean compares with no other."""
+
+    model: str
+    judges: list[str]
+    mean: float | None
+    n: int
 
 
 @dataclass(frozen=True)
@@ -21,33 +32,78 @@ class Basis:
     release: Release | None
     protocol: ProtocolName
     grid: Grid
-    previous: tuple[Release, Grid] | None
+    set_aside: list[SetAside]
+    previous: tuple[Release, list[StoredScore]] | None
     warnings: list[str]
 
 
 def choose_basis(
-    workspace: Workspace, version: str | None, private: bool, protocol: ProtocolName | None, jury: Collection[str]
+    shelf: Releases,
+    stored: Sequence[StoredScore],
+    candidates: Sequence[Candidate],
+    *,
+    version: str | None,
+    private: bool,
+    protocol: ProtocolName | None,
+    jury: Collection[str],
 ) -> Basis:
-    stored = workspace.database.read(scores.listing)
-    release, warnings = _choose_release(workspace.releases, {score.release for score in stored}, version, private)
+    release, warnings = _choose_release(shelf, {score.release for score in stored}, version, private)
     own = [score for score in stored if score.release == label_of(release)]
     used = [name for name in PROTOCOLS if any(score.protocol == name for score in own)]
     chosen: ProtocolName = protocol or next((name for name in used if name == own[-1].protocol), "default")
     warnings += [f"Scores under the {name} protocol are left out; see --protocol." for name in used if name != chosen]
 
-    def grid_of(graded: Release | None) -> Grid:
-        key = label_of(graded), chosen
-        within = [score for score in stored if (score.release, score.protocol) == key]
-        return Grid(within, by_capability=PROTOCOLS[chosen].mean_of_capabilities, jury=jury)
-
-    grid = grid_of(release)
+    own = [score for score in own if score.protocol == chosen]
+    judges = {score.judge for score in own}
     for judge in jury:
-        if judge not in grid.judges:
-            raise UserError(f"{judge!r} gave none of these scores.", hint=suggest(judge, grid.judges))
-    if not jury and (absent := [judge for judge in grid.judges if judge not in grid.jury]):
+        if judge not in judges:
+            raise UserError(f"{judge!r} gave none of these scores.", hint=suggest(judge, judges))
+    by_capability = PROTOCOLS[chosen].mean_of_capabilities
+    grid = Grid(own, _sources(release, candidates), by_capability=by_capability, jury=jury)
+    if not jury and (absent := sorted(judges - set(grid.jury))):
         warnings.append(f"Left out of the jury for not having scored every model: {', '.join(absent)}. See --judge.")
-    previous = _previous(workspace.releases, release, private) if release else None
-    return Basis(release, chosen, grid, (previous, grid_of(previous)) if previous else None, warnings)
+    counted = {(score.model, score.content_hash) for score in grid.stored}
+    if unlike := sorted({score.model for score in own if (score.model, score.content_hash) not in counted}):
+        warnings.append(
+            f"Scores from different judges, judge settings or judge prompts are not compared: {', '.join(unlike)}. "
+            "Evaluate those models again to rank them; stored replies are not paid for twice."
+        )
+    set_aside = [
+        _set_aside(Grid([score for score in own if score.model == model], {}, by_capability=by_capability))
+        for model in unlike
+        if model not in grid.models
+    ]
+    parent = _previous(shelf, release, private) if release else None
+    earlier = [score for score in stored if parent and (score.release, score.protocol) == (label_of(parent), chosen)]
+    return Basis(release, chosen, grid, set_aside, (parent, earlier) if parent else None, warnings)
+
+
+def _set_aside(alone: Grid) -> SetAside:
+    mean = number_or_none(estimate_means(alone.scores, alone.groups).value[0])
+    return SetAside(model=alone.models[0], judges=alone.jury, mean=mean, n=alone.count_scored())
+
+
+def _sources(release: Release | None, candidates: Sequence[Candidate]) -> dict[str, str]:
+    """For each localized instance, the id of the original, through any number of steps."""
+    # A clone has only the release, and a release does not name a source that is private or was never approved.
+    parents = {
+        entry.id: precursor.id
+        for entry in (release.entries() if release else ())
+        for precursor in entry.precursors
+        if precursor.relation == "localized_from" and precursor.id
+    }
+    ids = {candidate.id: candidate.instance_id or candidate.id for candidate in candidates}
+    for candidate in candidates if release else ():
+        if source := candidate.origin.localized_from:
+            parents[ids[candidate.id]] = ids.get(source.id, source.id)
+
+    def original(id: str) -> str:
+        seen = {id}
+        while id in parents and parents[id] not in seen:
+            seen.add(id := parents[id])
+        return id
+
+    return {id: original(id) for id in parents}
 
 
 def _choose_release(

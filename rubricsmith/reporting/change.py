@@ -1,17 +1,20 @@
 """What moved since the previous release."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rubricsmith.records import Record
 from rubricsmith.releases.changes import compare
 from rubricsmith.releases.release import Release
 from rubricsmith.reporting.grid import Grid
-from rubricsmith.stats.comparisons import Separability, compare_models, paired_test
+from rubricsmith.stats.comparisons import Separability, paired_test
 from rubricsmith.stats.means import estimate_means
+from rubricsmith.store.scores import StoredScore
 
 
 class Shift(Record):
-    """One model, on the unchanged instances that it has a score for in both releases."""
+    """One model, on the unchanged instances that were judged alike in both releases."""
 
     model: str
     before: float
@@ -26,6 +29,9 @@ class Change(Record):
     edited: int
     removed: int
     unchanged: int
+    scored_unchanged: int
+    scored_new: int
+    """Of the added and edited instances, those that have scores."""
     shifts: list[Shift]
     separability: Separability
     separability_unchanged: Separability
@@ -35,19 +41,23 @@ class Change(Record):
     warnings: list[str]
 
 
-def measure_change(previous: Release, before: Grid, release: Release, now: Grid) -> Change:
+def measure_change(previous: Release, earlier: Sequence[StoredScore], release: Release, now: Grid) -> Change:
     changes = compare(previous, release)
     new = np.isin([instance.instance_id for instance in now.instances], changes.added + changes.edited)
-    judged_alike = now
+    later = [score for score in now.stored if score.judge in now.jury]
+    sources = dict(zip((instance.instance_id for instance in now.instances), now.sources, strict=True))
+    both = set(map(_judging, earlier)) & set(map(_judging, later))
+    before, after = (
+        Grid([one for one in stored if _judging(one) in both], sources, by_capability=now.by_capability, jury=now.jury)
+        for stored in (earlier, later)
+    )
+    shifts = _shifts(before, after)
+    answered_twice = {_judging(score)[:3] for score in earlier} & {_judging(score)[:3] for score in later}
     warnings = []
-    if shared := set(before.judges) & set(now.jury):
-        before, judged_alike = (Grid(g.stored, by_capability=g.by_capability, jury=shared) for g in (before, now))
-    shifts = _shifts(before, judged_alike)
-    if shifts and _judged_differently(before, judged_alike, shifts):
+    if unlike := sorted({model for model, *_ in answered_twice - {judging[:3] for judging in both}}):
         warnings.append(
-            f"Scores from different judges are compared: {', '.join(before.jury)} in release {previous.version} and "
-            f"{', '.join(judged_alike.jury)} in {release.version} did not score the same models. "
-            "A change may be the judge's rather than the model's."
+            f"Scores in release {previous.version} come from another judging set-up and are not compared: "
+            f"{', '.join(unlike)}. Evaluate with --release {previous.version} to compare them."
         )
     return Change(
         previous=previous.version,
@@ -55,10 +65,12 @@ def measure_change(previous: Release, before: Grid, release: Release, now: Grid)
         edited=len(changes.edited),
         removed=len(changes.removed),
         unchanged=release.manifest.instances - len(changes.added) - len(changes.edited),
+        scored_unchanged=now.count_scored(~new),
+        scored_new=now.count_scored(new),
         shifts=shifts,
-        separability=compare_models(now.scores, now.groups).separability,
-        separability_unchanged=compare_models(now.scores[:, ~new], now.groups[~new]).separability,
-        separability_new=compare_models(now.scores[:, new], now.groups[new]).separability,
+        separability=now.paired_tests().separability,
+        separability_unchanged=now.paired_tests(~new).separability,
+        separability_new=now.paired_tests(new).separability,
         warnings=warnings,
     )
 
@@ -75,10 +87,10 @@ def _shifts(before: Grid, now: Grid) -> list[Shift]:
         if n := int(both.sum()):
             pair, groups = pair[:, both], now.groups[new_columns][both]
             earlier, later = estimate_means(pair, groups).value
-            p = paired_test(pair[1:] - pair[:1], groups)[1][0] if n > 1 else None
+            p = paired_test(pair[1:] - pair[:1], groups, now.sources[new_columns][both])[1][0] if n > 1 else None
             shifts.append(Shift(model=model, before=earlier, now=later, p=p, n=n))
     return sorted(shifts, key=lambda shift: -shift.now)
 
 
-def _judged_differently(before: Grid, now: Grid, shifts: list[Shift]) -> bool:
-    return any(before.judges_of(shift.model) != now.judges_of(shift.model) for shift in shifts)
+def _judging(score: StoredScore) -> tuple[str, ...]:
+    return score.model, score.instance_id, score.content_hash, score.judge, score.judge_setup

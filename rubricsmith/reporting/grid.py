@@ -2,12 +2,14 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricsmith.evaluation.history import judged_alike
+from rubricsmith.stats.comparisons import PairedTests, compare_models, shared_items
 from rubricsmith.stats.matrices import Floats
 from rubricsmith.store.scores import StoredScore
 
@@ -15,15 +17,27 @@ SCALE = (1.0, 5.0)
 
 
 class Grid:
-    """The verdicts of one release and protocol. `jury` names the judges whose scores count."""
+    """The verdicts of one release and protocol. It leaves out those that were not judged alike.
 
-    def __init__(self, stored: Sequence[StoredScore], *, by_capability: bool, jury: Collection[str] = ()) -> None:
+    `jury` names the judges whose scores count, and `sources` the instance that each translation comes from.
+    """
+
+    def __init__(
+        self,
+        stored: Sequence[StoredScore],
+        sources: Mapping[str, str],
+        *,
+        by_capability: bool,
+        jury: Collection[str] = (),
+    ) -> None:
+        stored, self.jury = judged_alike(stored, jury)
         self.stored = stored
         self.by_capability = by_capability
         """Whether an overall score is the mean of the capability means."""
         # Two responses files may use one id for different text.
         examples = {(score.instance_id, score.content_hash): score for score in stored}
         self.instances = [examples[key] for key in sorted(examples)]
+        self.sources = np.array([sources.get(id, id) for id, _ in sorted(examples)], dtype=np.str_)
         self.models = sorted({score.model for score in stored})
         self.judges = sorted({score.judge for score in stored})
         self.model_families = _in_order({score.model: score.model_family for score in stored})
@@ -34,18 +48,21 @@ class Grid:
         shape = len(judges), len(models), len(examples)
         self.asked = np.zeros(shape, dtype=bool)
         self.lengths = np.full(shape[1:], np.nan)
+        self.failed = np.zeros(shape[1:], dtype=bool)
+        """Models × instances: where the model gave no answer, and scores 1."""
         samples = defaultdict(list)
         for score in stored:
             place = judges[score.judge], models[score.model], self.columns[score.instance_id, score.content_hash]
             self.asked[place] = True
             self.lengths[place[1:]] = score.answer_length
-            if score.score is not None:
+            if score.outcome == "failed":
+                self.failed[place[1:]] = True
+            elif score.score is not None:
                 samples[place].append(score.score)
         self.by_judge = np.full(shape, np.nan)
         """Judges × models × instances: the median of each judge's samples."""
         for place, values in samples.items():
             self.by_judge[place] = statistics.median(values)
-        self.jury = [judge for judge in self.judges if judge in jury] or self._judges_of_every_model() or self.judges
 
     @property
     def seated(self) -> NDArray[np.bool_]:
@@ -55,7 +72,7 @@ class Grid:
     def scores(self) -> Floats:
         """Models × instances: the jury's median, and NaN where it gave no score."""
         verdicts = self.by_judge[self.seated]
-        scores = np.full(self.lengths.shape, np.nan)
+        scores = np.where(self.failed, SCALE[0], np.nan)
         scored = ~np.isnan(verdicts).all(axis=0)
         if scored.any():
             scores[scored] = np.nanmedian(verdicts[:, scored], axis=0)
@@ -75,10 +92,18 @@ class Grid:
         scored = ~np.isnan(self.by_judge[:, self.models.index(model)]).all(axis=1)
         return [self.judges[judge] for judge in np.flatnonzero(scored & self.seated)]
 
-    def _judges_of_every_model(self) -> list[str]:
-        scored = ~np.isnan(self.by_judge).all(axis=2)
-        everyone = scored[:, scored.any(axis=0)].all(axis=1)
-        return [judge for judge, fits in zip(self.judges, everyone, strict=True) if fits]
+    def on_shared(self, within: NDArray[np.bool_] | slice = slice(None)) -> tuple[Floats, NDArray[np.bool_]]:
+        """The scores on these instances, and the models that can be ranked. Those keep only what they share."""
+        scores = self.scores[:, within]
+        ranked, shared = shared_items(~np.isnan(scores))
+        return np.where(ranked[:, None] & ~shared, np.nan, scores), ranked
+
+    def paired_tests(self, within: NDArray[np.bool_] | slice = slice(None)) -> PairedTests:
+        return compare_models(self.on_shared(within)[0], self.groups[within], self.sources[within])
+
+    def count_scored(self, within: NDArray[np.bool_] | slice = slice(None)) -> int:
+        """How many of these instances some model has a score for."""
+        return int((~np.isnan(self.scores[:, within])).any(axis=0).sum())
 
 
 def _in_order(by_name: dict[str, str]) -> list[str]:

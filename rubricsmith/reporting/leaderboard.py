@@ -2,22 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
 from rubricsmith.records import Record
 from rubricsmith.releases.manifest import Entry
 from rubricsmith.reporting.grid import SCALE, Grid
-from rubricsmith.stats.comparisons import SIGNIFICANCE, PairedTests, Separability, compare_models, holm
+from rubricsmith.stats.comparisons import SIGNIFICANCE, PairedTests, Separability, holm
 from rubricsmith.stats.means import Estimate, estimate_with_intervals
 
 
 class Standing(Estimate):
+    """A ranked model's mean is on the instances that all ranked models share, and another's is on its own."""
+
     model: str
     identity: str
     best_rank: int | None
     worst_rank: int | None
-    """With `best_rank`, the places that the paired tests leave open."""
+    """With `best_rank`, the places that the paired tests leave open. None for a model with too few scores."""
+    scored: int
+    failed: int
+    """Instances on which it gave no answer. Each scores 1."""
     abstained: int
     """Answers that the jury was asked about and did not score. They are in no mean."""
     drafted: int
@@ -57,27 +63,30 @@ def list_comparisons(grid: Grid, tests: PairedTests) -> list[Comparison]:
 
 
 def rank_models(grid: Grid, comparisons: Sequence[Comparison], entries: Iterable[Entry]) -> list[Standing]:
-    """Best first."""
-    clear = [pair for pair in comparisons if pair.p_adjusted < SIGNIFICANCE]
+    """Best first, and the unranked last."""
+    scores, fits = grid.on_shared()
+    ranked = set(compress(grid.models, fits))
+    clear = [pair for pair in comparisons if pair.p_adjusted < SIGNIFICANCE and {pair.a, pair.b} <= ranked]
     wins, losses = Counter(pair.a for pair in clear), Counter(pair.b for pair in clear)
     drafted, filtered = _count_roles(grid, entries)
     abstained = np.sum(grid.asked[grid.seated].any(axis=0) & np.isnan(grid.scores), axis=1)
-    estimates = estimate_with_intervals(grid.scores, SCALE, grid.groups)
-    ranked = sum(estimate.n > 0 for estimate in estimates)
+    estimates = estimate_with_intervals(scores, SCALE, grid.groups, grid.sources)
     standings = [
         Standing(
             **dict(estimate),
             model=model,
             identity=grid.identities[model],
-            best_rank=1 + losses[model] if estimate.n else None,
-            worst_rank=ranked - wins[model] if estimate.n else None,
-            abstained=int(unscored),
+            best_rank=1 + losses[model] if model in ranked else None,
+            worst_rank=len(ranked) - wins[model] if model in ranked else None,
+            scored=int(np.sum(~np.isnan(grid.scores[row]))),
+            failed=int(grid.failed[row].sum()),
+            abstained=int(abstained[row]),
             drafted=drafted[_model_id(grid.identities[model])],
             filtered=filtered[_model_id(grid.identities[model])],
         )
-        for model, estimate, unscored in zip(grid.models, estimates, abstained, strict=True)
+        for row, (model, estimate) in enumerate(zip(grid.models, estimates, strict=True))
     ]
-    return sorted(standings, key=lambda standing: -(standing.mean or 0))
+    return sorted(standings, key=lambda standing: (standing.best_rank is None, -(standing.mean or 0)))
 
 
 def break_down(grid: Grid, labels: Sequence[str]) -> list[Breakdown]:
@@ -85,13 +94,16 @@ def break_down(grid: Grid, labels: Sequence[str]) -> list[Breakdown]:
     parts = []
     for name in sorted(set(labels)):
         within = np.array(labels) == name
-        scores, groups = grid.scores[:, within], grid.groups[within]
+        scores, ranked = grid.on_shared(within)
+        # In a column there is no place to say that a mean rests on other instances than its neighbours.
+        scores[~ranked] = np.nan
+        estimates = estimate_with_intervals(scores, SCALE, grid.groups[within], grid.sources[within])
         parts.append(
             Breakdown(
                 name=name,
-                instances=int(within.sum()),
-                scores=dict(zip(grid.models, estimate_with_intervals(scores, SCALE, groups), strict=True)),
-                separability=compare_models(scores, groups).separability,
+                instances=int((~np.isnan(scores)).any(axis=0).sum()),
+                scores=dict(zip(grid.models, estimates, strict=True)),
+                separability=grid.paired_tests(within).separability,
             )
         )
     return parts

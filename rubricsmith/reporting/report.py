@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
 from rubricsmith.evaluation.settings import ProtocolName
 from rubricsmith.records import Record
-from rubricsmith.reporting.basis import Basis, choose_basis, label_of
+from rubricsmith.reporting.basis import Basis, SetAside, choose_basis, label_of
 from rubricsmith.reporting.change import Change, measure_change
+from rubricsmith.reporting.grid import Grid
 from rubricsmith.reporting.judges import (
     JudgeProfile,
     ReviewerAgreement,
@@ -17,8 +20,9 @@ from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing, b
 from rubricsmith.reporting.making import Drafter, Funnel, measure_making
 from rubricsmith.reporting.suspects import Suspect, find_inverted, find_saturated
 from rubricsmith.stats import krippendorff_alpha
-from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_coverage, uneven_judging
-from rubricsmith.stats.comparisons import Separability, compare_models
+from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
+from rubricsmith.stats.comparisons import Separability
+from rubricsmith.store import blind_scores, scores
 from rubricsmith.workspace import Workspace
 
 
@@ -35,6 +39,7 @@ class Report(Record):
     """The judges whose scores count."""
     warnings: list[str]
     leaderboard: list[Standing]
+    set_aside: list[SetAside]
     comparisons: list[Comparison]
     capabilities: list[Breakdown]
     languages: list[Breakdown]
@@ -59,10 +64,18 @@ def build_report(
     judges: Collection[str] = (),
 ) -> Report:
     """Calls no model. By default: the latest evaluated release, its last protocol, and the judges of every model."""
-    basis = choose_basis(workspace, release, private, protocol, judges)
+    basis = choose_basis(
+        workspace.releases,
+        workspace.database.read(scores.listing),
+        workspace.candidates(),
+        version=release,
+        private=private,
+        protocol=protocol,
+        jury=judges,
+    )
     grid, graded = basis.grid, basis.release
     about = graded.manifest.benchmark if graded else workspace.config.benchmark
-    tests = compare_models(grid.scores, grid.groups)
+    tests = grid.paired_tests()
     comparisons = list_comparisons(grid, tests)
     ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
     funnel, drafters = measure_making(workspace)
@@ -78,6 +91,7 @@ def build_report(
         jury=grid.jury,
         warnings=[*basis.warnings, *_warnings(basis), *(change.warnings if change else ())],
         leaderboard=rank_models(grid, comparisons, graded.entries() if graded else ()),
+        set_aside=basis.set_aside,
         comparisons=comparisons,
         capabilities=break_down(grid, [instance.capability for instance in grid.instances]),
         languages=break_down(grid, [instance.language for instance in grid.instances]),
@@ -86,7 +100,9 @@ def build_report(
         inverted=find_inverted(grid, workspace.config.gates.inversion_margin),
         alpha=krippendorff_alpha(ratings),
         judge_pairs=compare_judges(grid.judges, ratings),
-        reviewer_agreement=compare_with_reviewers(workspace),
+        reviewer_agreement=compare_with_reviewers(
+            workspace.config.models, workspace.database.read(blind_scores.listing)
+        ),
         judges=profile_judges(grid),
         funnel=funnel,
         drafters=drafters,
@@ -94,11 +110,17 @@ def build_report(
     )
 
 
+def _coverage(grid: Grid) -> list[str]:
+    lacking = int(np.sum(np.sum(~np.isnan(grid.scores), axis=1) < grid.count_scored()))
+    warning = f"Models that lack some scores: {lacking:,} of {len(grid.models):,}. Ranks rest on shared instances only."
+    return [warning] * bool(lacking)
+
+
 def _warnings(basis: Basis) -> list[str]:
     grid, release = basis.grid, basis.release
     warnings = [
         *uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated]),
-        *uneven_coverage(grid.scores),
+        *_coverage(grid),
         *own_family_warnings(grid),
     ]
     if release and 0 < len(grid.instances) < release.manifest.instances:

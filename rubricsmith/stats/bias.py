@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rubricsmith.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
@@ -17,22 +18,27 @@ class Effect(Record):
     """Items."""
 
 
-def length_effect(scores: Floats, lengths: Floats) -> Effect | None:
+def length_effect(scores: Floats, lengths: Floats, sources: ArrayLike | None = None) -> Effect | None:
     """The score that comes with twice the length, among answers to one item and allowing for each model's level."""
     known = ~np.isnan(scores + lengths)
     known &= known.sum(axis=0) > 1
     doublings = _residuals(np.where(known, np.log2(np.maximum(lengths, 1)), np.nan))
     points = _residuals(np.where(known, scores, np.nan))
-    products, squares = (np.nansum(doublings * other, axis=0)[known.any(axis=0)] for other in (points, doublings))
+    products, squares = (np.nansum(doublings * other, axis=0) for other in (points, doublings))
     if squares.sum() < 1e-9:
         return None
     slope = products.sum() / squares.sum()
     # One value an item, whose mean is the slope: answers to the same item are not independent.
-    return _effect(slope + (products - slope * squares) / squares.mean())
+    used = known.any(axis=0)
+    return _effect(np.where(used, slope + (products - slope * squares) / squares[used].mean(), np.nan), sources)
 
 
 def own_family_effect(
-    by_judge: Floats, judge: int, judge_families: Sequence[str], model_families: Sequence[str]
+    by_judge: Floats,
+    judge: int,
+    judge_families: Sequence[str],
+    model_families: Sequence[str],
+    sources: ArrayLike | None = None,
 ) -> Effect | None:
     """How much more than other families' judges one judge gives its own family, beyond its general leniency."""
     families = np.array(model_families)
@@ -45,7 +51,7 @@ def own_family_effect(
             gaps = by_judge[judge] - by_judge[other]
             yardstick = gaps[neutral if neutral.any() else ~own]
             contrasts.append(mean_present(gaps[own], axis=0) - mean_present(yardstick, axis=0))
-    return _effect(mean_present(np.array(contrasts), axis=0)) if contrasts else None
+    return _effect(mean_present(np.array(contrasts), axis=0), sources) if contrasts else None
 
 
 def _residuals(values: Floats) -> Floats:
@@ -54,9 +60,8 @@ def _residuals(values: Floats) -> Floats:
     return residuals
 
 
-def _effect(by_item: Floats) -> Effect | None:
-    by_item = by_item[~np.isnan(by_item)]
-    if len(by_item) < 3:
+def _effect(by_item: Floats, sources: ArrayLike | None) -> Effect | None:
+    if (n := int(np.sum(~np.isnan(by_item)))) < 3:
         return None
-    (points,), (p,) = paired_test(by_item[None])
-    return Effect(points=points, p=p, n=len(by_item))
+    (points,), (p,) = paired_test(by_item[None], sources=sources)
+    return Effect(points=points, p=p, n=n)

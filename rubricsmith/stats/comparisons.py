@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rubricsmith.records import Record
 from rubricsmith.stats.matrices import Floats, Indices, divide
 from rubricsmith.stats.means import estimate_means
 
 SIGNIFICANCE = 0.05
+# A model with less of the others' items is left unranked, or it would shrink the set that all are ranked on.
+_LEAST_COVERAGE = 0.75
 
 
 class Separability(Record):
@@ -37,27 +39,42 @@ class PairedTests:
         return Separability(pairs=pairs, separated=separated, share=separated / pairs if pairs else None)
 
 
-def compare_models(scores: Floats, groups: ArrayLike | None = None) -> PairedTests:
+def shared_items(present: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """From which model has a score on which item: the models that can be ranked, and the items that they all have."""
+    counts = present.sum(axis=1)
+    ranked, shared = np.zeros(len(present), dtype=bool), np.zeros(present.shape[1], dtype=bool)
+    for model in np.argsort(-counts, kind="stable"):
+        both = shared & present[model] if ranked.any() else present[model]
+        if counts[model] >= max(_LEAST_COVERAGE * counts.max(), 1) and both.sum() >= _LEAST_COVERAGE * shared.sum():
+            ranked[model], shared = True, both
+    return ranked, shared
+
+
+def compare_models(scores: Floats, groups: ArrayLike | None = None, sources: ArrayLike | None = None) -> PairedTests:
     labels = np.zeros(scores.shape[1]) if groups is None else np.asarray(groups)
     first, second = np.triu_indices(len(scores), 1)
     results = np.empty((3, len(first)))
     for model, own in enumerate(scores[:-1]):
         scored = ~np.isnan(own)
         differences = own[scored] - scores[model + 1 :, scored]
-        results[:2, first == model] = paired_test(differences, labels[scored])
+        results[:2, first == model] = paired_test(
+            differences, labels[scored], None if sources is None else np.asarray(sources)[scored]
+        )
         results[2, first == model] = np.sum(~np.isnan(differences), axis=1)
     tested = results[2] > 1
     difference, p, shared = results[:, tested]
     return PairedTests(first[tested], second[tested], difference, p, shared.astype(np.intp))
 
 
-def paired_test(differences: Floats, groups: ArrayLike | None = None) -> tuple[Floats, Floats]:
+def paired_test(
+    differences: Floats, groups: ArrayLike | None = None, sources: ArrayLike | None = None
+) -> tuple[Floats, Floats]:
     """Each row's mean, and the two-sided p of a t test that it is 0."""
-    means = estimate_means(differences, groups)
+    means = estimate_means(differences, groups, sources)
     error = np.linalg.norm(means.influence, axis=1)
     t = np.where(means.value == 0, 0, divide(np.abs(means.value), error, np.inf))
     # Three wins of one point each have no variance, but a coin gives such a run one time in four.
-    sign_test_limit = 2.0 ** (1 - np.sum(np.abs(differences) > 1e-12, axis=1))
+    sign_test_limit = 2.0 ** (1 - np.sum(np.abs(means.totals) > 1e-12, axis=1))
     return means.value, np.minimum(np.maximum(_t_tails(t, means.freedom), sign_test_limit), 1)
 
 

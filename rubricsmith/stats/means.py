@@ -1,4 +1,8 @@
-"""Means over items, with bootstrap intervals. With `groups`, one label an item, a mean is the mean of group means."""
+"""Means over items, with bootstrap intervals.
+
+With `groups`, one label an item, a mean is the mean of group means. Items with one label in `sources`, such as the
+translations of an instance, rise and fall together, so they count as one draw.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rubricsmith.records import Record
-from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
+from rubricsmith.stats.matrices import Floats, Indices, divide, mean_present, number_or_none
 
 CONFIDENCE = 0.95
 _RESAMPLES = 4000
@@ -28,17 +32,19 @@ class Means:
 
     value: Floats
     influence: Floats
-    """Rows × items. The squares of a row add up to the variance of its mean."""
+    """Rows × sources. The squares of a row add up to the variance of its mean."""
     freedom: Floats
     """That variance's degrees of freedom, by Welch and Satterthwaite."""
     effective_size: Floats
     """How many items of equal weight would be worth as much; 0 for a row with no score."""
+    totals: Floats
+    """Rows × sources: the sum of each source's scores."""
 
 
 def estimate_with_intervals(
-    scores: Floats, scale: tuple[float, float], groups: ArrayLike | None = None
+    scores: Floats, scale: tuple[float, float], groups: ArrayLike | None = None, sources: ArrayLike | None = None
 ) -> list[Estimate]:
-    means = estimate_means(scores, groups)
+    means = estimate_means(scores, groups, sources)
     rows = zip(means.value, bootstrap_intervals(means, scale), np.sum(~np.isnan(scores), axis=1), strict=True)
     return [
         Estimate(mean=number_or_none(mean), low=number_or_none(low), high=number_or_none(high), n=int(n))
@@ -46,34 +52,47 @@ def estimate_with_intervals(
     ]
 
 
-def estimate_means(scores: Floats, groups: ArrayLike | None = None) -> Means:
+def estimate_means(scores: Floats, groups: ArrayLike | None = None, sources: ArrayLike | None = None) -> Means:
     labels = np.zeros(scores.shape[1]) if groups is None else np.asarray(groups)
     names, group = np.unique(labels, return_inverse=True)
-    membership = (group[:, None] == np.arange(len(names))).astype(np.float64)
     present = ~np.isnan(scores)
-    filled = np.where(present, scores, 0)
-    sizes = present @ membership
+    totals, counts = np.where(present, scores, 0), present.astype(np.float64)
+    if sources is not None:
+        source = np.unique(np.asarray(sources), return_inverse=True)[1]
+        _, first, draw = np.unique(source * len(names) + group, return_index=True, return_inverse=True)
+        if len(first) < len(group):
+            totals, counts, group = _sum_by(totals, draw), _sum_by(counts, draw), group[first]
+    membership = (group[:, None] == np.arange(len(names))).astype(np.float64)
+    sizes, draws = counts @ membership, (counts > 0) @ membership
     group_count = np.count_nonzero(sizes, axis=1)[:, None]
-    group_means = divide(filled @ membership, sizes)
+    group_means = divide(totals @ membership, sizes)
     value = mean_present(group_means, axis=1)
 
     # A group of one shows no spread of its own. Its distance from the overall mean errs on the wide side.
-    alone = sizes == 1
+    alone = draws == 1
     centres = np.where(alone, value[:, None], group_means)
-    corrections = np.where(alone, divide(group_count, group_count - 1, 0), divide(1, sizes * (sizes - 1), 0))
-    weights = divide(np.sqrt(corrections), group_count, 0)
-    influence = np.where(present, (filled - centres[:, group]) * weights[:, group], 0)
+    corrections = np.where(alone, divide(group_count, group_count - 1, 0), divide(draws, draws - 1, 0))
+    weights = divide(np.sqrt(corrections), group_count * sizes, 0)
+    influence = np.where(counts > 0, (totals - counts * centres[:, group]) * weights[:, group], 0)
 
+    # Kish's effective size: sources of unequal size are worth fewer than their number.
+    worth = divide(sizes**2, counts**2 @ membership, 0)
     variances = influence**2 @ membership
-    freedom = divide(variances.sum(axis=1) ** 2, np.sum(variances**2 / np.maximum(sizes - 1, 1), axis=1), 1)
-    effective_size = divide(group_count[:, 0] ** 2, divide(1, sizes, 0).sum(axis=1), 0)
-    return Means(value, influence, np.minimum(freedom, np.maximum(sizes.sum(axis=1) - 1, 1)), effective_size)
+    freedom = divide(variances.sum(axis=1) ** 2, np.sum(variances**2 / np.maximum(worth - 1, 1), axis=1), 1)
+    effective_size = divide(group_count[:, 0] ** 2, divide(1, worth, 0).sum(axis=1), 0)
+    return Means(value, influence, np.minimum(freedom, np.maximum(draws.sum(axis=1) - 1, 1)), effective_size, totals)
+
+
+def _sum_by(values: Floats, places: Indices) -> Floats:
+    sums = np.zeros((len(values), places.max() + 1))
+    np.add.at(sums.T, places, values.T)
+    return sums
 
 
 def bootstrap_intervals(means: Means, scale: tuple[float, float], seed: int = 0) -> Floats:
-    """Rows × 2: each mean's 95% interval on a scale with these ends, or NaN where there are fewer than two scores."""
+    """Rows × 2: each mean's 95% interval on a scale with these ends, or NaN where there are fewer than two sources."""
     random = np.random.default_rng(seed)
-    # Each item is drawn a Poisson number of times, so that one product resamples every row, whatever it is missing.
+    # Each source is drawn a Poisson number of times, so that one product resamples every row, whatever it is missing.
     errors = np.zeros((len(means.value), _RESAMPLES))
     for start in range(0, means.influence.shape[1], _ITEMS_AT_ONCE):
         influence = means.influence[:, start : start + _ITEMS_AT_ONCE]

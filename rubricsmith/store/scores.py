@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 
 from sqlalchemy import Connection, bindparam, delete, insert, or_, select
@@ -19,6 +19,7 @@ class ScoreRow(SQLModel, table=True):
     instance_id: str = Field(primary_key=True)
     model: str = Field(primary_key=True)
     model_identity: str = Field(primary_key=True)
+    model_setup: str = Field(primary_key=True)
     judge: str = Field(primary_key=True)
     judge_identity: str = Field(primary_key=True)
     sample: int = Field(primary_key=True)
@@ -28,6 +29,8 @@ class ScoreRow(SQLModel, table=True):
     language: str
     model_family: str
     judge_family: str
+    judge_setup: str
+    outcome: str
     answer_hash: str
     answer_length: int
     score: float | None
@@ -53,10 +56,17 @@ class StoredScore:
     model: str
     model_identity: str
     """`provider:model id`, or `responses:name` for a model known only from a responses file."""
+    model_setup: str
+    """What tells apart models of one identity: a hash of their settings, or the path of the file that names them.
+    Empty where there is nothing to tell, or it was not recorded."""
     model_family: str
     judge: str
     judge_identity: str
     judge_family: str
+    judge_setup: str
+    """A hash of the judge, its settings and its prompts for this instance. Scores compare only where it is the same."""
+    outcome: str
+    """That of the `Answer`. No judge gave the 1 of a `failed` one."""
     sample: int
     score: float | None
     """None is an abstention."""
@@ -69,12 +79,15 @@ class StoredScore:
 
 _FIELDS = [field.name for field in fields(StoredScore)]
 _ANSWER = ("release", "protocol", "instance_id", "model", "model_identity")
+_SAME = {name: scores.c[name] == bindparam(name) for name in _FIELDS}
+_SAME_JUDGE = _SAME["judge"] & _SAME["judge_identity"]
+_SAME_ANSWER = _SAME["answer_hash"] & _SAME["content_hash"]
 _SUPERSEDED = delete(scores).where(
-    *(scores.c[name] == bindparam(name) for name in _ANSWER),
+    *(_SAME[name] for name in _ANSWER),
     or_(
-        (scores.c.judge == bindparam("judge")) & (scores.c.judge_identity == bindparam("judge_identity")),
-        scores.c.answer_hash != bindparam("answer_hash"),
-        scores.c.content_hash != bindparam("content_hash"),
+        _SAME["model_setup"] & (_SAME_JUDGE | ~_SAME_ANSWER),
+        # Where the set-up was not recorded, the same answer shows that it is the same model.
+        (scores.c.model_setup == "") & _SAME_JUDGE & _SAME_ANSWER,
     ),
 )
 
@@ -91,26 +104,38 @@ def save(connection: Connection, verdicts: Sequence[tuple[StoredScore, dict[str,
 
 
 def listing(connection: Connection, *, release: str | None = None) -> list[StoredScore]:
-    """Oldest first. A name that has stood for several models gets the identity added, so that they never merge."""
+    """Oldest first. A name that has stood for several models gets a suffix, so that they never merge."""
     query = select(*(scores.c[name] for name in _FIELDS)).order_by(scores.c.created_at, *scores.primary_key)
     if release is not None:
         query = query.where(scores.c.release == release)
-    models, judges = _labels(connection, "model"), _labels(connection, "judge")
+    models = _labels(
+        connection.execute(select(scores.c.model, scores.c.model_identity, scores.c.model_setup).distinct())
+    )
+    judges = _labels(
+        (*row, "") for row in connection.execute(select(scores.c.judge, scores.c.judge_identity).distinct())
+    )
     stored = [StoredScore(*row) for row in connection.execute(query)]
     if not models and not judges:
         return stored
     return [
         replace(
             score,
-            model=models.get((score.model, score.model_identity), score.model),
-            judge=judges.get((score.judge, score.judge_identity), score.judge),
+            model=models.get((score.model, score.model_identity, score.model_setup), score.model),
+            judge=judges.get((score.judge, score.judge_identity, ""), score.judge),
         )
         for score in stored
     ]
 
 
-def _labels(connection: Connection, role: str) -> dict[tuple[str, str], str]:
-    identities = defaultdict(list)
-    for name, identity in connection.execute(select(scores.c[role], scores.c[f"{role}_identity"]).distinct()):
-        identities[name].append(identity)
-    return {(name, one): f"{name} ({one})" for name, several in identities.items() if several[1:] for one in several}
+def _labels(bearers: Iterable[Sequence[str]]) -> dict[tuple[str, str, str], str]:
+    """For each name, identity and set-up whose name is shared: the name with what sets it apart."""
+    setups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, identity, setup in bearers:
+        setups[name][identity].append(setup)
+    labels = {}
+    for name, identities in setups.items():
+        for identity, several in identities.items():
+            for setup in several:
+                if marks := [identity] * (len(identities) > 1) + [setup or "earlier"] * (len(several) > 1):
+                    labels[name, identity, setup] = f"{name} ({', '.join(marks)})"
+    return labels

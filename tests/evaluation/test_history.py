@@ -1,16 +1,16 @@
 import pytest
 
-from rubricsmith.evaluation.history import abilities, saturated
+from rubricsmith.evaluation.history import abilities
 from rubricsmith.store import scores
 from tests.evaluation.benches import IDS, INSTANCES, configure, judging, release
 from tests.factories import make_instance
 
 
 def test_saturated_instances_are_those_that_every_model_aces(bench, cli, server):
-    assert saturated(bench).ids == []
+    assert bench.saturated().ids == []
     server.responder = judging(lambda call: 5 if INSTANCES[1].input in call.text or "worth 5" in call.last else 2)
     cli("evaluate", "--model", "strong", "weak")
-    found = saturated(bench)
+    found = bench.saturated()
     assert (found.ids, found.warnings) == ([IDS[1]], [])
 
 
@@ -18,7 +18,7 @@ def test_an_instance_that_a_model_has_not_met_is_not_saturated(bench, cli, serve
     server.responder = judging(lambda call: 5)
     cli("evaluate", "--model", "strong")
     cli("evaluate", "--model", "weak", "--capability", "reasoning")
-    found = saturated(bench)
+    found = bench.saturated()
     assert found.ids == [IDS[3]]
     assert "3 of 4" in found.warnings[0]
 
@@ -28,12 +28,12 @@ def test_different_judges_are_mixed_only_with_a_warning(bench, cli, server):
     server.responder = judging(lambda call: 2 if call.model == "judge-1" and "worth 2" in call.last else 5)
     cli("evaluate", "--model", "strong")
     cli("evaluate", "--model", "weak", "--judge", "judge_b")
-    mixed = saturated(bench)
+    mixed = bench.saturated()
     assert mixed.ids == IDS
     assert "different judges" in mixed.warnings[0]
 
     cli("evaluate", "--model", "weak")
-    shared = saturated(bench)
+    shared = bench.saturated()
     assert (shared.ids, shared.warnings) == ([], [])
 
 
@@ -49,7 +49,9 @@ def test_a_name_that_stood_for_two_models_keeps_them_apart(bench, cli, server):
 
 def test_abilities_are_known_once_there_are_enough_scores(bench, cli):
     cli("evaluate", "--model", "strong", "weak")
-    assert abilities(bench) == {}
+    assert abilities(bench.config.models.values(), bench.database.read(scores.listing)) == {}
     release(bench, map(make_instance, range(3, 19)))
     cli("evaluate", "--model", "strong", "weak")
-    assert abilities(bench) == pytest.approx({"compatible:strong-1": 5, "compatible:weak-1": 2})
+    assert abilities(bench.config.models.values(), bench.database.read(scores.listing)) == pytest.approx(
+        {"compatible:strong-1": 5, "compatible:weak-1": 2}
+    )

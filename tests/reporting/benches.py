@@ -1,22 +1,28 @@
 """Workspaces with made-up candidates, scores and costs."""
 
+import itertools
 import uuid
 
-from rubricsmith.candidates import Assessment, Origin
+from rubricsmith.candidates import Assessment, Origin, Source
 from rubricsmith.evaluation.plan import content_hash
 from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.store import candidates, ledger, scores
 from tests.factories import make_content
 
+_CLOCK = itertools.count()
 PASSED = dict.fromkeys(("screen", "verify", "probe", "panel"), "passed")
 
 
-def draft(workspace, seeds, *, drafter="x:writer", gates=PASSED, models=None, approve=True, **place):
+def draft(workspace, seeds, *, drafter="x:writer", gates=PASSED, models=None, approve=True, source=None, **place):
     """Adds a candidate for each seed, and returns their ids."""
     place = {"capability": "planning", "task": "travel_plan", "language": "en"} | place
     status = "filtered" if "failed" in gates.values() else "ready"
     assessment = Assessment(status=status, gates=gates, models=models or {})
-    origin = Origin(kind="drafted", drafter=drafter)
+    origin = Origin(
+        kind="localized" if source else "drafted",
+        drafter=drafter,
+        localized_from=source and Source(id=source, revision=1),
+    )
     new = [
         candidates.NewCandidate(**place, origin=origin, content=make_content(s), assessment=assessment) for s in seeds
     ]
@@ -28,6 +34,7 @@ def draft(workspace, seeds, *, drafter="x:writer", gates=PASSED, models=None, ap
 
 def grade(workspace, release, by_model, *, judge="judge", protocol="default", lengths=None, label=None):
     """Stores each model's scores, in the order of the release. A name's family is the part before its first dash."""
+    run = uuid.uuid4().hex
     instances = list(release.instances())
     verdicts = [
         scores.StoredScore(
@@ -40,16 +47,19 @@ def grade(workspace, release, by_model, *, judge="judge", protocol="default", le
             language=instance.language,
             model=model,
             model_identity=f"x:{model}",
+            model_setup="",
             model_family=model.partition("-")[0],
             judge=judge,
             judge_identity=f"x:{judge}",
             judge_family=judge.partition("-")[0],
+            judge_setup=judge,
+            outcome="complete",
             sample=0,
             score=score,
             answer_hash="answer",
             answer_length=lengths[model][place] if lengths else 100,
-            run="run",
-            created_at=0,
+            run=run,
+            created_at=next(_CLOCK),
         )
         for model, own in by_model.items()
         for place, (instance, score) in enumerate(zip(instances, own, strict=False))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from rubricsmith.store import blind_scores
@@ -100,10 +102,35 @@ def test_saturated_and_inverted_instances_are_named(workspace, release, report):
     assert [(s["id"], s["weakest"], s["strongest"]) for s in result["inverted"]] == [(ids[11], 4, 2)]
 
 
-def test_models_scored_by_different_judges_are_compared_only_with_a_warning(workspace, release, cli):
+def test_models_scored_by_different_judges_are_never_compared(workspace, release, report):
     grade(workspace, release, {"strong": STRONG}, judge="kind")
     grade(workspace, release, {"weak": WEAK}, judge="harsh")
-    assert "scored by different judges" in cli("report").err
+    result = report()
+    assert (list(means(result)), result["comparisons"]) == (["weak"], [])
+    assert result["set_aside"] == [{"model": "strong", "judges": ["kind"], "mean": 4.5, "n": 12}]
+    assert list(means(report("--judge", "kind"))) == ["strong"]
+
+
+def test_missing_the_hard_instances_gains_no_rank(workspace, release, report):
+    lucky, few = [*[4] * 9, None, None, None], [5, 5]
+    grade(workspace, release, {"steady": [*[4.5] * 9, 1, 1, 1], "lucky": lucky, "few": few})
+    result = report()
+    assert [(s["model"], s["mean"], s["n"], s["scored"], s["worst_rank"]) for s in result["leaderboard"]] == [
+        ("steady", 4.5, 9, 12, 1),
+        ("lucky", 4, 9, 9, 2),
+        ("few", 5, 2, 2, None),
+    ]
+    assert [score["mean"] for score in result["capabilities"][0]["scores"].values()] == [None, 4, 4.5]
+
+
+@pytest.mark.parametrize("sources_are_released", [True, False])
+def test_translations_of_one_instance_count_as_one_draw(workspace, report, sources_are_released):
+    for seed, source in enumerate(draft(workspace, range(4), approve=sources_are_released)):
+        for step, language in enumerate(("ko", "ja", "fr")):
+            (source,) = draft(workspace, [10 * (seed + 1) + step], language=language, source=source)
+    release = workspace.releases.create()
+    grade(workspace, release, {"strong": [4] * 16, "weak": [3] * 16})
+    assert report()["comparisons"][0]["p"] == 2 / 2**4
 
 
 def test_only_judges_of_every_model_count_unless_others_are_named(workspace, release, report):
@@ -113,8 +140,8 @@ def test_only_judges_of_every_model_count_unless_others_are_named(workspace, rel
     assert (means(result), result["jury"]) == ({"strong": 4, "weak": 2}, ["judge"])
     assert "not having scored every model: kind" in result["warnings"][0]
     result = report("--judge", "judge", "kind")
-    assert means(result) == {"strong": 4, "weak": 3.5}
-    assert "scored by different judges" in result["warnings"][0]
+    assert means(result) == {"weak": 3.5}
+    assert "not compared: strong" in result["warnings"][0]
 
 
 def test_a_model_scored_only_by_its_own_family_gets_a_warning(workspace, release, report):
@@ -181,9 +208,17 @@ def test_the_change_is_measured_on_unchanged_instances(workspace, successor, rep
     assert (change["separability_unchanged"]["share"], change["separability_new"]["share"]) == (0, 1)
 
 
-def test_a_change_of_judge_between_releases_gets_a_warning(workspace, successor, report):
+def test_a_change_of_judge_between_releases_is_no_change_of_the_model(workspace, successor, report):
     grade(workspace, successor, {"strong": [4] * 20}, judge="newer")
-    assert "Scores from different judges are compared" in report()["warnings"][0]
+    result = report()
+    assert (result["change"]["shifts"], "are not compared: strong" in result["warnings"][0]) == ([], True)
+
+
+def test_the_new_instances_are_counted_as_far_as_they_were_scored(workspace, successor, cli):
+    grade(workspace, successor, {"strong": [5] * 15, "weak": [1] * 15})
+    change = cli("report", "--json").json["change"]
+    assert (change["scored_unchanged"], change["scored_new"]) == (11, 4)
+    assert re.search(r"Together.* 15\s*\n", cli("report").out)
 
 
 def test_the_latest_evaluated_release_is_reported_unless_one_is_named(release, successor, report):

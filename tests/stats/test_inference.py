@@ -9,7 +9,7 @@ from benchmarks.intervals import DESIGNS, coverage, false_alarms
 from rubricsmith.stats import krippendorff_alpha
 from rubricsmith.stats.agreement import measure_agreement
 from rubricsmith.stats.comparisons import compare_models, holm, paired_test
-from rubricsmith.stats.means import bootstrap_intervals, estimate_means
+from rubricsmith.stats.means import bootstrap_intervals, estimate_means, estimate_with_intervals
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -100,3 +100,21 @@ def test_one_score_has_no_interval():
 def test_intervals_cover_and_tests_keep_their_level_in_simulation(design, shape):
     assert coverage(shape, DESIGNS[design], trials=400, seed=0) >= 0.94
     assert false_alarms(shape, DESIGNS[design], trials=2000, seed=0) <= 0.06
+
+
+def test_copies_of_an_item_leave_the_interval_and_the_test_as_they_were():
+    scores = np.random.default_rng(0).integers(1, 6, (2, 30)).astype(float)
+    copies, sources = np.repeat(scores, 4, axis=1), np.repeat(np.arange(30), 4)
+    for alone, copied in zip(
+        estimate_with_intervals(scores, (1, 5)), estimate_with_intervals(copies, (1, 5), sources=sources), strict=True
+    ):
+        assert (copied.low, copied.high) == pytest.approx((alone.low, alone.high))
+    assert compare_models(copies, sources=sources).p == pytest.approx(compare_models(scores).p)
+
+
+def test_intervals_cover_the_mean_when_sources_have_unequal_numbers_of_translations():
+    random = np.random.default_rng(0)
+    sources = np.repeat(np.arange(30), random.choice([1, 1, 8], 30))
+    scores = random.integers(2, 5, (400, 30))[:, sources] + random.uniform(-0.5, 0.5, (400, len(sources)))
+    estimates = estimate_with_intervals(scores, (1, 5), sources=sources)
+    assert 0.93 <= np.mean([estimate.low <= 3 <= estimate.high for estimate in estimates]) <= 0.99

@@ -64,16 +64,16 @@ def change(change: Change) -> Section:
     ]
     tables = []
     if rows:
-        note = "The instances are the same, so a change comes from the model or the judge."
+        note = "The instances and the judging are the same, so a change comes from the model or from sampling."
         headings = columns("Model", change.previous, "Now", "Change", "Instances")
         tables.append(Table(headings, rows, "Scores on unchanged instances", note))
     else:
-        summary += " No model has scores on unchanged instances in both releases."
+        summary += " No model was judged alike on unchanged instances in both releases."
     if change.separability_new.pairs:
         parts = [
-            ("Unchanged", change.unchanged, change.separability_unchanged),
-            ("Added or edited", change.added + change.edited, change.separability_new),
-            ("Together", change.unchanged + change.added + change.edited, change.separability),
+            ("Unchanged", change.scored_unchanged, change.separability_unchanged),
+            ("Added or edited", change.scored_new, change.separability_new),
+            ("Together", change.scored_unchanged + change.scored_new, change.separability),
         ]
         tables.append(_separability_table("Set", parts, "Did the new instances help?"))
     return Section("Change from the previous release", summary, tables)

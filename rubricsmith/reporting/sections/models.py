@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from rubricsmith.languages import language_name
+from rubricsmith.phrasing import counted
 from rubricsmith.reporting.grid import SCALE
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
@@ -31,19 +32,31 @@ def leaderboard(report: Report) -> Section:
             Cell(s.model, tags=_marks(s)),
             Cell(figure(s.mean), strong=True),
             plot(s),
-            *cells(span(s.low, s.high), _ranks(s), f"{s.n:,}", f"{s.abstained:,}"),
+            *cells(span(s.low, s.high), _ranks(s), f"{s.n:,}", f"{s.failed:,}", f"{s.abstained:,}"),
         ]
         for s in report.leaderboard
     ]
     axis = Column("", ticks=[str(tick) for tick in range(left, right + 1)])
-    headings = [*columns("Model", "Score"), axis, *map(Column, ("95% interval", "Rank", "Scored", "Abstained"))]
-    note = "Rank spans the places that the paired tests leave open. Answers on which the jury abstained are in no mean."
+    headings = [
+        *columns("Model", "Score"),
+        axis,
+        *map(Column, ("95% interval", "Rank", "Instances", "No answer", "Abstained")),
+    ]
+    note = (
+        "Ranked models are scored on the instances that they share. Rank spans the places that the paired tests leave "
+        "open. Giving no answer scores 1; answers on which the jury abstained are in no mean."
+    )
     if any(map(_marks, report.leaderboard)):
         note += (
-            " A model that drafted instances, or filtered them as a critic, panel model or judge, helped to shape its "
-            "own test; the marks count those instances."
+            " A model that drafted instances, or tested them as a critic, panel model or judge, helped to shape its "
+            "own test."
         )
-    return Section("Leaderboard", _describe_lead(report), [Table(headings, rows, note=note)])
+    tables = [Table(headings, rows, note=note)]
+    if report.set_aside:
+        rows = [cells(s.model, ", ".join(s.judges), figure(s.mean), f"{s.n:,}") for s in report.set_aside]
+        note = "These scores cannot be compared with those above or with each other. Evaluate the models again."
+        tables.append(Table(columns("Model", "Judges", "Score", "Instances"), rows, "Judged differently", note))
+    return Section("Leaderboard", _describe_lead(report), tables)
 
 
 def paired_tests(report: Report) -> Section:
@@ -103,31 +116,31 @@ def _heat_map(report: Report, parts: Sequence[Breakdown], label: Callable[[str],
 
 
 def _describe_lead(report: Report) -> str:
-    first, *rest = report.leaderboard
-    if first.mean is None:
+    ranked = [standing for standing in report.leaderboard if standing.best_rank]
+    if not ranked:
         return "No answer has a score: the jury abstained on every one."
+    first, *rest = ranked
     opening = f"{first.model} {'leads with' if rest else 'scores'} {figure(first.mean)}."
-    if len(counts := {standing.n for standing in report.leaderboard}) > 1 and min(counts) < 0.9 * max(counts):
-        return (
-            f"The models were scored on different instances ({min(counts):,} to {max(counts):,} each), so their means "
-            "cannot be ranked. The paired tests use only the instances that two models share."
-        )
+    if unranked := len(report.leaderboard) - len(ranked):
+        opening = f"{counted(unranked, 'model')} cannot be ranked, for lack of scores on the same instances. {opening}"
     beaten = {pair.b for pair in report.comparisons if pair.a == first.model and pair.p_adjusted < SIGNIFICANCE}
-    rivals = [standing.model for standing in rest if standing.n and standing.model not in beaten]
+    rivals = [standing.model for standing in rest if standing.model not in beaten]
     if rivals:
         named = ", ".join(rivals) if len(rivals) <= 4 else f"{len(rivals)} of the others"
         return f"{opening} These instances do not show it to be better than {named}."
-    return f"{opening} Its lead over every other model is beyond chance." if beaten else opening
+    return f"{opening} Its lead over every other ranked model is beyond chance." if beaten else opening
 
 
 def _marks(standing: Standing) -> list[str]:
-    counts = {"drafted": standing.drafted, "filtered": standing.filtered}
-    return [f"{role} {count:,}" for role, count in counts.items() if count]
+    counts = {"drafted": standing.drafted, "helped test": standing.filtered}
+    return [f"{role} {counted(count, 'instance')}" for role, count in counts.items() if count]
 
 
 def _ranks(standing: Standing) -> str:
     best, worst = standing.best_rank, standing.worst_rank
-    return figure(best, "d") if best == worst else f"{best}–{worst}"
+    if best is None:
+        return "unranked"
+    return str(best) if best == worst else f"{best}–{worst}"
 
 
 def _lead(model: str, pair: Comparison | None) -> Cell:

@@ -83,10 +83,13 @@ def show_evaluation(evaluation: Evaluation) -> None:
 
 
 def _summary(evaluation: Evaluation) -> Group:
-    table = _table("Model", "Score", "Scored", "Abstained", *["Unfinished"] * bool(evaluation.unfinished))
-    for standing in evaluation.standings():
-        counts = (standing.scored, standing.abstained, *[standing.unfinished] * bool(evaluation.unfinished))
-        table.add_row(plain(standing.model), f"{standing.score:.2f}" if standing.score else "-", *map(str, counts))
+    table = _table(
+        "Model", "Score", "Scored", "No answer", "Refused", "Abstained", *["Unfinished"] * bool(evaluation.unfinished)
+    )
+    standings = evaluation.standings()
+    for one in standings:
+        counts = (one.scored, one.failed, one.refused, one.abstained, *[one.unfinished] * bool(evaluation.unfinished))
+        table.add_row(plain(one.model), f"{one.score:.2f}" if one.score else "-", *map(str, counts))
     plan = evaluation.plan
     subject = f"Release {plan.release_label}" if plan.release else "The file's own instances"
     mean = "capability means" if plan.protocol.mean_of_capabilities else "instances"
@@ -99,6 +102,12 @@ def _summary(evaluation: Evaluation) -> Group:
         if verdict.score is None
     )
     notes = [f"Abstentions by {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
+    failures = Counter(graded.answer.reason for graded in evaluation.graded if graded.answer.outcome == "failed")
+    notes += [f"Scored 1 for giving no answer: {reason} ({count})" for reason, count in failures.items()]
+    if any(one.compared < one.scored for one in standings):
+        notes.append(f"Instances that the ranked models share, and are scored on: {standings[0].compared:,}")
+    if unranked := [one.model for one in standings if one.scored and not one.ranked]:
+        notes.append(f"Not ranked, for lack of scores on the same instances: {', '.join(unranked)}")
     if cut_off := sum(graded.answer.outcome == "cut_off" for graded in evaluation.graded):
         notes.append(f"Answers cut off at their token limit: {cut_off}")
     notes.append(f"New calls: {evaluation.calls:,} ({dollars(evaluation.cost_usd)})")
