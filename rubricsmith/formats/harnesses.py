@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rubricsmith.instances import Instance
+from rubricsmith.judging import replies
 from rubricsmith.judging.scorers import RubricScorer
 from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.releases.documents import export_readme
@@ -28,8 +29,8 @@ def write(folder: Path, harness: Harness, release: Release, prompts: PromptLibra
         if source.stem == CARD:
             text = export_readme(release, text)
         (folder / source.stem).write_text(text, encoding="utf-8", newline="\n")
-    if harness != "promptfoo":
-        shutil.copyfile(HARNESS_FILES / "rubric_grading.py.txt", folder / "rubric_grading.py")
+    shutil.copyfile(HARNESS_FILES / "rubric_grading.py.txt", folder / "rubric_grading.py")
+    shutil.copyfile(replies.__file__, folder / "replies.py")
 
 
 def _row(instance: Instance, sha256: str, prompts: PromptLibrary) -> dict[str, Any]:

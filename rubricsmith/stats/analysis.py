@@ -9,7 +9,7 @@ import numpy as np
 from rubricsmith.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
 from rubricsmith.stats.agreement import Agreement, krippendorff_alpha, measure_agreement
-from rubricsmith.stats.comparisons import Separability, compare_models
+from rubricsmith.stats.comparisons import LEAST_COVERAGE, Separability, compare_models
 from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
 from rubricsmith.stats.means import Estimate, estimate_with_intervals
 from rubricsmith.stats.selection import item_discrimination
@@ -57,6 +57,10 @@ class ItemSummary(Record):
 
 class ModelSummary(Estimate):
     model: str
+    ability: float | None
+    """The mean that it would have over all items. Missing the hard ones raises its mean, but not this."""
+    ranked: bool
+    """False when it has too few of the items."""
 
 
 class JudgePair(Agreement):
@@ -127,14 +131,18 @@ def uneven_coverage(scores: Floats) -> list[str]:
         return []
     return [
         f"Models that lack some scores: {partial:,} of {len(scores):,}. "
-        "A mean covers what the model was scored on, and a paired test what both were."
+        "A mean covers what the model was scored on, and a paired test what both were. The order allows for that."
     ]
 
 
 def _summarise_models(table: ScoreTable, scores: Floats) -> list[ModelSummary]:
     estimates = estimate_with_intervals(scores, (table.scale.lowest, table.scale.highest))
-    models = [ModelSummary(model=model, **dict(own)) for model, own in zip(table.models, estimates, strict=True)]
-    return sorted(models, key=lambda model: np.inf if model.mean is None else -model.mean)
+    enough = max(LEAST_COVERAGE * max((own.n for own in estimates), default=0), 1)
+    models = [
+        ModelSummary(model=model, ability=number_or_none(ability), ranked=own.n >= enough, **dict(own))
+        for model, own, ability in zip(table.models, estimates, model_abilities(scores), strict=True)
+    ]
+    return sorted(models, key=lambda model: (not model.ranked, np.inf if model.ability is None else -model.ability))
 
 
 def _summarise_items(table: ScoreTable, scores: Floats) -> list[ItemSummary]:

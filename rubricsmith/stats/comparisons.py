@@ -11,7 +11,7 @@ from rubricsmith.stats.means import estimate_means
 
 SIGNIFICANCE = 0.05
 # A model with less of the others' items is left unranked, or it would shrink the set that all are ranked on.
-_LEAST_COVERAGE = 0.75
+LEAST_COVERAGE = 0.75
 
 
 class Separability(Record):
@@ -45,7 +45,7 @@ def shared_items(present: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray
     ranked, shared = np.zeros(len(present), dtype=bool), np.zeros(present.shape[1], dtype=bool)
     for model in np.argsort(-counts, kind="stable"):
         both = shared & present[model] if ranked.any() else present[model]
-        if counts[model] >= max(_LEAST_COVERAGE * counts.max(), 1) and both.sum() >= _LEAST_COVERAGE * shared.sum():
+        if counts[model] >= max(LEAST_COVERAGE * counts.max(), 1) and both.sum() >= LEAST_COVERAGE * shared.sum():
             ranked[model], shared = True, both
     return ranked, shared
 

@@ -1,10 +1,8 @@
 import csv
 import json
-import runpy
 
 import pytest
 
-from rubricsmith.formats.harnesses import HARNESS_FILES
 from tests.factories import make_workspace
 from tests.releases.helpers import awkward_instances, files_in, fill
 
@@ -57,22 +55,3 @@ def test_a_folder_is_written_over_only_if_it_is_the_same_kind_of_export(export, 
     for format, name in (("inspect", "mine"), ("csv", "mine"), ("lm-eval", "x"), ("jsonl", "bench/releases/1.0.0/a")):
         assert export(format, name).code == 2
     assert files_in(tmp_path / "mine") == {"README.md": b"Mine."}
-
-
-@pytest.mark.parametrize(
-    ("reply", "score"),
-    [
-        ('{"feedback": "Good.", "score": 4}', 4),
-        ('```json\n{"score": "2", "feedback": "No 5."}\n```', 2),
-        ("Fine.\n\n**Score:** 3", 3),
-        ("Fine. [RESULT] 1", 1),
-        ('{"feedback": "Good.", "score": 10}', None),
-        ('{"feedback": "Good.", "score": true}', None),
-        ("Score: 4.5", None),
-        ("It asks for [RESULT] 5", None),
-        ("", None),
-    ],
-)
-def test_the_exported_grader_reads_a_score_or_abstains(reply, score):
-    grading = runpy.run_path(str(HARNESS_FILES / "rubric_grading.py.txt"))
-    assert grading["read_score"](reply, "Give this [RESULT] 5") == score

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.loopback import Answer
 from tests.releases.helpers import awkward_instances
 
 pytestmark = pytest.mark.interop
@@ -116,3 +117,51 @@ def test_promptfoo_grades_by_the_rubric(exported, tool, server, judge, tmp_path)
     assert {id: result["namedScores"].get("score") for id, result in results.items()} == EXPECTED
     assert [results[id]["success"] for id in EXPECTED] == [False, False, True, True, False, False]
     assert report["prompts"][0]["metrics"]["namedScores"]["mean_score"] == 3
+
+
+@pytest.fixture
+def unusual(server, judge):
+    """Replies that are not plain answers, a judge that can tell what it was shown, and the scores that they earn."""
+    cases = [
+        (Answer("Paris.", reasoning="A secret."), 4),
+        ("<think>A secret.</think>Paris.", 4),
+        ("<item><thought>hi</thought></item>", 3),
+        (Answer("", "cut_off", reasoning="A secret."), 1),
+        (Answer("I will not.", "refusal"), 5),
+        (Answer("", "refusal"), 5),
+    ]
+    worth = {"secret": 2, "declined": 5, "<item><thought>": 3, "Paris.": 4}
+
+    def respond(call):
+        if call.model == "answerer":
+            return cases[[instance.input for instance in INSTANCES].index(call.last)][0]
+        return json.dumps({"score": next((score for word, score in worth.items() if word in call.last), 2)})
+
+    server.responder = respond
+    return {instance.id: score for instance, (_, score) in zip(INSTANCES, cases, strict=True)}
+
+
+def test_inspect_grades_refusals_and_never_reasoning(exported, tool, server, unusual, tmp_path):
+    tool(
+        *("inspect/bin/inspect", "eval", "task.py", "--model", "openai-api/local/answerer"),
+        *("--model-role", "grader=openai-api/local/judge", "--log-dir", tmp_path / "logs", "--log-format", "json"),
+        cwd=exported("inspect"),
+        LOCAL_BASE_URL=server.url,
+        LOCAL_API_KEY="test-key",
+    )
+    log = json.loads(next((tmp_path / "logs").glob("*test-bench*.json")).read_text())
+    assert {sample["id"]: sample["scores"]["rubric"]["value"] for sample in log["samples"]} == unusual
+
+
+def test_promptfoo_grades_refusals_and_never_reasoning(exported, tool, server, judge, unusual, tmp_path):
+    tool(
+        *("promptfoo/node_modules/.bin/promptfoo", "eval", "--no-cache", "--no-share", "-o", tmp_path / "out.json"),
+        cwd=exported("promptfoo"),
+        codes=(100,),
+        MODEL="answerer",
+        OPENAI_BASE_URL=server.url,
+        OPENAI_API_KEY="test-key",
+        **judge,
+    )
+    results = json.loads((tmp_path / "out.json").read_text())["results"]["results"]
+    assert {result["testCase"]["description"]: result["namedScores"].get("score") for result in results} == unusual

@@ -21,6 +21,8 @@ _READABLE = [
     ("I lean to [RESULT] 2 {\n</think>\n\nGood. [RESULT] 4", 4),
     ('{"feedback": "It ends with </think> [RESULT] 5", "score": 1}', 1),
     ('Here you are:\n```json\n{"feedback": "a } b", "Score": 3.0}\n```\nHope that helps.', 3),
+    ("Fine.\n\n**Score:** 3", 3),
+    ('```json\n{"score": "2", "feedback": "No 5."}\n```', 2),
     ("Score: 3 sur 5", 3),
     ("[RESULT] 2점", 2),
     ("Score: 4 (good)", 4),

@@ -119,3 +119,15 @@ def test_elitrs_published_correlations_are_reproduced(cli, shared_data, tmp_path
     pairs = cli("analyze", shared_data / "elitr" / "scores.csv", "--json", at=tmp_path).json["judge_pairs"]
     with_gold = {pair["b"]: round(pair["pearson"], 2) for pair in pairs if pair["a"] == "gold-human"}
     assert (with_gold["gpt-4"], with_gold["prometheus"]) == (0.82, 0.24)
+
+
+def test_a_model_gains_no_place_by_missing_the_hard_items(cli, tmp_path):
+    given = {"steady": [5, 5, 5, 1], "lucky": [4.5, 4.5, 4.5], "few": [5]}
+    rows = [f"q{item},{model},j,{score}" for model, own in given.items() for item, score in enumerate(own)]
+    (tmp_path / "scores.csv").write_text("\n".join(["item,model,judge,score", *rows]))
+    models = cli("analyze", tmp_path / "scores.csv", "--json").json["models"]
+    assert [(row["model"], row["mean"], row["ranked"]) for row in models] == [
+        ("steady", 4, True),
+        ("lucky", 4.5, True),
+        ("few", 5, False),
+    ]

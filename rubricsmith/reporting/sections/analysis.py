@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rubricsmith.phrasing import counted
-from rubricsmith.reporting.layout import Section, Table, cells, columns, figure, span
+from rubricsmith.reporting.layout import Cell, Section, Table, cells, columns, figure, span
 from rubricsmith.stats.agreement import Agreement
 from rubricsmith.stats.analysis import Analysis
 from rubricsmith.stats.comparisons import Separability
@@ -28,7 +28,13 @@ def lay_out_analysis(analysis: Analysis, *, every_row: bool) -> list[Section]:
 
     models, models_note = ends(analysis.models)
     items, items_note = ends(sorted(analysis.items, key=lambda item: -item.discrimination))
-    model_rows = [cells(m.model, figure(m.mean, ".3f"), span(m.low, m.high, ".3f"), f"{m.n:,}") for m in models]
+    model_rows = [
+        [
+            Cell(m.model, tags=[] if m.ranked else ["unranked"]),
+            *cells(figure(m.mean, ".3f"), span(m.low, m.high, ".3f"), f"{m.n:,}", figure(m.ability, ".3f")),
+        ]
+        for m in models
+    ]
     item_rows = [cells(i.item, figure(i.discrimination), figure(i.difficulty), f"{i.n:,}") for i in items]
     judges = [(f"{pair.a} and {pair.b}", pair) for pair in analysis.judge_pairs]
     scale = analysis.scale
@@ -37,7 +43,7 @@ def lay_out_analysis(analysis: Analysis, *, every_row: bool) -> list[Section]:
             "Models",
             f"{counted(analysis.rows.used, 'score')} from {scale.lowest:g} to {scale.highest:g}, "
             f"{_SCALES[scale.source]}. {describe_separability(analysis.separability)}",
-            [Table(columns("Model", "Mean", "95% interval", "Items"), model_rows, note=models_note)],
+            [Table(columns("Model", "Mean", "95% interval", "Items", "Expected on all"), model_rows, note=models_note)],
         ),
         Section(
             "Items",
