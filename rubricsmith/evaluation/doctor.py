@@ -118,6 +118,6 @@ async def _try_judge(workspace: "Workspace", gateway: "Gateway", name: str) -> C
 
 
 def _advice(gateway: "Gateway", name: str) -> str:
-    if gateway.models[name].judge_style == "checklist":
+    if gateway.models[name].is_small:
         return "Use a stronger judge."
     return f'Use a stronger judge, or set judge_style = "checklist" under [models.{name}].'

@@ -13,6 +13,9 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
+_LONGEST_LINE = 2000
+"""How far a line is read around a match, so that the time stays linear."""
+
 # Answers
 
 _DECLINED = "(The model declined to answer.)"
@@ -132,7 +135,8 @@ def _is_latex(escape: re.Match[str]) -> bool:
 
 
 def _is_in_formula(text: str, start: int, end: int) -> bool:
-    line_before, line_after = text[:start].rpartition("\\n")[2], text[end:].partition("\\n")[0]
+    line_before = text[max(start - _LONGEST_LINE, 0) : start].rpartition("\\n")[2]
+    line_after = text[end : end + _LONGEST_LINE].partition("\\n")[0]
     return line_before.count("$") % 2 == 1 and "$" in line_after
 
 
@@ -178,15 +182,20 @@ _SECOND_ITEM = re.compile(r"^[ \t*#]*2(?:[ .):*]|$)", re.MULTILINE)
 # Other scales have too many wordings to list, so this lists what may follow a score on ours.
 _AFTER_SCORE = re.compile(
     rf"[*_`\"'\])]{{0,4}}{_UNIT}(?: ?\(?{_OUT_OF} ?(?:5(?:\.0)?|five){_UNIT}\)?)?"
-    r"(?: ?\((?![^()]*(?:of|scale|max))[^\d()]+\))?"
+    rf"(?: ?\((?!(?i:{_OUT_OF})\b|[^()]*(?:of|scale|max))[^\d()]+\))?"
     r"[*_`\"'\])]{0,4}(?:です|입니다)?"
     r"(?:\s*\Z|[.,;:!。、](?!\d)|\s*[}<]| ?[—–] ?(?=[^\d\s])| [-–—] (?=\D|\d+ [a-z]{4})"
-    r"| (?=[A-Z][a-z]|I |because |since ))"
+    rf"| (?!(?i:{_OUT_OF})\b)(?=[A-Z][a-z]|I |because |since ))"
 )
 # A number that counts something ("2 steps") or points to it ("step 2") is no second score.
 _BARE_NUMBER = re.compile(
     r"(?<![\w.,])(?<![Ss]tep )(?<![Ii]tem )(?<![Ll]ine )(?<![Pp]art )(\d+)"
     r"(?:[点점分]|(?![\w%]|[.,]\d|-\w| (?!is |to )[^\W\d]))"
+)
+# Too loose to be read as the verdict, but enough to contradict one.
+_IN_PASSING = re.compile(
+    r"\bI(?:'d|'ll| would| will)? (?:give|rate|score|award) (?:it|this|the (?:answer|response)) (?:an? )?(?:score of )?"
+    r"(\d+)\b(?![^.\n]{0,40}\b(?:if|for|but|were|had)\b)"
 )
 _SCALE = re.compile(
     r"scale (?:of |from )?\(?\d ?(?:to|[-–]) ?(\d+)|\b\d ?(?:to|[-–]) ?(\d+) scale|\b(\d+|ten)[- ]point scale"
@@ -196,7 +205,6 @@ _SCALE = re.compile(
 _SCALE_KEYS = ("scale", "max", "max_score", "out_of")
 _CLOSING_MARKS = re.compile(r"[\s.。*_`\"\])}]*\Z")
 _TRAILING_RESULT = re.compile(r"\[RESULT\] ?\d\Z")
-_LONGEST_LINE = 500
 
 
 class Reading(NamedTuple):
@@ -250,7 +258,8 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Reading:
         return Reading(None, text, "the reply's JSON is unfinished or malformed")
     if _other_scales(text) - _other_scales(answer):
         return Reading(None, text, _OUT_OF_RANGE)
-    return _agreed({entry.score for entry in own}, text)
+    in_passing = set(_IN_PASSING.findall(text)) - set(_IN_PASSING.findall(answer))
+    return _agreed({entry.score for entry in own} | {int(number[:9]) for number in in_passing}, text)
 
 
 def plain(text: str) -> str:
@@ -328,7 +337,7 @@ def _score(match: re.Match[str], until: int, *, alone: bool) -> int | None:
     after = _AFTER_SCORE.match(rest)
     if value not in (1, 2, 3, 4, 5) or after is None:
         return None
-    if alone and any(int(number) != value for number in _BARE_NUMBER.findall(rest[after.end() :])):
+    if alone and any(float(number) != value for number in _BARE_NUMBER.findall(rest[after.end() :])):
         return None
     return int(value)
 
