@@ -32,7 +32,7 @@ def judged_alike(stored: Sequence[StoredScore], jury: Collection[str] = ()) -> t
     for score in current:
         asked[score.model, score.content_hash].add(score.judge)
     seated = set(jury) or _default_jury(current, asked.values())
-    wanted = defaultdict(set)
+    wanted: dict[str, set[str]] = defaultdict(set)
     for (_, content), judges in asked.items():
         wanted[content] |= judges & seated
     alike = {(model, content) for (model, content), judges in asked.items() if set() < wanted[content] <= judges}

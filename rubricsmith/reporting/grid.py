@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricsmith.evaluation.history import judged_alike
+from rubricsmith.stats.analysis import uneven_judging
 from rubricsmith.stats.comparisons import PairedTests, compare_models, shared_items
 from rubricsmith.stats.matrices import Floats
 from rubricsmith.store.scores import StoredScore
@@ -55,9 +56,11 @@ class Grid:
             place = judges[score.judge], models[score.model], self.columns[score.instance_id, score.content_hash]
             self.asked[place] = True
             self.lengths[place[1:]] = score.answer_length
+            if score.score is None:
+                continue
             if score.outcome == "failed":
                 self.failed[place[1:]] = True
-            elif score.score is not None:
+            else:
                 samples[place].append(score.score)
         self.by_judge = np.full(shape, np.nan)
         """Judges × models × instances: the median of each judge's samples."""
@@ -72,6 +75,10 @@ class Grid:
     def scores(self) -> Floats:
         """Models × instances: the jury's median, and NaN where it gave no score."""
         verdicts = self.by_judge[self.seated]
+        if uneven_judging(self.jury, self.models, verdicts):
+            # A harsh judge that abstains on one model would lift it, so a judge counts for all models or for none.
+            present = ~np.isnan(verdicts)
+            verdicts = np.where((present == present.any(axis=0)).all(axis=1, keepdims=True), verdicts, np.nan)
         scores = np.where(self.failed, SCALE[0], np.nan)
         scored = ~np.isnan(verdicts).all(axis=0)
         if scored.any():

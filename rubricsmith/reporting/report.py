@@ -119,7 +119,10 @@ def _coverage(grid: Grid) -> list[str]:
 def _warnings(basis: Basis) -> list[str]:
     grid, release = basis.grid, basis.release
     warnings = [
-        *uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated]),
+        *(
+            f"{uneven} On each instance, only the judges that scored every model count."
+            for uneven in uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated])
+        ),
         *_coverage(grid),
         *own_family_warnings(grid),
     ]

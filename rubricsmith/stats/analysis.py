@@ -9,7 +9,7 @@ import numpy as np
 from rubricsmith.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
 from rubricsmith.stats.agreement import Agreement, krippendorff_alpha, measure_agreement
-from rubricsmith.stats.comparisons import LEAST_COVERAGE, Separability, compare_models
+from rubricsmith.stats.comparisons import Separability, compare_models, shared_items
 from rubricsmith.stats.matrices import Floats, divide, mean_present, number_or_none
 from rubricsmith.stats.means import Estimate, estimate_with_intervals
 from rubricsmith.stats.selection import item_discrimination
@@ -60,7 +60,7 @@ class ModelSummary(Estimate):
     ability: float | None
     """The mean that it would have over all items. Missing the hard ones raises its mean, but not this."""
     ranked: bool
-    """False when it has too few of the items."""
+    """False when it has too few of the others' items and judges."""
 
 
 class JudgePair(Agreement):
@@ -84,19 +84,22 @@ class Analysis(Record):
 def analyze(table: ScoreTable) -> Analysis:
     scores = mean_present(table.scores, axis=0)
     ratings = table.scores.reshape(len(table.judges), -1)
+    uneven = uneven_judging(table.judges, table.models, table.scores)
+    # Judges differ in leniency, so where models had different ones, they are compared only within a judge.
+    comparable = table.scores if uneven else scores[None]
     return Analysis(
         rows=table.rows,
         scale=table.scale,
-        separability=compare_models(scores).separability,
+        separability=compare_models(comparable).separability,
         alpha=krippendorff_alpha(ratings),
         judge_pairs=compare_judges(table.judges, ratings),
-        models=_summarise_models(table, scores),
+        models=_summarise_models(table, scores, np.hstack(list(comparable))),
         items=_summarise_items(table, scores),
         warnings=[
             *_row_warnings(table.rows),
             *_name_warnings(table),
             *uneven_coverage(scores),
-            *uneven_judging(table.judges, table.models, table.scores),
+            *(f"{warning} The order and the tests compare them only within a judge." for warning in uneven),
         ],
     )
 
@@ -116,7 +119,7 @@ def uneven_judging(judges: list[str], models: list[str], scores: Floats) -> list
     scored = np.flatnonzero(counts.any(axis=0))
     shares = counts[:, scored] / counts[:, scored].sum(axis=0)
     return [
-        f"Models were scored by different judges, so their means may not compare: {judge} gave "
+        f"Models were scored by different judges: {judge} gave "
         f"{share.max():.0%} of the scores of {models[scored[share.argmax()]]} "
         f"and {share.min():.0%} of those of {models[scored[share.argmin()]]}."
         for judge, share in zip(judges, shares, strict=True)
@@ -135,12 +138,12 @@ def uneven_coverage(scores: Floats) -> list[str]:
     ]
 
 
-def _summarise_models(table: ScoreTable, scores: Floats) -> list[ModelSummary]:
+def _summarise_models(table: ScoreTable, scores: Floats, comparable: Floats) -> list[ModelSummary]:
     estimates = estimate_with_intervals(scores, (table.scale.lowest, table.scale.highest))
-    enough = max(LEAST_COVERAGE * max((own.n for own in estimates), default=0), 1)
+    ranked, _ = shared_items(~np.isnan(comparable))
     models = [
-        ModelSummary(model=model, ability=number_or_none(ability), ranked=own.n >= enough, **dict(own))
-        for model, own, ability in zip(table.models, estimates, model_abilities(scores), strict=True)
+        ModelSummary(model=model, ability=number_or_none(ability), ranked=bool(fits), **dict(own))
+        for model, own, ability, fits in zip(table.models, estimates, model_abilities(comparable), ranked, strict=True)
     ]
     return sorted(models, key=lambda model: (not model.ranked, np.inf if model.ability is None else -model.ability))
 

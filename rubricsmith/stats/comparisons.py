@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rubricsmith.records import Record
-from rubricsmith.stats.matrices import Floats, Indices, divide
+from rubricsmith.stats.matrices import Floats, Indices, divide, mean_present
 from rubricsmith.stats.means import estimate_means
 
 SIGNIFICANCE = 0.05
 # A model with less of the others' items is left unranked, or it would shrink the set that all are ranked on.
-LEAST_COVERAGE = 0.75
+_LEAST_COVERAGE = 0.75
 
 
 class Separability(Record):
@@ -45,18 +45,22 @@ def shared_items(present: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray
     ranked, shared = np.zeros(len(present), dtype=bool), np.zeros(present.shape[1], dtype=bool)
     for model in np.argsort(-counts, kind="stable"):
         both = shared & present[model] if ranked.any() else present[model]
-        if counts[model] >= max(LEAST_COVERAGE * counts.max(), 1) and both.sum() >= LEAST_COVERAGE * shared.sum():
+        if counts[model] >= max(_LEAST_COVERAGE * counts.max(), 1) and both.sum() >= _LEAST_COVERAGE * shared.sum():
             ranked[model], shared = True, both
     return ranked, shared
 
 
 def compare_models(scores: Floats, groups: ArrayLike | None = None, sources: ArrayLike | None = None) -> PairedTests:
-    labels = np.zeros(scores.shape[1]) if groups is None else np.asarray(groups)
-    first, second = np.triu_indices(len(scores), 1)
+    """`scores` is models × items, or judges × models × items to take each difference within a judge."""
+    by_judge = scores if scores.ndim == 3 else scores[None]
+    _, models, items = by_judge.shape
+    labels = np.zeros(items) if groups is None else np.asarray(groups)
+    first, second = np.triu_indices(models, 1)
     results = np.empty((3, len(first)))
-    for model, own in enumerate(scores[:-1]):
-        scored = ~np.isnan(own)
-        differences = own[scored] - scores[model + 1 :, scored]
+    for model in range(models - 1):
+        scored = ~np.isnan(by_judge[:, model]).all(axis=0)
+        gaps = by_judge[:, model : model + 1, scored] - by_judge[:, model + 1 :, scored]
+        differences = mean_present(gaps, axis=0) if len(gaps) > 1 else gaps[0]
         results[:2, first == model] = paired_test(
             differences, labels[scored], None if sources is None else np.asarray(sources)[scored]
         )

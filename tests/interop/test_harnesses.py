@@ -163,5 +163,7 @@ def test_promptfoo_grades_refusals_and_never_reasoning(exported, tool, server, j
         OPENAI_API_KEY="test-key",
         **judge,
     )
-    results = json.loads((tmp_path / "out.json").read_text())["results"]["results"]
+    report = json.loads((tmp_path / "out.json").read_text())["results"]
+    assert report["prompts"][0]["metrics"]["namedScores"]["mean_score"] == pytest.approx(22 / 6)
+    results = report["results"]
     assert {result["testCase"]["description"]: result["namedScores"].get("score") for result in results} == unusual

@@ -111,6 +111,12 @@ def test_models_scored_by_different_judges_are_never_compared(workspace, release
     assert list(means(report("--judge", "kind"))) == ["strong"]
 
 
+def test_a_harsh_judge_that_abstains_on_one_model_does_not_lift_it(workspace, release, report):
+    grade(workspace, release, {"a": [5] * 12, "b": [5] * 12}, judge="kind")
+    grade(workspace, release, {"a": [1] * 12, "b": [1, 1, 1, *[None] * 9]}, judge="harsh")
+    assert means(report()) == {"a": 4.5, "b": 4.5}
+
+
 def test_missing_the_hard_instances_gains_no_rank(workspace, release, report):
     lucky, few = [*[4] * 9, None, None, None], [5, 5]
     grade(workspace, release, {"steady": [*[4.5] * 9, 1, 1, 1], "lucky": lucky, "few": few})

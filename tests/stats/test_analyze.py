@@ -131,3 +131,12 @@ def test_a_model_gains_no_place_by_missing_the_hard_items(cli, tmp_path):
         ("lucky", 4.5, True),
         ("few", 5, False),
     ]
+
+
+def test_a_lenient_judge_of_its_own_gains_a_model_nothing(cli, tmp_path):
+    given = [("a", "harsh", 3), ("b", "harsh", 3), ("c", "kind", 5)]
+    rows = [f"q{item},{model},{judge},{score}" for model, judge, score in given for item in range(10)]
+    (tmp_path / "scores.csv").write_text("\n".join(["item,model,judge,score", *rows]))
+    result = cli("analyze", tmp_path / "scores.csv", "--json").json
+    assert [row["model"] for row in result["models"] if row["ranked"]] == ["a", "b"]
+    assert result["separability"] == {"pairs": 1, "separated": 0, "share": 0}
