@@ -27,20 +27,25 @@ def leaderboard(report: Report) -> Section:
         low, mean, high = ((end - left) / (right - left) for end in (standing.low, standing.mean, standing.high))
         return Cell(interval=(low, mean, high))
 
+    counts = {
+        "No answer": [s.failed for s in report.leaderboard],
+        "Abstained": [s.abstained for s in report.leaderboard],
+    }
+    counts = {title: own for title, own in counts.items() if any(own)}
     rows = [
         [
             Cell(s.model, tags=_marks(s)),
             Cell(figure(s.mean), strong=True),
             plot(s),
-            *cells(span(s.low, s.high), _ranks(s), f"{s.n:,}", f"{s.failed:,}", f"{s.abstained:,}"),
+            *cells(span(s.low, s.high), _ranks(s), f"{s.n:,}", *(f"{own[row]:,}" for own in counts.values())),
         ]
-        for s in report.leaderboard
+        for row, s in enumerate(report.leaderboard)
     ]
     axis = Column("", ticks=[str(tick) for tick in range(left, right + 1)])
     headings = [
         *columns("Model", "Score"),
         axis,
-        *map(Column, ("95% interval", "Rank", "Instances", "No answer", "Abstained")),
+        *map(Column, ("95% interval", "Rank", "Instances", *counts)),
     ]
     note = (
         "Ranked models are scored on the instances that they share. Rank spans the places that the paired tests leave "
@@ -49,7 +54,7 @@ def leaderboard(report: Report) -> Section:
     if any(map(_marks, report.leaderboard)):
         note += (
             " A model that drafted instances, or tested them as a critic, panel model or judge, helped to shape its "
-            "own test."
+            "own test. The marks count those instances."
         )
     tables = [Table(headings, rows, note=note)]
     if report.set_aside:
@@ -132,8 +137,8 @@ def _describe_lead(report: Report) -> str:
 
 
 def _marks(standing: Standing) -> list[str]:
-    counts = {"drafted": standing.drafted, "helped test": standing.filtered}
-    return [f"{role} {counted(count, 'instance')}" for role, count in counts.items() if count]
+    counts = {"drafted": standing.drafted, "tested": standing.filtered}
+    return [f"{role} {count:,}" for role, count in counts.items() if count]
 
 
 def _ranks(standing: Standing) -> str:
