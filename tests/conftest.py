@@ -10,7 +10,17 @@ from tests.factories import make_workspace
 
 pytest_plugins = ["tests.loopback.fixtures"]
 
-_PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "LANGSMITH_", "LANGCHAIN_", "HF_TOKEN", "RUBRICSMITH_")
+_PROVIDER_PREFIXES = (
+    "OPENAI_",
+    "ANTHROPIC_",
+    "AZURE_OPENAI_",
+    "AWS_",
+    "GOOGLE_",
+    "LANGSMITH_",
+    "LANGCHAIN_",
+    "HF_TOKEN",
+    "RUBRICSMITH_",
+)
 
 
 @pytest.fixture(autouse=True)

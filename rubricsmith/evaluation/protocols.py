@@ -30,8 +30,8 @@ class Protocol:
 PROTOCOLS: dict[ProtocolName, Protocol] = {
     "default": Protocol(Sampling(max_tokens=4096, temperature=0.0)),
     "biggen": Protocol(
-        answering=Sampling(max_tokens=2048, temperature=1.0, top_p=0.9, repetition_penalty=1.03),
-        judging=Sampling(max_tokens=1024, temperature=1.0, top_p=0.9, repetition_penalty=1.03),
+        answering=Sampling(max_tokens=2048, temperature=1.0, top_p=0.9, repetition_penalty=1.03, fixed_limit=True),
+        judging=Sampling(max_tokens=1024, temperature=1.0, top_p=0.9, repetition_penalty=1.03, fixed_limit=True),
         judge_sees_system_prompt=False,
         prometheus_skips_judging_tasks=True,
         mean_of_capabilities=True,

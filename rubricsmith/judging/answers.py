@@ -21,6 +21,7 @@ class Sampling:
     temperature: float
     top_p: float | None = None
     repetition_penalty: float | None = None
+    fixed_limit: bool = False
 
 
 class Answer(Record):

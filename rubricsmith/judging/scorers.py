@@ -21,7 +21,6 @@ from rubricsmith.judging.together import all_finished
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import ATTEMPTS, YES_THRESHOLD, probability_of_yes, temperature_for
 from rubricsmith.models.config import JudgeStyle, ModelConfig
-from rubricsmith.models.failures import PromptTooLong
 from rubricsmith.models.messages import Message, Reply, Request
 from rubricsmith.prompt_library import PromptLibrary
 
@@ -87,13 +86,13 @@ class RubricScorer:
 
     async def score(self, ask: Ask, content: Content, answer: str, sample: int, sampling: Sampling | None) -> Verdict:
         (question,) = self.questions(content, answer)
-        first_limit = limit = sampling.max_tokens if sampling else 1024
         seal = ""
         verdict = Verdict()
         for attempt in range(ATTEMPTS):
             request = Request(
                 question.messages + (self.prompts.render("judge/sealed", seal=seal) if seal else ()),
-                max_tokens=limit,
+                max_tokens=sampling.max_tokens if sampling else 1024,
+                fixed_limit=sampling.fixed_limit if sampling else False,
                 purpose="judge",
                 temperature=sampling.temperature if sampling else temperature_for(sample, attempt),
                 top_p=sampling.top_p if sampling else None,
@@ -103,17 +102,10 @@ class RubricScorer:
                 sample=sample,
                 attempt=attempt,
             )
-            try:
-                reply = await ask(request)
-            except PromptTooLong:
-                if limit == first_limit:
-                    raise
-                break  # The prompt fits; the longer reply that the judge needs does not.
+            reply = await ask(request)
             verdict = _read(reply, answer, seal)
-            if verdict.score is not None:
+            if verdict.score is not None or reply.out_of_room:
                 break
-            if reply.cut_off and sampling is None:
-                limit *= 2
             if verdict.abstention == QUOTED:
                 seal = f"VERDICT-{digest(answer)[:8]}"
         return verdict

@@ -1,13 +1,23 @@
 """Chooses each model's provider. The SDKs take seconds to import, so each is imported when a model first needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from importlib import import_module
 from pathlib import Path
 
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.devices import Device, share_devices
-from rubricsmith.models.providers.batch_api import BatchApi
-from rubricsmith.models.providers.interface import Backend, OnStatus
-from rubricsmith.models.providers.keys import find_key
+from rubricsmith.models.providers.credentials import find_credentials
+from rubricsmith.models.providers.interface import Backend, BatchApi, OnStatus
+
+_REMOTE = {
+    "openai": ("openai_responses", "OpenAIResponsesBackend"),
+    "compatible": ("openai_chat", "OpenAIChatBackend"),
+    "vllm": ("openai_chat", "OpenAIChatBackend"),
+    "anthropic": ("anthropic_messages", "AnthropicBackend"),
+    "azure": ("clouds", "AzureBackend"),
+    "bedrock": ("clouds", "BedrockBackend"),
+    "vertex": ("clouds", "VertexBackend"),
+}
 
 
 class Backends:
@@ -22,8 +32,7 @@ class Backends:
         return self._opened[name]
 
     def batch_api(self, name: str) -> BatchApi:
-        from rubricsmith.models.providers.anthropic_batches import AnthropicBatches
-        from rubricsmith.models.providers.openai_batches import OpenAIBatches
+        from rubricsmith.models.providers.batch_apis import AnthropicBatches, OpenAIBatches
         from rubricsmith.models.providers.remote import RemoteBackend
 
         backend = self[name]
@@ -42,14 +51,13 @@ class Backends:
 
             return EmbeddedBackend(name, model, self._root, self._on_status)
         if model.self_started:
-            from rubricsmith.models.providers.started_vllm import StartedVllmBackend
+            from rubricsmith.models.providers.vllm_server import StartedVllmBackend
 
             return StartedVllmBackend(name, model, self._devices[name], self._on_status)
-        key = find_key(name, model)
-        if model.provider == "anthropic":
-            from rubricsmith.models.providers.anthropic_messages import AnthropicBackend
+        if model.provider == "python":
+            from rubricsmith.models.providers.application import ApplicationBackend
 
-            return AnthropicBackend(name, model, key, self._on_status)
-        from rubricsmith.models.providers.openai_style import OpenAIStyleBackend
-
-        return OpenAIStyleBackend(name, model, key, self._on_status)
+            return ApplicationBackend(name, model, self._root)
+        module, class_name = _REMOTE[model.provider]
+        backend: Callable[..., Backend] = getattr(import_module(f"rubricsmith.models.providers.{module}"), class_name)
+        return backend(name, model, find_credentials(name, model), self._on_status)

@@ -4,17 +4,18 @@ import asyncio
 import json
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import astuple
 from functools import partial
 from typing import Any, TypeVar
 
-from rubricsmith.models.calls import Call, as_asked
+from rubricsmith.models.budgets import Budgets
+from rubricsmith.models.calls import Call, Reading
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, ReplyInError
+from rubricsmith.models.failures import BatchQueueFull, CallFailed, ModelUnusable, PassingFault, ReplyInError
 from rubricsmith.models.messages import Reply
 from rubricsmith.models.prices import tariff_for
-from rubricsmith.models.providers.batch_api import BatchApi
-from rubricsmith.models.providers.interface import OnStatus
-from rubricsmith.models.purse import Purse
+from rubricsmith.models.providers.interface import BatchApi, OnStatus
 from rubricsmith.store import batches
 from rubricsmith.store.batches import Batch
 from rubricsmith.store.database import Database
@@ -40,22 +41,33 @@ class Gathering:
         self.size = 0
         self.closed = False
 
+    def is_full(self, most_calls: int) -> bool:
+        return len(self.calls) >= most_calls or self.size >= _MOST_BYTES
+
 
 class Batcher:
     def __init__(
-        self, name: str, model: ModelConfig, api: BatchApi, purse: Purse, database: Database, on_status: OnStatus
+        self, name: str, model: ModelConfig, api: BatchApi, budgets: Budgets, database: Database, on_status: OnStatus
     ) -> None:
-        self._name, self._model, self._api, self._purse = name, model, api, purse
+        self._name, self._model, self._api, self._budgets = name, model, api, budgets
         self._database, self._on_status = database, on_status
         self._tariff = tariff_for(model, batch=True)
         self._gathering: Gathering | None = None
         self._tasks: dict[str, asyncio.Task[Outcomes]] = {}
+        self._most_calls = _MOST_CALLS
+        self._at_provider = 0
+        self._batch_ended = asyncio.Event()
 
     async def send(self, call: Call) -> Reply:
-        """One try, as part of the next batch."""
-        entry = await self._purse.reserve(call, self._tariff)
+        """One try, as part of the next batch that the provider has room for."""
+        while True:
+            with suppress(BatchQueueFull):
+                return await self._join_next_batch(call)
+
+    async def _join_next_batch(self, call: Call) -> Reply:
+        entry = await self._budgets.reserve(call, self._tariff)
         gathering = self._gathering
-        if not gathering or gathering.closed or len(gathering.calls) >= _MOST_CALLS or gathering.size >= _MOST_BYTES:
+        if not gathering or gathering.closed or gathering.is_full(self._most_calls):
             gathering = self._gathering = Gathering()
             self._tasks[gathering.id] = asyncio.create_task(self._gather_and_submit(gathering))
         gathering.calls[entry] = call
@@ -65,7 +77,7 @@ class Batcher:
         except asyncio.CancelledError:
             if not gathering.closed:
                 del gathering.calls[entry]
-                await self._purse.release(entry)
+                await self._budgets.release(entry)
             raise
         if isinstance(outcome, Exception):
             raise outcome
@@ -74,11 +86,12 @@ class Batcher:
     async def take_over(self, batch: Batch) -> None:
         """Starts to collect a batch that an earlier process submitted, unless a living one is doing so."""
         if batch.id not in self._tasks:
-            await self._purse.open()
-            entries = await self._database.write_async(lambda c: batches.adopt(c, batch.id, self._purse.holder))
+            await self._budgets.open()
+            entries = await self._database.write_async(lambda c: batches.adopt(c, batch.id, self._budgets.holder))
             if entries is not None and batch.id not in self._tasks:
                 self._on_status(f"{self._name}: found a submitted batch of {batch.size} calls")
-                self._tasks[batch.id] = asyncio.create_task(self._collect(batch, entries, batch.receipt))
+                collect = partial(self._collect, batch, entries, batch.receipt)
+                self._tasks[batch.id] = asyncio.create_task(self._in_queue(collect))
 
     async def wait_for(self, batch_id: str) -> None:
         """Returns when the batch's results may be in the ledger."""
@@ -100,14 +113,33 @@ class Batcher:
         while size != gathering.size:
             size = gathering.size
             await asyncio.sleep(QUIET_SECONDS)
+        # The provider's limit counts all that is queued, so once it has been met, batches go one at a time.
+        while self._most_calls < _MOST_CALLS and self._at_provider:
+            self._batch_ended.clear()
+            await self._batch_ended.wait()
         gathering.closed = True
-        if not (entries := list(gathering.calls)):
-            return {}
+        if not 0 < len(gathering.calls) <= self._most_calls:
+            await asyncio.gather(*map(self._budgets.release, gathering.calls))
+            return {entry.id: BatchQueueFull("the batch must be smaller") for entry in gathering.calls}
+        return await self._in_queue(partial(self._submit, gathering))
+
+    async def _in_queue(self, work: Callable[[], Awaitable[Outcomes]]) -> Outcomes:
+        self._at_provider += 1
+        try:
+            return await work()
+        finally:
+            self._at_provider -= 1
+            self._batch_ended.set()
+
+    async def _submit(self, gathering: Gathering) -> Outcomes:
+        entries = list(gathering.calls)
         calls = {entry.id: call for entry, call in gathering.calls.items()}
-        reading = json.dumps({call_id: [call.request.choices, call.request.stop] for call_id, call in calls.items()})
+        reading = json.dumps({call_id: astuple(call.reading) for call_id, call in calls.items()})
         batch = await self._database.write_async(lambda c: batches.begin(c, gathering.id, entries, reading))
         try:
             receipt = await self._api.submit(batch, calls)
+        except BatchQueueFull as full:
+            return await self._settle(batch, entries, {}, self._make_room(batch, full))
         except (PassingFault, CallFailed, ModelUnusable) as failure:
             if isinstance(failure, PassingFault) and failure.billed:
                 return await self._collect(batch, entries, None)
@@ -124,9 +156,22 @@ class Batcher:
                     return await self._settle(batch, entries, lines, PassingFault("the batch left this call out"))
         except CallFailed as failure:
             return await self._settle(batch, entries, {}, failure)
+        except BatchQueueFull as full:
+            return await self._settle(batch, entries, {}, self._make_room(batch, full))
         # A confirmed batch that has vanished was probably charged; an unconfirmed one never arrived.
         gone = PassingFault("the provider does not have the batch", billed=receipt is not None)
         return await self._settle(batch, entries, {}, gone)
+
+    def _make_room(self, batch: Batch, full: BatchQueueFull) -> Exception:
+        """The failure to give the calls of a batch that did not fit in the provider's queue."""
+        if batch.size == 1 and self._at_provider == 1:
+            return ModelUnusable(
+                f"The provider's batch queue for model {self._name!r} has no room for even one call.",
+                hint="Resume when your organisation's other batches have ended.",
+            )
+        self._most_calls = min(self._most_calls, max(batch.size // 2, 1))
+        self._on_status(f"{self._name}: {full}; sending batches of {self._most_calls} calls, one at a time")
+        return full
 
     async def _until_known(self, ask: Callable[[], Awaitable[T | None]]) -> T:
         faults, wait = 0, QUIET_SECONDS
@@ -135,6 +180,8 @@ class Batcher:
                 if (answer := await ask()) is not None:
                     return answer
                 faults = 0
+            except BatchQueueFull:
+                raise
             except PassingFault as fault:
                 if (faults := faults + 1) > self._model.retries:
                     raise ModelUnusable(
@@ -145,20 +192,21 @@ class Batcher:
             wait = min(wait * 1.5, _LONGEST_WAIT)
 
     async def _settle(self, batch: Batch, entries: list[Entry], lines: dict[str, Any], absent: Exception) -> Outcomes:
-        reading = json.loads(batch.reading)
+        readings = json.loads(batch.reading)
 
         async def settle(entry: Entry) -> Reply | Exception:
-            choices, stop = map(tuple, reading[entry.id])
+            choices, stop, *rest = readings[entry.id]
+            reading = Reading(tuple(choices), tuple(stop), *rest)
             try:
                 if entry.id not in lines:
                     raise absent.with_traceback(None)
-                reply = as_asked(self._api.read(lines[entry.id], choices), entry.max_tokens, stop)
+                reply = reading.as_asked(self._api.read(lines[entry.id], reading, entry.max_tokens), entry.max_tokens)
             except ReplyInError as error:
-                return await self._purse.settle_error_reply(entry, self._tariff, error.reply)
+                return await self._budgets.settle_error_reply(entry, self._tariff, error.reply)
             except (PassingFault, CallFailed, ModelUnusable) as failure:
-                await self._purse.settle_failure(entry, self._tariff, failure)
+                await self._budgets.settle_failure(entry, self._tariff, failure)
                 return failure
-            await self._purse.settle(entry, self._tariff, reply, reply.usage)
+            await self._budgets.settle(entry, self._tariff, reply, reply.usage)
             return reply
 
         outcomes = await asyncio.gather(*map(settle, entries))

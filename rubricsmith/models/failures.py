@@ -16,9 +16,26 @@ class CallRefused(CallFailed):
 class PromptTooLong(CallFailed):
     """The prompt does not fit the model, so asking again cannot help."""
 
+    def __init__(self, cause: str, *, billed: bool = False) -> None:
+        super().__init__(cause)
+        self.billed = billed
+        """The server answered the part that fitted, and may have charged for it."""
+
 
 class ModelUnusable(UserError):
     """A missing or bad key, an unknown model, a spent quota or an unreachable server: the run must stop."""
+
+
+class SettingRefused(ModelUnusable):
+    """The server will not take one of the request's fields."""
+
+
+class UnknownModel(ModelUnusable):
+    """The server has no model of this name."""
+
+
+class NoSuchEndpoint(ModelUnusable):
+    """The address does not speak this API."""
 
 
 class BudgetExhausted(UserError):
@@ -53,6 +70,17 @@ class PassingFault(Exception):
         self.overloaded = overloaded
         self.unreachable = unreachable
         self.retry_after = retry_after
+
+
+class BatchQueueFull(PassingFault):
+    """The batch, with those already waiting, has more tokens than the provider queues for one model."""
+
+
+def no_tools(name: str, cause: str) -> ModelUnusable:
+    return ModelUnusable(
+        f"Model {name!r} cannot be given tools: {cause}.",
+        hint="Use another model, or leave out the instances that have tools.",
+    )
 
 
 def unreachable(name: str, model: ModelConfig) -> ModelUnusable:

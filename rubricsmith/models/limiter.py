@@ -1,4 +1,4 @@
-"""Bounds the calls in flight to one model; the bound falls when the server is overloaded, and climbs back."""
+"""Holds calls to one model back: to a number in flight, and to its requests and tokens per minute."""
 
 import asyncio
 import heapq
@@ -7,13 +7,23 @@ import math
 import time
 from contextvars import ContextVar
 
+from rubricsmith.models.calls import Call
+from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.messages import Usage
+from rubricsmith.store import paces
+from rubricsmith.store.database import Database
+
 _BACK_OFF = 0.7
+# A call that ends gives tokens back, which shortens the wait.
+_LONGEST_SLEEP = 0.25
 
 WORK_STARTED: ContextVar[float] = ContextVar("work_started")
 """A task that makes a chain of calls sets this to `time.monotonic()`, and each of them queues as of that moment."""
 
 
 class Limiter:
+    """Bounds the calls in flight; the bound falls when the server is overloaded, and climbs back."""
+
     def __init__(self, ceiling: int) -> None:
         self._ceiling = ceiling
         self._limit = float(ceiling)
@@ -61,3 +71,31 @@ class Limiter:
             if not (admitted := heapq.heappop(self._waiting)[-1]).cancelled():
                 self._in_flight += 1
                 admitted.set_result(None)
+
+
+class Pacer:
+    """Keeps to the limits per minute, together with every process on the same database."""
+
+    def __init__(self, model: ModelConfig, database: Database) -> None:
+        self._name = " ".join([model.label, *model.servers])
+        self._model = model
+        self._database = database
+        self._queue = asyncio.Lock()
+
+    async def wait(self, call: Call, call_id: str) -> None:
+        """Until it ends, the call counts for the most tokens that it could use."""
+        requests, tokens = self._model.requests_per_minute, self._model.tokens_per_minute
+        if requests or tokens:
+            claim = paces.Claim(call_id, self._name, _total(call.worst_case))
+            async with self._queue:
+                while wait := await self._database.write_async(lambda c: paces.take(c, claim, requests, tokens)):  # noqa: ASYNC110
+                    await asyncio.sleep(min(wait, _LONGEST_SLEEP))
+
+    async def correct(self, call_id: str, usage: Usage) -> None:
+        """Replaces the call's worst case with what it really used."""
+        if self._model.tokens_per_minute:
+            await self._database.write_async(lambda connection: paces.correct(connection, call_id, _total(usage)))
+
+
+def _total(usage: Usage) -> int:
+    return usage.input_tokens + usage.output_tokens

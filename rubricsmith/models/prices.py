@@ -1,7 +1,7 @@
 """What tokens cost. Nothing here does I/O, so a dry run can use it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -55,9 +55,10 @@ def tariff_for(model: ModelConfig, *, batch: bool = False) -> Tariff | None:
     if model.price:
         factor = _BATCH_DISCOUNT if batch else 1
         return Tariff(((0, Price(**{name: rate * factor for name, rate in model.price if rate is not None})),))
-    if model.runs_here:
+    if model.runs_here or model.provider == "python":
         return Tariff(((0, _FREE),))
-    if model.provider == "vllm" or len(model.urls) > 1:
+    # A cloud's price depends on the region and the kind of deployment.
+    if model.provider in ("vllm", "azure", "bedrock", "vertex") or len(model.urls) > 1:
         return None
     context: dict[str, str] = {
         name: str(model.extra[name]) for name in ("service_tier", "speed") if name in model.extra
@@ -85,14 +86,23 @@ def _listed(model: str, provider: str | None, url: str | None, context: tuple[tu
         _, info = get_snapshot().find_provider_model(model, None, provider, url)
     except LookupError:
         return None
-    listed = info.get_prices(datetime.now(UTC), dict(context))
-    rates = {name: rate for name, key in _LISTED_RATES.items() if (rate := getattr(listed, key)) is not None}
+    # Some prices change with the hour, and a run can last a day, so each rate is the highest of the next 24 hours.
+    now = datetime.now(UTC)
+    listings = [info.get_prices(now + timedelta(minutes=15 * step), dict(context)) for step in range(24 * 4 + 1)]
+    rates = {
+        name: found
+        for name, key in _LISTED_RATES.items()
+        if (found := [rate for listed in listings if (rate := getattr(listed, key)) is not None])
+    }
     if "input" not in rates:
         return None
-    starts = sorted({0, *(tier.start for rate in rates.values() for tier in getattr(rate, "tiers", ()))})
-    # An embedding model lists no output price.
-    tiers = ({"output": 0.0} | {name: _rate_above(rate, start) for name, rate in rates.items()} for start in starts)
-    return Tariff(tuple((start, Price(**tier)) for start, tier in zip(starts, tiers, strict=True)))
+    starts = {0, *(tier.start for found in rates.values() for rate in found for tier in getattr(rate, "tiers", ()))}
+
+    def price_above(start: int) -> Price:
+        highest = {name: max(_rate_above(rate, start) for rate in found) for name, found in rates.items()}
+        return Price(**{"output": 0.0} | highest)  # An embedding model lists no output price.
+
+    return Tariff(tuple((start, price_above(start)) for start in sorted(starts)))
 
 
 def _rate_above(rate: Any, start: int) -> float:

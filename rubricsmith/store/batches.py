@@ -20,7 +20,7 @@ class BatchRow(SQLModel, table=True):
     created_at: float
     # The provider's id; null until the provider has confirmed the batch.
     receipt: str | None
-    # For each call, the choices and stop sequences by which its reply is to be read, as JSON.
+    # For each call, how its reply is to be read, as JSON.
     reading: str
 
 
@@ -56,6 +56,11 @@ def unfinished(connection: Connection, **only: str | None) -> list[Batch]:
     return [Batch(*row) for row in connection.execute(select(batches).filter_by(**only))]
 
 
+def sources_of(connection: Connection, batch_id: str) -> list[str]:
+    unsettled = (calls.c.batch == batch_id) & (calls.c.holder > "")
+    return (connection.scalar(select(calls.c.sources).where(unsettled).limit(1)) or "").split()
+
+
 def adopt(connection: Connection, batch_id: str, holder: str) -> list[Entry] | None:
     """The batch's unsettled calls, which `holder` now answers for; None while another living process does."""
     unsettled = (calls.c.batch == batch_id) & (calls.c.holder > "")
@@ -64,7 +69,9 @@ def adopt(connection: Connection, batch_id: str, holder: str) -> list[Entry] | N
         return None
     connection.execute(update(calls).where(unsettled).values(holder=holder))
     return [
-        Entry(row.id, row.key, row.model, row.run, row.candidate, row.purpose, row.max_tokens, row.cost or 0)
+        Entry(
+            row.id, row.key, row.model, row.run, row.candidate, row.purpose, row.max_tokens, row.sources, row.cost or 0
+        )
         for row in connection.execute(select(calls).where(unsettled))
     ]
 

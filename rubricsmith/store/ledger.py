@@ -2,12 +2,13 @@
 
 import json
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import BigInteger, Connection, bindparam, delete, func, insert, or_, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.models.messages import Reply, Usage
+from rubricsmith.models.messages import Reply, ToolCall, Usage
 from rubricsmith.store import leases
 from rubricsmith.store.tables import table_of
 
@@ -40,6 +41,8 @@ class CallRow(SQLModel, table=True):
     reasoning_tokens: int
     cut_off: bool
     reply: str | None
+    # The model's `sources`, with spaces between. Null in a row from before they were recorded, until `attribute`.
+    sources: str | None = Field(index=True)
 
 
 class AccountRow(SQLModel, table=True):
@@ -56,7 +59,7 @@ accounts = table_of(AccountRow)
 
 # Built once, because building a statement costs more than running it.
 _FIND = (
-    select(calls.c.id, calls.c.reply, calls.c.batch)
+    select(calls.c.id, calls.c.reply, calls.c.batch, calls.c.sources)
     .where(calls.c.key == bindparam("key"))
     .where(or_(calls.c.reply.is_not(None), calls.c.batch.is_not(None) & calls.c.holder.is_not(None)))
     .where(or_(~calls.c.cut_off, calls.c.max_tokens == bindparam("limit")))
@@ -82,6 +85,7 @@ class Entry:
     candidate: str | None
     purpose: str
     max_tokens: int
+    sources: str
     reserved: int | None = None
     """The worst case, once it is on record. A call that is free or has no price is recorded only when it ends."""
 
@@ -98,14 +102,28 @@ def account_of(run: str | None) -> str:
     return f"run:{run}" if run else WORKSPACE
 
 
-def find(connection: Connection, key: str, max_tokens: int) -> Reply | Submitted | None:
-    row = connection.execute(_FIND, {"key": key, "limit": max_tokens}).first()
+def find(connection: Connection, key: str, max_tokens: int, sources: frozenset[str]) -> Reply | Submitted | None:
+    rows = connection.execute(_FIND, {"key": key, "limit": max_tokens}).all()
+    row = next((row for row in rows if not sources.isdisjoint((row.sources or "").split())), None)
     if row is None:
         return None
     if row.reply is None:
         return Submitted(row.id, row.batch)
     fields = json.loads(row.reply)
-    return Reply(**fields | {"usage": Usage(**fields["usage"])})
+    tool_calls = tuple(ToolCall(**call) for call in fields.get("tool_calls", ()))
+    return Reply(**fields | {"usage": Usage(**fields["usage"]), "tool_calls": tool_calls})
+
+
+def unattributed(connection: Connection) -> set[str]:
+    """The models that have calls from before sources were recorded."""
+    return set(connection.scalars(select(calls.c.model).where(calls.c.sources.is_(None)).distinct()))
+
+
+def attribute(connection: Connection, sources: Mapping[str, frozenset[str]]) -> None:
+    """Gives each model's unattributed calls these sources. With none, their replies are never used again."""
+    for model, its_sources in sources.items():
+        theirs = calls.c.sources.is_(None) & (calls.c.model == model)
+        connection.execute(update(calls).where(theirs).values(sources=" ".join(sorted(its_sources))))
 
 
 def start_spending(connection: Connection, run: str | None, holder: str) -> None:
@@ -171,7 +189,7 @@ def _charge(connection: Connection, run: str | None, amount: int) -> None:
 
 
 def _identity(entry: Entry) -> dict[str, object]:
-    names = ("id", "key", "model", "run", "candidate", "purpose", "max_tokens")
+    names = ("id", "key", "model", "run", "candidate", "purpose", "max_tokens", "sources")
     return {name: getattr(entry, name) for name in names} | {"created_at": time.time(), "batch": None}
 
 

@@ -30,7 +30,7 @@ class Spending:
 
 
 def total(connection: Connection, **only: str) -> Spending:
-    """`only` narrows it by `run`, `candidate`, `model` (an identity) or `purpose`."""
+    """`only` narrows it by `run`, `candidate`, `model` (a label) or `purpose`."""
     return _spending(connection.execute(_sums(only)).one())
 
 

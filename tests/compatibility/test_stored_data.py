@@ -72,10 +72,20 @@ def test_work_carries_on(stored, cli, server):
     config.write_text(config.read_text().replace("http://127.0.0.1:9/v1", server.url))
     server.responder = World()
     resumed = cli("resume", "--budget", 5, "--json")
+    # The stopped run had paid for its plan.
+    assert server.calls
+    assert [call.last for call in server.calls if call.schema and "scenarios" in call.schema["properties"]] == []
     assert (resumed.code, resumed.json["counts"]["ready"]) == (0, 1)
     (ready,) = cli("list", "--run", resumed.json["run"], "--status", "ready", "--json").json
     assert cli("approve", ready["id"], "--json").json[0]["instance_id"] == "errands_ordering_3"
     assert cli("release", "create", "--json").json["version"] == "2.0.0"
+
+
+def test_paid_answers_and_verdicts_are_not_asked_for_again(stored, cli, server):
+    config = stored / "rubricsmith.toml"
+    config.write_text(config.read_text().replace("http://127.0.0.1:9/v1", server.url))
+    assert cli("evaluate", "--model", "weak", "--model", "strong").code == 0
+    assert server.calls == []
 
 
 def test_the_release_alone_opens_in_a_clone(stored, cli):

@@ -51,7 +51,7 @@ async def test_the_judge_sees_the_whole_instance_in_a_cached_prefix(judge, serve
 async def test_an_unusable_reply_is_asked_for_again(judge, server):
     replies(server, Answer("[RESULT] 5", "cut_off"), "[RESULT] 9", "Fine. [RESULT] 3")
     assert await judge() == Verdict(score=3, feedback="Fine.")
-    assert [call.max_tokens for call in server.calls] == [1024, 2048, 2048]
+    assert [call.max_tokens for call in server.calls] == [1024, 4096, 1024]
 
 
 @pytest.mark.parametrize("reply", [Answer(grade(5), "cut_off"), Answer("5", "refusal"), "It is near a 5."])

@@ -1,11 +1,18 @@
 """Reads and writes the bodies of Anthropic's API."""
 
+from itertools import pairwise
+
 from tests.loopback.calls import Call, plain_text, prefix_to_breakpoint
 from tests.loopback.faults import Refused
-from tests.loopback.openai_protocol import objects_in
+from tests.loopback.openai_protocol import check_tool_names, objects_in
 
-FIELDS = {"model", "messages", "max_tokens", "system", "stop_sequences", "output_config", "thinking", "metadata"}
+FIELDS = {"model", "messages", "max_tokens", "system", "stop_sequences", "output_config", "thinking", "tools"}
 STOP_REASONS = {"complete": "end_turn", "cut_off": "max_tokens", "refusal": "refusal"}
+REFUSED_THINKING = {
+    "claude-haiku-5-5": ["between_tools"],
+    "claude-sonnet-5-5": ["disabled"],
+    "claude-opus-5-5": ["disabled", "between_tools"],
+}
 ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -29,8 +36,16 @@ def read_call(endpoint, body):
     raw = ([{"role": "system", "content": body["system"]}] if "system" in body else []) + body["messages"]
     for message in raw:
         parts = [{"text": message["content"]}] if isinstance(message["content"], str) else message["content"]
-        if not parts or not all(part["text"].strip() for part in parts):
+        if not parts or not all(part["text"].strip() for part in parts if "text" in part):
             raise Refused(400, "messages: text content blocks must contain non-whitespace text")
+    thinking = body.get("thinking", {}).get("type")
+    if thinking in REFUSED_THINKING.get(body["model"], ()):
+        raise Refused(400, f'"thinking.type.{thinking}" is not supported for this model.')
+    check_tool_names(tool["name"] for tool in body.get("tools", []))
+    for message, following in pairwise([*body["messages"], {"content": ""}]):
+        made = [block["id"] for block in _blocks(message, "tool_use")]
+        if made != [block["tool_use_id"] for block in _blocks(following, "tool_result")]:
+            raise Refused(400, "messages: each tool_use needs its tool_result in the next message")
     prefix, breakpoints = prefix_to_breakpoint(raw, "cache_control")
     if breakpoints > 4:
         raise Refused(400, "A maximum of 4 blocks with cache_control may be provided")
@@ -48,19 +63,26 @@ def read_call(endpoint, body):
         max_tokens=body["max_tokens"],
         stop=body.get("stop_sequences", []),
         cached_prefix=prefix,
+        tools=[tool["name"] for tool in body.get("tools", []) if tool["input_schema"]["type"] == "object"],
+        tool_results=[block["content"] for message in raw for block in _blocks(message, "tool_result")],
     )
+
+
+def _blocks(message, kind):
+    return [] if isinstance(message["content"], str) else [b for b in message["content"] if b["type"] == kind]
 
 
 def write_answer(call, answer, tokens):
     content = [{"type": "thinking", "thinking": answer.reasoning, "signature": ""}] if answer.reasoning else []
     content.append({"type": "text", "text": answer.text})
+    content += [{"type": "tool_use", "id": "toolu_1", "name": n, "input": given} for n, given in answer.tool_calls]
     return {
         "id": f"msg_{call.fingerprint}",
         "type": "message",
         "role": "assistant",
         "model": call.model,
         "content": {"empty_choices": [], "null_content": None}.get(call.fault, content),
-        "stop_reason": STOP_REASONS.get(answer.stop, answer.stop),
+        "stop_reason": "tool_use" if answer.tool_calls else STOP_REASONS.get(answer.stop, answer.stop),
         "stop_details": {"type": "refusal", "category": "reasoning_extraction"} if answer.stop == "refusal" else None,
         "stop_sequence": None,
         "usage": {

@@ -21,6 +21,8 @@ class Batch:
     metadata: dict | None
     succeeded: list[dict]
     failed: list[dict]
+    over_limit: bool = False
+    collected: bool = False
 
 
 class Batches:
@@ -30,6 +32,8 @@ class Batches:
         """While set, every batch reports that it is still in progress."""
         self.drop_next_receipt = False
         """Accept the next batch, then drop the connection before saying so."""
+        self.queue_limit = None
+        """OpenAI fails a batch that would take the calls of all unfinished ones past this."""
         self._server = server
         self._files = {}
         self._numbers = itertools.count()
@@ -56,6 +60,7 @@ class Batches:
         return web.json_response({"id": name, "object": "file", "purpose": "batch"})
 
     async def _download(self, request):
+        self.submitted[request.match_info["id"].partition("-")[0]].collected = True
         return web.Response(text=self._files[request.match_info["id"]])
 
     async def _create_openai(self, request):
@@ -64,6 +69,10 @@ class Batches:
         if body["completion_window"] != "24h" or {line["url"] for line in lines} != {body["endpoint"]}:
             raise Refused(400, "The window is 24h, and every line must use the batch's endpoint.")
         batch = self._open(lines, body.get("metadata"))
+        queued = sum(each.size for each in self.submitted.values() if not each.over_limit and not each.collected)
+        if self.queue_limit is not None and queued > self.queue_limit:
+            batch.over_limit = True
+            return self._receipt(request, batch)
         endpoint = body["endpoint"].split("/")[2]
         for line in lines:
             try:
@@ -132,7 +141,8 @@ class Batches:
             "object": "batch",
             "created_at": int(batch.created),
             "metadata": batch.metadata,
-            "status": "completed" if ended else "in_progress",
+            "status": "in_progress" if not ended else "failed" if batch.over_limit else "completed",
+            "errors": {"data": [{"code": "token_limit_exceeded"}]} if batch.over_limit else None,
             "request_counts": {"total": batch.size, "completed": good, "failed": bad},
             "output_file_id": f"{batch.id}-out" if good else None,
             "error_file_id": f"{batch.id}-errors" if bad else None,

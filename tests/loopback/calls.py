@@ -15,7 +15,7 @@ def count_tokens(text):
 @dataclass
 class Call:
     endpoint: str
-    """`chat`, `completions`, `embeddings` or `messages`."""
+    """`responses`, `chat`, `completions`, `embeddings` or `messages`."""
     model: str
     messages: list[dict]
     """`{"role", "content"}` with plain text, the system prompt included."""
@@ -25,6 +25,9 @@ class Call:
     stop: list[str] = field(default_factory=list)
     cached_prefix: str = ""
     """The text up to the last cache breakpoint."""
+    tools: list[str] = field(default_factory=list)
+    """Their names, as sent."""
+    tool_results: list[str] = field(default_factory=list)
     headers: dict = field(default_factory=dict)
     batched: bool = False
     fault: str | None = None
@@ -54,6 +57,8 @@ class Answer:
     reasoning: str = ""
     probabilities: dict[str, float] | None = None
     """Of the first token; sent only to a call that asks for logprobs."""
+    tool_calls: list[tuple[str, dict | str]] = field(default_factory=list)
+    """Names and arguments."""
 
 
 @dataclass
@@ -74,7 +79,7 @@ def within_limits(answer, call):
     if call.max_tokens is not None and count_tokens(reasoning) + count_tokens(text) > call.max_tokens:
         reasoning = _first_tokens(reasoning, call.max_tokens)
         text, stop = _first_tokens(text, call.max_tokens - count_tokens(reasoning)), "cut_off"
-    return Answer(text, stop, reasoning, answer.probabilities)
+    return Answer(text, stop, reasoning, answer.probabilities, answer.tool_calls)
 
 
 def _first_tokens(text, count):
@@ -82,7 +87,7 @@ def _first_tokens(text, count):
 
 
 def plain_text(content):
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
 def prefix_to_breakpoint(messages, marker):
@@ -91,7 +96,7 @@ def prefix_to_breakpoint(messages, marker):
     for message in messages:
         content = message["content"]
         for part in [{"text": content}] if isinstance(content, str) else content:
-            seen += part["text"]
+            seen += part.get("text", "")
             if marker in part:
                 prefix, breakpoints = seen, breakpoints + 1
     return prefix, breakpoints

@@ -18,11 +18,13 @@ class Fault:
     """Return one from a responder, or put it in `server.script`."""
 
     kind: str
-    """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota`, `too_long`
-    or `filtered`."""
+    """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota`, `too_long`,
+    `filtered`, `no_tools`, `output_limit` or `gateway_budget`."""
     retry_after: float | str | None = None
     code: str = "content_filter"
     """For `filtered`."""
+    status: int = 400
+    """For `gateway_budget`."""
 
 
 class Refused(Exception):
@@ -53,6 +55,12 @@ def refusal_for(fault, call, key):
             return Refused(429, "You exceeded your current quota.", code="insufficient_quota")
         case "filtered":
             return Refused(400, "The prompt was blocked by the content policy.", code=fault.code)
+        case "no_tools":
+            return Refused(400, f"registry.ollama.ai/library/{call.model} does not support tools")
+        case "output_limit":
+            return Refused(400, "Could not finish the message because max_tokens or model output limit was reached.")
+        case "gateway_budget":
+            return Refused(fault.status, "Current cost: 10.2, Max budget: 10.0", code="budget_exceeded")
         case "too_long" if anthropic:
             return Refused(400, "prompt is too long: 300000 tokens > 200000 maximum")
         case "too_long":

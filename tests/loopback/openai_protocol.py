@@ -1,6 +1,7 @@
 """Reads and writes the bodies of OpenAI's API, and of the servers that copy it."""
 
 import hashlib
+import json
 import math
 import re
 
@@ -24,8 +25,16 @@ def read_call(endpoint, body):
         raise Refused(400, "'input' must not hold an empty string.", param="input")
     output_format = body.get("response_format", {}).get("json_schema", {})
     prefix, breakpoints = prefix_to_breakpoint(raw, "prompt_cache_breakpoint")
-    if re.match(r"gpt-|o\d", body["model"]):
-        _check_as_openai(body, output_format, breakpoints)
+    tools = [tool["function"]["name"] for tool in body.get("tools", [])]
+    made = [call for message in raw for call in message.get("tool_calls", [])]
+    results = [message for message in raw if message["role"] == "tool"]
+    check_tool_names(tools + [call["function"]["name"] for call in made])
+    if [call["id"] for call in made] != [result["tool_call_id"] for result in results]:
+        raise Refused(400, "Each of 'tool_calls' must be followed by a tool message.", param="messages")
+    if is_openai_model(body["model"]):
+        check_as_openai(body, output_format, breakpoints)
+        if tools and re.match(r"gpt-[6-9]", body["model"]) and body.get("reasoning_effort") != "none":
+            raise Refused(400, "Function tools with reasoning_effort are not supported in /v1/chat/completions.")
     return Call(
         endpoint,
         body["model"],
@@ -35,16 +44,34 @@ def read_call(endpoint, body):
         max_tokens=body.get("max_completion_tokens", body.get("max_tokens")),
         stop=body.get("stop") or [],
         cached_prefix=prefix,
+        tools=tools,
+        tool_results=[result["content"] for result in results],
     )
 
 
-def _check_as_openai(body, output_format, breakpoints):
+def is_openai_model(model):
+    return re.match(r"gpt-|o\d", model)
+
+
+def check_tool_names(names):
+    if not all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) for name in names):
+        raise Refused(400, "Invalid tool name: it does not match '^[a-zA-Z0-9_-]+$'.", code="invalid_value")
+
+
+def top_logprobs(answer):
+    top = [{"token": token, "logprob": math.log(p)} for token, p in answer.probabilities.items() if p > 0]
+    return [{**max(top, key=lambda entry: entry["logprob"]), "top_logprobs": top}]
+
+
+def check_as_openai(body, output_format, breakpoints):
     """OpenAI is stricter than the servers that copy it, so these rules hold for its own model ids."""
     refused = set(VLLM_FIELDS)
     if re.match(r"gpt-[5-9]|o\d", body["model"]):
         refused |= {"max_tokens", "stop"}
         if body.get("reasoning_effort") != "none":
-            refused |= {"temperature", "top_p", "logprobs"}
+            refused |= {"temperature", "top_p", "logprobs", "top_logprobs"}
+        elif body["model"] == "gpt-6.2-sol":
+            raise Refused(400, "Unsupported value: 'none' is not supported with this model.", code="unsupported_value")
     else:
         refused.add("reasoning_effort")
     for name in sorted(refused & body.keys()):
@@ -94,8 +121,9 @@ def write_answer(call, answer, tokens):
     else:
         choice["message"] = _message(call, answer)
         if answer.probabilities and call.body.get("logprobs"):
-            top = [{"token": token, "logprob": math.log(p)} for token, p in answer.probabilities.items() if p > 0]
-            choice["logprobs"] = {"content": [{**max(top, key=lambda entry: entry["logprob"]), "top_logprobs": top}]}
+            choice["logprobs"] = {"content": top_logprobs(answer)}
+        if answer.tool_calls:
+            choice["finish_reason"] = "tool_calls"
     return {
         "id": f"chatcmpl-{call.fingerprint}",
         "object": "chat.completion" if call.endpoint == "chat" else "text_completion",
@@ -111,6 +139,10 @@ def _message(call, answer):
         return {"role": "assistant", "content": None}
     if answer.stop == "refusal":
         return {"role": "assistant", "content": None, "refusal": answer.text}
+    if answer.tool_calls:
+        functions = [{"name": n, "arguments": a if isinstance(a, str) else json.dumps(a)} for n, a in answer.tool_calls]
+        calls = [{"id": f"call_{n}", "type": "function", "function": each} for n, each in enumerate(functions)]
+        return {"role": "assistant", "content": answer.text or None, "tool_calls": calls}
     if answer.reasoning:
         return {"role": "assistant", "content": answer.text or None, "reasoning": answer.reasoning}
     return {"role": "assistant", "content": answer.text}

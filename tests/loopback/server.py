@@ -10,7 +10,7 @@ from collections import deque
 
 from aiohttp import web
 
-from tests.loopback import anthropic_protocol, openai_protocol
+from tests.loopback import anthropic_protocol, openai_protocol, responses_protocol
 from tests.loopback.batches import Batches
 from tests.loopback.calls import Answer, Tokens, count_tokens, within_limits
 from tests.loopback.faults import (
@@ -24,11 +24,13 @@ from tests.loopback.faults import (
 )
 
 ENDPOINTS = {
+    "/v1/responses": "responses",
     "/v1/chat/completions": "chat",
     "/v1/completions": "completions",
     "/v1/embeddings": "embeddings",
     "/v1/messages": "messages",
 }
+PROTOCOLS = {"messages": anthropic_protocol, "responses": responses_protocol}
 TOKENS_PER_MESSAGE = 4
 
 
@@ -50,6 +52,11 @@ class LoopbackServer:
         self.api_key = None
         self.models = None
         """The ids that it serves; None serves any, and lists none."""
+        self.unlisted = []
+        """Ids that it serves besides those that it lists."""
+        self.endpoints = set(ENDPOINTS.values())
+        self.rewrite = lambda call, body: body
+        """Changes a response on its way out, as a server with habits of its own would."""
         self.context_tokens = None
         self.max_model_len = None
         """A context as vLLM 0.32 enforces it, in its words: the prompt and the limit must each fit, not their sum."""
@@ -76,7 +83,7 @@ class LoopbackServer:
 
     def model(self, model="test-model", provider="compatible", **settings):
         """The `[models.NAME]` table, as a dict, of a model on this server."""
-        base_url = self.root_url if provider == "anthropic" else self.url
+        base_url = self.root_url if provider in ("anthropic", "azure", "bedrock") else self.url
         return {"provider": provider, "model": model, "base_url": base_url, **settings}
 
     def __enter__(self):
@@ -97,6 +104,9 @@ class LoopbackServer:
         app = web.Application(middlewares=[self._guard], client_max_size=256 * 2**20)
         app.add_routes([web.post(path, self._serve) for path in ENDPOINTS])
         app.add_routes([web.get("/v1/models", self._list_models), web.get("/v1/models/{id:.+}", self._show_model)])
+        vertex = "/v1/projects/{project}/locations/{region}/publishers/anthropic/models/{id}:rawPredict"
+        app.add_routes([web.post(path, self._cloud_claude) for path in ("/model/{id}/invoke", vertex)])
+        app.add_routes([web.post("/openai/v1/responses", self._azure)])
         app.add_routes([web.get("/health", self._health), *self.batches.routes(), *routes])
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
@@ -107,7 +117,7 @@ class LoopbackServer:
     @web.middleware
     async def _guard(self, request, handler):
         try:
-            if self.api_key and request.path.startswith("/v1") and _key_in(request.headers) != self.api_key:
+            if self.api_key and request.path != "/health" and _key_in(request.headers) != self.api_key:
                 raise Refused(401, f"Incorrect API key provided: {_key_in(request.headers)}.", code="invalid_api_key")
             return await handler(request)
         except Refused as refused:
@@ -129,12 +139,25 @@ class LoopbackServer:
             raise Refused(404, f"The model `{name}` does not exist.", code="model_not_found")
         return web.json_response({"id": name, "object": "model"})
 
-    async def _serve(self, request):
+    async def _azure(self, request):
+        if "api-key" not in request.headers or request.query.get("api-version", "v1") not in ("v1", "preview"):
+            raise Refused(400, "The v1 API takes an api-key header, and no dated api-version.")
+        return await self._serve(request, "responses")
+
+    async def _cloud_claude(self, request):
         body = await request.json()
+        if not body.pop("anthropic_version", None) or "model" in body:
+            raise Refused(400, "The body takes anthropic_version, and no model.")
+        return await self._serve(request, "messages", body | {"model": request.match_info["id"]})
+
+    async def _serve(self, request, endpoint=None, body=None):
+        endpoint, body = endpoint or ENDPOINTS[request.path], body or await request.json()
+        if endpoint not in self.endpoints:
+            raise web.HTTPNotFound
         self.connections.add(request.transport)
         self._count(+1)
         try:
-            call, result = await self.answer(ENDPOINTS[request.path], body, request.headers)
+            call, result = await self.answer(endpoint, body, request.headers)
             while call.fault == "hang" and request.transport:  # noqa: ASYNC110 (aiohttp has no event for this)
                 await asyncio.sleep(0.02)
         finally:
@@ -147,7 +170,9 @@ class LoopbackServer:
 
     async def answer(self, endpoint, body, headers, *, batched=False):
         """The call and the body of its response; raises Refused for an error response."""
-        protocol = anthropic_protocol if endpoint == "messages" else openai_protocol
+        protocol = PROTOCOLS.get(endpoint, openai_protocol)
+        if self.models is not None and body["model"] not in self.models + self.unlisted:
+            raise Refused(404, f"The model `{body['model']}` does not exist.", code="model_not_found")
         call = protocol.read_call(endpoint, body)
         call.headers, call.batched, call.received = headers, batched, time.time()
         self.calls.append(call)
@@ -166,11 +191,9 @@ class LoopbackServer:
                 return call, None
             result = "" if endpoint == "embeddings" else "This reply never arrives."
         answer = within_limits(Answer(result) if isinstance(result, str) else result, call)
-        return call, protocol.write_answer(call, answer, self._charge(call, answer))
+        return call, self.rewrite(call, protocol.write_answer(call, answer, self._charge(call, answer)))
 
     def _fault_for(self, call):
-        if self.models is not None and call.model not in self.models:
-            return Fault("unknown_model")
         if self.context_tokens and count_tokens(call.text) + (call.max_tokens or 0) > self.context_tokens:
             return Fault("too_long")
         if self.max_model_len:
@@ -186,7 +209,7 @@ class LoopbackServer:
     def _charge(self, call, answer):
         tokens = Tokens(count_tokens(call.text) + TOKENS_PER_MESSAGE * len(call.messages))
         tokens.reasoning = count_tokens(answer.reasoning)
-        tokens.output = count_tokens(answer.text) + tokens.reasoning
+        tokens.output = count_tokens(answer.text) + tokens.reasoning + len(answer.tool_calls)
         if (call.model, call.cached_prefix) in self._cached_prefixes:
             tokens.cached = count_tokens(call.cached_prefix)
         elif call.cached_prefix:
@@ -207,4 +230,6 @@ class LoopbackServer:
 
 
 def _key_in(headers):
-    return headers.get("x-api-key") or headers.get("Authorization", "").removeprefix("Bearer ")
+    return (
+        headers.get("x-api-key") or headers.get("api-key") or headers.get("Authorization", "").removeprefix("Bearer ")
+    )

@@ -11,9 +11,9 @@ class Grade(BaseModel):
     score: Literal[1, 2, 3, 4, 5]
 
 
-def ask(text="Hello?", max_tokens=50, purpose="answer", **fields):
+def ask(text="Hello?", max_tokens=50, purpose="answer", fixed_limit=True, **fields):
     messages = (Message("user", text),) if isinstance(text, str) else tuple(text)
-    return Request(messages, max_tokens, purpose, **fields)
+    return Request(messages, max_tokens, purpose, fixed_limit=fixed_limit, **fields)
 
 
 async def ask_many(gateway, count, name="m", prefix="Question"):

@@ -1,6 +1,6 @@
 import pytest
 
-from rubricsmith.models import batching, channel, devices
+from rubricsmith.models import batching, devices, sender
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.gateway import Gateway
 from rubricsmith.prompt_library import PromptLibrary
@@ -9,7 +9,7 @@ from rubricsmith.store.database import Database
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr(channel, "FIRST_WAIT", 0.002)
+    monkeypatch.setattr(sender, "FIRST_WAIT", 0.002)
     monkeypatch.setattr(batching, "QUIET_SECONDS", 0.1)
     monkeypatch.setattr(devices, "LINGER_SECONDS", 0.2)
 

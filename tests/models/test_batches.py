@@ -101,3 +101,13 @@ async def test_a_second_gateway_waits_for_the_first_ones_batch(server, connect, 
         server.batches.held = False
         assert await ours == await theirs
     assert (len(server.calls), first.calls, second.calls) == (6, 6, 0)
+
+
+async def test_a_batch_past_the_providers_queue_goes_in_smaller_ones_in_turn(server, connect):
+    server.responder, server.batches.queue_limit = (lambda call: call.last), 2
+    async with connect(server.model(provider="openai", price=server.price, retries=0), batch=True) as gateway:
+        assert [reply.text for reply in await ask_many(gateway, 6)] == ECHOES
+        assert [batch.size for batch in server.batches.submitted.values() if batch.over_limit] == [6, 3]
+        server.batches.queue_limit = 0
+        assert "no room" in str((await ask_many(gateway, 1, prefix="Later"))[0])
+    assert gateway.cost_usd == pytest.approx(server.bill_usd)

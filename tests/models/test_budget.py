@@ -1,11 +1,14 @@
 import asyncio
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from rubricsmith.errors import StorageError, UserError
+from rubricsmith.models import prices
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import BudgetExhausted, ModelUnusable
 from rubricsmith.models.messages import Reply, Usage
@@ -163,3 +166,45 @@ def test_listed_prices_agree_with_the_price_library(provider, model, prompt, bat
 )
 def test_only_models_that_run_here_are_free(table, cost):
     assert estimate_cost(ModelConfig(**{"model": "gpt-6.2-sol"} | table), Usage(10**6, 10**6)) == cost
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        None,
+        {"prompt_tokens": 7},
+        {"prompt_tokens": 7, "total_tokens": 7},
+        {"prompt_tokens": 7, "completion_tokens": 0},
+        {"prompt_tokens": 7, "completion_tokens": 1},
+        {"prompt_tokens": 7, "completion_tokens": -50},
+        {"prompt_tokens": 7, "completion_tokens": "many"},
+        {"prompt_tokens": 10**15, "completion_tokens": 50},
+        {"prompt_tokens": 7, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 900}},
+    ],
+    ids=str,
+)
+async def test_counts_that_are_missing_or_absurd_cost_the_worst_case(server, connect, paid, usage):
+    server.rewrite = lambda call, body: body | {"usage": usage}
+    async with connect(paid, budget=0.002) as gateway:
+        await ask_many(gateway, 20)
+    assert server.bill_usd <= gateway.cost_usd <= 0.002
+    assert gateway.cost_usd == pytest.approx(gateway.calls * WORST_CASE, rel=0.05)
+    assert gateway.calls == len(server.calls) > 0
+
+
+def test_a_price_that_changes_by_the_hour_is_its_highest(monkeypatch):
+    import genai_prices
+
+    model = ModelConfig(provider="compatible", model="deepseek-chat", base_url="https://api.deepseek.com/v1")
+    hours = [datetime(2026, 1, 5, hour, tzinfo=UTC) for hour in range(24)]
+    usage = genai_prices.Usage(input_tokens=1000, output_tokens=1000)
+    listed = [
+        float(
+            genai_prices.calc_price(usage, model.model, provider_id="deepseek", genai_request_timestamp=h).total_price
+        )
+        for h in hours
+    ]
+    assert min(listed) < max(listed)
+    monkeypatch.setattr(prices, "datetime", SimpleNamespace(now=lambda _: hours[listed.index(min(listed))]))
+    prices._listed.cache_clear()
+    assert estimate_cost(model, Usage(1000, 1000)) == pytest.approx(max(listed))

@@ -8,10 +8,10 @@ from rubricsmith.store import spending
 from tests.loopback import TRANSIENT_FAULTS, Answer, Fault, LoopbackServer
 from tests.models.asking import ask, ask_many
 
-both_protocols = pytest.mark.parametrize("provider", ["compatible", "anthropic"])
+every_protocol = pytest.mark.parametrize("provider", ["openai", "compatible", "anthropic"])
 
 
-@both_protocols
+@every_protocol
 @pytest.mark.parametrize("kind", [*TRANSIENT_FAULTS, "hang", "bad_gateway"])
 async def test_a_passing_fault_is_retried_and_never_undercounted(server, connect, provider, kind):
     server.script.append(Fault(kind))
@@ -51,7 +51,7 @@ async def test_a_very_long_pause_stops_the_run_instead_of_hanging_it(server, con
             await gateway.complete("m", ask())
 
 
-@both_protocols
+@every_protocol
 @pytest.mark.parametrize(("kind", "cause"), [("bad_key", "key"), ("unknown_model", "not serve"), ("quota", "quota")])
 async def test_a_fatal_fault_stops_the_queued_calls_unsent(server, connect, provider, kind, cause):
     server.responder = lambda call: Fault(kind)
@@ -61,7 +61,7 @@ async def test_a_fatal_fault_stops_the_queued_calls_unsent(server, connect, prov
     assert (len(server.calls), gateway.cost_usd) == (2, 0)
 
 
-@both_protocols
+@every_protocol
 async def test_an_over_long_prompt_fails_alone(server, connect, provider):
     server.context_tokens = 200
     async with connect(server.model(provider=provider)) as gateway:
@@ -71,7 +71,7 @@ async def test_an_over_long_prompt_fails_alone(server, connect, provider):
     assert len(server.calls) == 2
 
 
-@both_protocols
+@every_protocol
 async def test_a_refusal_and_a_reply_lost_in_reasoning_are_replies(server, connect, provider):
     answers = {"a": Answer("I cannot help.", "refusal"), "b": Answer("Never reached.", reasoning="hmm " * 99)}
     server.responder = lambda call: answers[call.last]

@@ -6,7 +6,7 @@ import pytest
 from rubricsmith.errors import UserError
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed, ModelUnusable
-from rubricsmith.models.providers.keys import find_key
+from rubricsmith.models.providers.credentials import find_credentials
 from tests.loopback import Fault
 from tests.models.asking import ask
 
@@ -27,9 +27,9 @@ async def test_vendor_variables_never_reach_another_address(server, connect, mon
 def test_the_vendor_gets_its_own_variable(monkeypatch, base_url):
     model = ModelConfig(provider="openai", model="any", base_url=base_url)
     with pytest.raises(ModelUnusable, match="OPENAI_API_KEY is not set"):
-        find_key("m", model)
+        find_credentials("m", model)
     monkeypatch.setenv("OPENAI_API_KEY", f" {KEY}\n")
-    assert find_key("m", model).value == KEY
+    assert find_credentials("m", model).value == KEY
 
 
 @pytest.mark.parametrize("provider", ["compatible", "anthropic"])

@@ -1,14 +1,15 @@
 import asyncio
 
 import pytest
+from sqlalchemy import update
 
 from rubricsmith.models.failures import CallFailed
-from rubricsmith.store import spending
-from tests.loopback import Answer, Fault
+from rubricsmith.store import ledger, spending
+from tests.loopback import Answer, Fault, LoopbackServer
 from tests.models.asking import Grade, ask, until
 
 
-async def test_a_finished_call_is_not_repeated_under_another_name_address_or_run(server, connect):
+async def test_a_finished_call_is_not_repeated_under_another_name_spelling_or_run(server, connect):
     server.responder = lambda call: Answer("Yes\0 \ud83d", reasoning="", probabilities={"Yes": 0.6, "No": 0.2})
     async with connect(server.model(), run="one") as gateway:
         first = await gateway.complete("m", ask(choices=("Yes", "No")))
@@ -20,12 +21,35 @@ async def test_a_finished_call_is_not_repeated_under_another_name_address_or_run
     assert first.probabilities == pytest.approx({"Yes": 0.75, "No": 0.25})
 
 
+async def test_two_servers_of_one_model_id_share_no_replies_but_replicas_do(server, connect):
+    with LoopbackServer(lambda call: "Tuned") as tuned:
+        others = {"tuned": tuned.model(), "both": server.model(base_url=[server.url, "http://127.0.0.1:9/v1"])}
+        async with connect(server.model(), others) as gateway:
+            replies = await asyncio.gather(*(gateway.complete(name, ask()) for name in ("m", "tuned")))
+            replies.append(await gateway.complete("both", ask()))
+    assert ([reply.text for reply in replies], len(server.calls)) == (["OK", "Tuned", "OK"], 1)
+
+
+@pytest.mark.parametrize("ambiguous", [False, True])
+async def test_a_reply_from_before_servers_were_recorded_goes_to_one_server(server, connect, database, ambiguous):
+    async with connect(server.model()) as gateway:
+        await gateway.complete("m", ask())
+    database.write(lambda connection: connection.execute(update(ledger.calls).values(sources=None)))
+    with LoopbackServer(lambda call: "Tuned") as tuned:
+        async with connect(server.model(), {"tuned": tuned.model()} if ambiguous else {}) as gateway:
+            await gateway.complete("m", ask())
+        async with connect(tuned.model()) as gateway:
+            assert (await gateway.complete("m", ask())).text == "Tuned"
+    assert len(server.calls) == 1 + ambiguous
+
+
 async def test_anything_that_can_change_the_reply_makes_a_new_call(server, connect):
     changes = [{}, {"sample": 1}, {"attempt": 1}, {"scope": "run2"}, {"temperature": 0.5}, {"top_p": 0.5}]
     changes += [{"schema": Grade}, {"stop": ("x",)}, {"choices": ("a", "b")}, {"pattern": "a"}, {"text": "Hi?"}]
     others = {
         "other": server.model("other"),
         "effort": server.model(reasoning_effort="low"),
+        "prompted": server.model(system_prompt="Be terse."),
         "extra": server.model(extra={"top_k": 5}),
     }
     async with connect(server.model(), others) as gateway:

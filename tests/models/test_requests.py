@@ -13,7 +13,7 @@ from tests.models.asking import Grade, ask
 SAMPLING = {"temperature": 1.0, "top_p": 0.9, "repetition_penalty": 1.03}
 DIALECTS = [
     ({"provider": "openai", "model": "gpt-6.2-sol"}, tuple(SAMPLING)),
-    ({"provider": "openai", "model": "gpt-6.2-sol", "reasoning_effort": "none"}, ("repetition_penalty",)),
+    ({"provider": "openai", "model": "gpt-6-luna", "reasoning_effort": "none"}, ("repetition_penalty",)),
     ({"provider": "openai", "model": "gpt-5.4"}, tuple(SAMPLING)),
     ({"provider": "openai", "model": "gpt-4.1"}, ("repetition_penalty",)),
     ({"provider": "anthropic", "model": "claude-sonnet-5-5"}, tuple(SAMPLING)),
@@ -51,7 +51,7 @@ async def test_shared_text_is_cached_and_all_tokens_are_priced_as_billed(server,
     assert (second.text, second.stop, second.usage.reasoning_tokens) == ("4", "complete", 180)
     assert second.reasoning.startswith("Thinking")
     assert "low" in (
-        server.calls[0].body.get("reasoning_effort"),
+        server.calls[0].body.get("reasoning", {}).get("effort"),
         server.calls[0].body.get("output_config", {}).get("effort"),
     )
     assert gateway.cost_usd == pytest.approx(server.bill_usd)
@@ -89,7 +89,7 @@ def test_probabilities_are_given_only_when_the_first_token_decides(choices, toke
 
 
 async def test_a_refused_setting_stops_the_run_with_a_fix_that_works(server, connect):
-    table = server.model("gpt-4.1", reasoning_effort="low")
+    table = server.model("gpt-4.1", "openai", reasoning_effort="low")
     async with connect(table, {"fixed": table | {"omit": ["reasoning_effort"]}}) as gateway:
         with pytest.raises(ModelUnusable, match=r"reasoning_effort.*omit"):
             await gateway.complete("m", ask())

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from rubricsmith.models.failures import ModelUnusable
-from rubricsmith.models.providers import tether
+from rubricsmith.models.providers import stop_with_parent
 from tests.models.asking import ask, until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="vLLM does not run on Windows")
@@ -34,20 +34,18 @@ def running(starts):
     return [start["model"] for start in starts() if psutil.pid_exists(start["pid"])]
 
 
-async def test_the_server_starts_on_loopback_with_its_arguments_and_stops_on_exit(connect, starts, monkeypatch):
+async def test_the_server_starts_on_a_private_socket_with_its_arguments_and_stops_on_exit(connect, starts, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "made-up")
-    table = served("org/a", serve_args=["--max-model-len", "99", "--host", "ignored.invalid"], devices=[2, 3])
+    table = served("org/a", serve_args=["--max-model-len", "99"], devices=[2, 3])
     async with connect(table, budget=0) as gateway:
         await gateway.preflight(["m"])
         assert starts() == []
         assert (await gateway.complete("m", ask())).text == "org/a"
-    [start] = starts()
-    assert (start["command"], start["host"], start["max_model_len"], start["gpus"]) == (
-        "serve",
-        "127.0.0.1",
-        "99",
-        "2,3",
-    )
+        [start] = starts()
+        folder = Path(start["uds"]).parent
+        assert folder.stat().st_mode & 0o077 == 0
+    assert not folder.exists()
+    assert [start[name] for name in ("generation_config", "max_model_len", "gpus")] == ["vllm", "99", "2,3"]
     assert "OPENAI_API_KEY" not in start["env"]
     assert (running(starts), gateway.cost_usd) == ([], 0)
 
@@ -77,8 +75,16 @@ async def test_a_server_that_fails_to_start_or_dies_shows_its_log(connect, start
     assert [start["model"] for start in starts()] == ["too-big", "frail"]
 
 
-async def test_the_server_does_not_outlive_a_killed_parent(starts):
-    command = [sys.executable, "-I", tether.__file__, "vllm", "serve", "a", "--host", "127.0.0.1", "--port", "0"]
+async def test_a_restarted_server_keeps_its_replies_unless_its_arguments_change(connect, starts):
+    for arguments in ([], [], ["--max-model-len", "99"]):
+        async with connect(served("a", serve_args=arguments)) as gateway:
+            await gateway.complete("m", ask())
+    assert [start["max_model_len"] for start in starts()] == [None, "99"]
+
+
+async def test_the_server_does_not_outlive_a_killed_parent(starts, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    command = [sys.executable, "-I", stop_with_parent.__file__, "vllm", "serve", "a", "--uds", "socket"]
     code = f"import subprocess as s, time; held = s.Popen({command!r}, stdin=s.PIPE); time.sleep(60)"
     with subprocess.Popen([sys.executable, "-c", code]) as parent:  # noqa: ASYNC220
         await until(starts)

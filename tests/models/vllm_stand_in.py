@@ -4,10 +4,11 @@ import argparse
 import json
 import os
 import sys
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingUnixStreamServer
 
 parser = argparse.ArgumentParser()
-for argument in ("command", "model", "--host", "--port", "--max-model-len"):
+for argument in ("command", "model", "--uds", "--generation-config", "--max-model-len"):
     parser.add_argument(argument)
 options = parser.parse_args()
 
@@ -21,10 +22,10 @@ class Handler(BaseHTTPRequestHandler):
         if body["messages"][-1]["content"] == "crash":
             print("EngineDeadError", flush=True)
             os._exit(1)
-        allowed = self.headers["Authorization"] == f"Bearer {os.environ['VLLM_API_KEY']}"
-        self.send(
-            200 if allowed else 401, {"choices": [{"message": {"content": options.model}, "finish_reason": "stop"}]}
-        )
+        self.send(200, {"choices": [{"message": {"content": options.model}, "finish_reason": "stop"}]})
+
+    def log_message(self, *_):
+        pass
 
     def send(self, status, body):
         self.send_response(status)
@@ -38,5 +39,5 @@ with open(os.environ["STARTS"], "a") as starts:  # noqa: PTH123
     print(json.dumps({**vars(options), "pid": os.getpid(), "gpus": gpus, "env": list(os.environ)}), file=starts)
 if options.model == "too-big":
     sys.exit("torch.OutOfMemoryError: CUDA out of memory")
-ThreadingHTTPServer.request_queue_size = 64
-ThreadingHTTPServer((options.host, int(options.port)), Handler).serve_forever()
+ThreadingUnixStreamServer.request_queue_size = 64
+ThreadingUnixStreamServer(options.uds, Handler).serve_forever()

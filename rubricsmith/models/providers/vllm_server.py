@@ -1,24 +1,28 @@
-"""Starts and stops `vllm serve` on this machine's loopback address."""
+"""A `vllm` model without a `base_url`: starts `vllm serve` for its turn on the device, and stops it again."""
 
 import asyncio
 import os
-import secrets
 import shutil
-import socket
 import sys
 import tempfile
 import time
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import aiohttp
 
+from rubricsmith.models.calls import Call
 from rubricsmith.models.config import ModelConfig
+from rubricsmith.models.devices import Device
 from rubricsmith.models.failures import ModelUnusable
-from rubricsmith.models.providers import tether
-from rubricsmith.models.providers.interface import OnStatus
-from rubricsmith.models.providers.keys import VENDOR_PREFIXES, ApiKey
+from rubricsmith.models.messages import Reply
+from rubricsmith.models.providers import stop_with_parent
+from rubricsmith.models.providers.credentials import VENDOR_PREFIXES, Credentials
+from rubricsmith.models.providers.interface import Backend, OnStatus
+from rubricsmith.models.providers.openai_chat import OpenAIChatBackend
 
+_ADDRESS = "http://localhost"
 _POLL_SECONDS = 0.1
 _SECONDS_BETWEEN_REPORTS = 15
 # The first start downloads the weights.
@@ -30,9 +34,7 @@ _LOG_BYTES = 8000
 class VllmServer:
     def __init__(self, name: str, model: ModelConfig, on_status: OnStatus) -> None:
         self._name, self._model, self._on_status = name, model, on_status
-        # Other users of this machine can reach loopback too.
-        self.key = ApiKey("VLLM_API_KEY", secrets.token_hex(16))
-        self.url = ""
+        self.socket = ""
         self._process: asyncio.subprocess.Process | None = None
         self._log: IO[bytes] | None = None
 
@@ -46,15 +48,15 @@ class VllmServer:
         )
 
     async def start(self) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{port}"
-        # The address comes last, so that it wins over one in serve_args.
-        command = [self.executable(), "serve", self._model.model, *self._model.serve_args]
-        command += ["--host", "127.0.0.1", "--port", str(port)]
+        # A port would be open to this machine's other users, and vLLM's key does not cover all of its endpoints.
+        self._folder = tempfile.TemporaryDirectory(prefix="vllm-")
+        self.socket = str(Path(self._folder.name) / "socket")
+        # Left to itself, vLLM takes sampling settings and a cap on replies from the model's generation_config.json.
+        command = [self.executable(), "serve", self._model.model, "--generation-config", "vllm"]
+        command += [*self._model.serve_args, "--uds", self.socket]
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (it lives as long as the server)
         self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", tether.__file__, *command),
+            *(sys.executable, "-I", stop_with_parent.__file__, *command),
             env=self._environment(),
             stdin=asyncio.subprocess.PIPE,
             stdout=self._log,
@@ -72,6 +74,7 @@ class VllmServer:
             self._process.stdin.close()
             await self._process.wait()
             self._log.close()
+            self._folder.cleanup()
             self._process = None
 
     def raise_if_stopped(self) -> None:
@@ -80,14 +83,15 @@ class VllmServer:
 
     async def _until_healthy(self) -> None:
         started, next_report = time.monotonic(), 0.0
-        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(5)) as session:
+        connector = aiohttp.UnixConnector(self.socket)
+        async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout(5)) as session:
             while (waited := time.monotonic() - started) < _SECONDS_TO_START:
                 self.raise_if_stopped()
                 if waited >= next_report:
                     next_report += _SECONDS_BETWEEN_REPORTS
                     self._on_status(f"Starting vLLM for {self._model.model}: {waited:.0f} s")
                 try:
-                    async with session.get(f"{self.url}/health", raise_for_status=True):
+                    async with session.get(f"{_ADDRESS}/health", raise_for_status=True):
                         return
                 except (aiohttp.ClientError, TimeoutError):
                     await asyncio.sleep(_POLL_SECONDS)
@@ -95,7 +99,8 @@ class VllmServer:
 
     def _environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(VENDOR_PREFIXES)}
-        environment = {"VLLM_NO_USAGE_STATS": "1"} | inherited | {"VLLM_API_KEY": self.key.value}
+        environment = {"VLLM_NO_USAGE_STATS": "1"} | inherited
+        environment.pop("VLLM_API_KEY", None)  # It is meant for another server.
         if self._model.devices:
             environment["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, self._model.devices))
         return environment
@@ -106,5 +111,35 @@ class VllmServer:
         ending = "\n".join(self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES:])
         return ModelUnusable(
             f"The vLLM server of model {self._name!r} {what}.",
-            hint=f"Check serve_args under [models.{self._name}]. Its log ends:\n{self.key.hide_in_error(ending)}",
+            hint=f"Check serve_args under [models.{self._name}]. Its log ends:\n{ending}",
         )
+
+
+class StartedVllmBackend(Backend):
+    def __init__(self, name: str, model: ModelConfig, device: Device, on_status: OnStatus) -> None:
+        self._name, self._model, self._device, self._on_status = name, model, device, on_status
+        loads = (model.model, model.serve_args, model.devices)
+        self._server = cast(VllmServer, device.tenants.setdefault(loads, VllmServer(name, model, on_status)))
+        self._clients: dict[str, OpenAIChatBackend] = {}
+
+    async def check(self) -> None:
+        """Starting each server just to look at it would cost a load apiece."""
+        self._server.executable()
+
+    def turn(self) -> AbstractAsyncContextManager[None]:
+        return self._device.turn(self._server)
+
+    async def send(self, call: Call) -> Reply:
+        self._server.raise_if_stopped()
+        socket = self._server.socket
+        if socket not in self._clients:
+            served = self._model.model_copy(update={"base_url": f"{_ADDRESS}/v1"})
+            earlier, self._clients = self._clients, {}
+            self._clients[socket] = OpenAIChatBackend(self._name, served, Credentials(), self._on_status, socket)
+            for client in earlier.values():
+                await client.close()
+        return await self._clients[socket].send(call)
+
+    async def close(self) -> None:
+        for client in self._clients.values():
+            await client.close()

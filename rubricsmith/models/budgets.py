@@ -10,7 +10,7 @@ from dataclasses import replace
 from rubricsmith.arguments import checked_budget
 from rubricsmith.errors import StorageError
 from rubricsmith.models.calls import Call
-from rubricsmith.models.failures import BudgetExhausted, PassingFault
+from rubricsmith.models.failures import BudgetExhausted, PassingFault, PromptTooLong
 from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.models.prices import Tariff
 from rubricsmith.store import leases, ledger
@@ -21,7 +21,7 @@ from rubricsmith.store.ledger import NANO, WORKSPACE, Entry
 _POLL_SECONDS = 0.25
 
 
-class Purse:
+class Budgets:
     def __init__(
         self, database: Database, run: str | None, budget: float | None, workspace_budget: float | None
     ) -> None:
@@ -41,7 +41,8 @@ class Purse:
     def entry_for(self, call: Call) -> Entry:
         # Ids rise with time, which keeps inserts at the end of the table's index.
         call_id, request = f"{time.time_ns():x}{secrets.token_hex(5)}", call.request
-        return Entry(call_id, call.key, call.model.label, self.run, request.candidate, request.purpose, call.max_tokens)
+        label, sources = call.model.label, " ".join(sorted(call.model.sources))
+        return Entry(call_id, call.key, label, self.run, request.candidate, request.purpose, call.max_tokens, sources)
 
     async def reserve(self, call: Call, tariff: Tariff | None) -> Entry:
         """Waits while only other calls' reservations are in the way."""
@@ -77,7 +78,7 @@ class Purse:
         self._settled.set()
 
     async def settle_failure(self, entry: Entry, tariff: Tariff | None, failure: Exception) -> None:
-        billed = failure.billed if isinstance(failure, PassingFault) else False
+        billed = failure.billed if isinstance(failure, PassingFault | PromptTooLong) else False
         if billed:
             await self.settle(entry, tariff, None, billed if isinstance(billed, Usage) else None)
         else:
@@ -86,7 +87,8 @@ class Purse:
     async def settle_error_reply(self, entry: Entry, tariff: Tariff | None, reply: Reply) -> Reply:
         """A blocked prompt costs nothing. A cut-off used its tokens, although the error does not count them."""
         reply = replace(reply, max_tokens=entry.max_tokens)
-        await self._record(entry, reply, Usage(), tariff and ((entry.reserved or 0) if reply.cut_off else 0))
+        cost = (entry.reserved or 0) if reply.cut_off else 0
+        await self._record(entry, reply, Usage(), cost if tariff else None)
         return reply
 
     async def release(self, entry: Entry) -> None:

@@ -8,16 +8,22 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models.batching import Batcher
-from rubricsmith.models.calls import Call, as_asked
+from rubricsmith.models.budgets import Budgets
+from rubricsmith.models.calls import Call
 from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PassingFault, ReplyInError, unreachable
-from rubricsmith.models.flights import Flight
-from rubricsmith.models.limiter import Limiter
+from rubricsmith.models.failures import (
+    CallFailed,
+    ModelUnusable,
+    PassingFault,
+    ReplyInError,
+    SettingRefused,
+    unreachable,
+)
+from rubricsmith.models.limiter import Limiter, Pacer
 from rubricsmith.models.messages import Reply, Usage
-from rubricsmith.models.pacer import Pacer
 from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.interface import Backend, OnStatus
-from rubricsmith.models.purse import Purse
+from rubricsmith.models.shared_calls import SharedCall
 from rubricsmith.store.database import Database
 from rubricsmith.store.ledger import Entry
 
@@ -26,19 +32,19 @@ _LONGEST_WAIT = 30
 _SECONDS_BETWEEN_NOTICES = 5
 
 
-class Channel:
+class Sender:
     def __init__(
         self,
         name: str,
         model: ModelConfig,
         backend: Backend,
-        purse: Purse,
+        budgets: Budgets,
         database: Database,
         on_status: OnStatus,
         share: int,
     ) -> None:
         self._backend = backend
-        self._name, self._model, self._purse, self._on_status = name, model, purse, on_status
+        self._name, self._model, self._budgets, self._on_status = name, model, budgets, on_status
         self._tariff = tariff_for(model)
         connections = max(model.concurrency // share, 1)
         self._limiter = Limiter(connections)
@@ -49,58 +55,60 @@ class Channel:
         self._has_connected = False
         self._noticed_at = -float(_SECONDS_BETWEEN_NOTICES)
 
-    async def complete(self, call: Call, flight: Flight, batcher: Batcher | None) -> Reply:
+    async def complete(self, call: Call, shared: SharedCall, batcher: Batcher | None) -> Reply:
         tries = 0
         while True:
             tries += 1
             try:
-                return await (batcher.send(call) if batcher else self._send(call, flight))
+                return await (batcher.send(call) if batcher else self._send(call, shared))
             except (ModelUnusable, StorageError) as error:
                 # The calls queued behind this one would fail alike, or be paid for and not stored.
-                self._stopped_by = error
+                if not (call.raised_limit and isinstance(error, SettingRefused)):
+                    self._stopped_by = error
                 raise
             except PassingFault as fault:
-                flight.paying = False
+                shared.paying = False
                 self._has_connected |= not fault.unreachable
                 # A server that has answered before may be restarting; one that never has is misconfigured or off.
                 retries = self._model.retries if self._has_connected else min(self._model.retries, 2)
                 if tries > retries and fault.unreachable:
                     self._stopped_by = unreachable(self._name, self._model)
                     raise self._stopped_by from None
-                if tries > retries or flight.callers <= 0:
+                if tries > retries or shared.callers <= 0:
                     raise CallFailed(f"{self._name} gave no reply in {tries} tries: {fault}") from None
                 await self._back_off(fault, tries)
 
-    async def _send(self, call: Call, flight: Flight) -> Reply:
+    async def _send(self, call: Call, shared: SharedCall) -> Reply:
         self._raise_if_stopped()
         async with self._backend.turn(), self._admitted, self._cleared_to_send(call) as entry:
-            flight.paying = not self._model.runs_here
+            shared.paying = not self._model.runs_here
             sent_at = time.monotonic()
             try:
-                reply = as_asked(await self._backend.send(call), call.max_tokens, call.request.stop)
+                reply = call.reading.as_asked(await self._backend.send(call), call.max_tokens)
             except PassingFault as fault:
                 self._limiter.pause(fault.retry_after)
                 if fault.overloaded:
                     self._limiter.overloaded(sent_at)
-                await self._purse.settle_failure(entry, self._tariff, fault)
+                await self._budgets.settle_failure(entry, self._tariff, fault)
                 if not fault.billed:
-                    await self._pacer.correct(call, Usage())
+                    await self._pacer.correct(entry.id, Usage())
                 raise
             except ReplyInError as error:
-                self._has_connected = flight.paying = True
-                return await self._purse.settle_error_reply(entry, self._tariff, error.reply)
+                self._has_connected = shared.paying = True
+                return await self._budgets.settle_error_reply(entry, self._tariff, error.reply)
             except (CallFailed, ModelUnusable) as failure:
-                await self._purse.settle_failure(entry, self._tariff, failure)
+                await self._budgets.settle_failure(entry, self._tariff, failure)
+                await self._pacer.correct(entry.id, Usage())
                 raise
             except BaseException:
                 if entry.reserved is not None:
-                    await self._purse.settle(entry, self._tariff, None, None)
+                    await self._budgets.settle(entry, self._tariff, None, None)
                 raise
             self._limiter.succeeded()
-            self._has_connected = flight.paying = True
-        await self._purse.settle(entry, self._tariff, reply, reply.usage)
+            self._has_connected = shared.paying = True
+        await self._budgets.settle(entry, self._tariff, reply, reply.usage)
         if reply.usage.input_tokens:
-            await self._pacer.correct(call, reply.usage)
+            await self._pacer.correct(entry.id, reply.usage)
         return reply
 
     @asynccontextmanager
@@ -108,15 +116,15 @@ class Channel:
         """Holds the call's reservation and a connection."""
         self._raise_if_stopped()
         priced = self._tariff is not None and not self._tariff.free
-        entry = await self._purse.reserve(call, self._tariff) if priced else self._purse.entry_for(call)
+        entry = await self._budgets.reserve(call, self._tariff) if priced else self._budgets.entry_for(call)
         async with AsyncExitStack() as stack:
             try:
                 await stack.enter_async_context(self._limiter)
                 self._raise_if_stopped()
-                await self._pacer.wait(call)
+                await self._pacer.wait(call, entry.id)
                 self._raise_if_stopped()
             except BaseException:
-                await self._purse.release(entry)
+                await self._budgets.release(entry)
                 raise
             yield entry
 

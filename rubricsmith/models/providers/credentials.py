@@ -1,4 +1,4 @@
-"""Finds a model's API key, and keeps it away from other servers and out of all text."""
+"""Finds a model's API key and secret headers, and keeps them away from other servers and out of all text."""
 
 import os
 from collections.abc import Iterator
@@ -9,21 +9,26 @@ from urllib.parse import urlsplit
 from rubricsmith.models.config import VENDOR_URLS, ModelConfig
 from rubricsmith.models.failures import ModelUnusable
 
-VENDOR_PREFIXES = ("OPENAI_", "ANTHROPIC_")
+VENDOR_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_")
 # A key this short is a stand-in such as `EMPTY`, which a reply may hold as an ordinary word.
 _SHORTEST_SECRET = 12
 
 
 @dataclass(frozen=True)
-class ApiKey:
+class Credentials:
     variable: str | None = None
     value: str = field(default="", repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
 
-    def hide_in_error(self, text: str) -> str:
-        return text.replace(self.value, "[key]") if self.value else text
+    def hide_in_error(self, text: str, shortest: int = 1) -> str:
+        # Of a header such as `Bearer TOKEN`, a server may echo the token alone.
+        secrets = [self.value, *(value.split()[-1] for value in self.headers.values())]
+        for secret in sorted(secrets, key=len, reverse=True):
+            text = text.replace(secret, "[key]") if len(secret) >= shortest else text
+        return text
 
     def hide_in_reply(self, text: str) -> str:
-        return self.hide_in_error(text) if len(self.value) >= _SHORTEST_SECRET else text
+        return self.hide_in_error(text, _SHORTEST_SECRET)
 
 
 def is_vendor(model: ModelConfig) -> bool:
@@ -32,10 +37,17 @@ def is_vendor(model: ModelConfig) -> bool:
     return home is not None and all(urlsplit(url)[:2] == urlsplit(home)[:2] for url in model.urls)
 
 
-def find_key(name: str, model: ModelConfig) -> ApiKey:
-    variable = model.api_key_env or (f"{model.provider.upper()}_API_KEY" if is_vendor(model) else None)
-    if variable is None:
-        return ApiKey()
+def find_credentials(name: str, model: ModelConfig) -> Credentials:
+    headers = {header: _read(name, variable) for header, variable in model.headers_env.items()}
+    variable = model.api_key_env
+    if variable is None and is_vendor(model):
+        variable = f"{model.provider.upper()}_API_KEY"
+    elif variable is None and model.provider == "azure" and model.at_its_cloud and not headers:
+        variable = "AZURE_OPENAI_API_KEY"
+    return Credentials(variable, _read(name, variable) if variable else "", headers)
+
+
+def _read(name: str, variable: str) -> str:
     value = os.environ.get(variable, "").strip()
     if not value:
         raise ModelUnusable(
@@ -43,7 +55,7 @@ def find_key(name: str, model: ModelConfig) -> ApiKey:
         )
     if not (value.isascii() and value.isprintable()):
         raise ModelUnusable(f"{variable} holds characters that no API key has.", hint="Copy the key again.")
-    return ApiKey(variable, value)
+    return value
 
 
 @contextmanager
