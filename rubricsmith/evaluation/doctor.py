@@ -1,10 +1,11 @@
-"""Tries each configured model with one small call, and each judge on answers of known quality."""
+"""Tries each model with a greeting and a real prompt of each of its roles, and each judge on known answers."""
 
 import secrets
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,16 @@ import yaml
 
 from rubricsmith.config import CONFIG_FILE
 from rubricsmith.errors import UserError
+from rubricsmith.gates.critique import Critique, faults_to_seek
 from rubricsmith.instances import Content
+from rubricsmith.judging.answers import prompt_of
 from rubricsmith.judging.judge import judge_answer
+from rubricsmith.judging.replies import decode_json, without_reasoning
 from rubricsmith.judging.together import all_finished
+from rubricsmith.judging.yes_no import PROMPT as YES_NO_PROMPT
 from rubricsmith.models.failures import CallFailed
 from rubricsmith.models.messages import Request
+from rubricsmith.tasks import TaskSpec
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
@@ -24,13 +30,14 @@ if TYPE_CHECKING:
 
 LEAST_GAP = 1.5
 """How far, on average, a judge must put the good answers above the bad ones."""
+_TASK = TaskSpec(capability="reasoning", task="word_problem", measures="Solving a short problem in arithmetic.")
 
 
 @dataclass(frozen=True)
 class Check:
     name: str
     role: str
-    """`model` or `judge`."""
+    """`model`, `drafter`, `critic`, `panel` or `judge`."""
     ok: bool
     detail: str
 
@@ -51,10 +58,14 @@ async def doctor(workspace: "Workspace", *, on_status: Callable[[str], None] | N
     config = workspace.config
     if not config.models:
         raise UserError("No models are configured.", hint=f"Add a [models.NAME] table to {CONFIG_FILE}.")
+    roles = {"drafter": config.roles.drafters, "critic": config.roles.critics, "panel": config.roles.panel}
     async with workspace.gateway(on_status=on_status) as gateway:
 
         async def examine(name: str) -> list[Check]:
             checks = [await _try_model(workspace, gateway, name)]
+            for role, names in roles.items():
+                if checks[0].ok and name in names:
+                    checks.append(await _try_role(workspace, gateway, name, role))
             if checks[0].ok and name in config.roles.judges:
                 checks.append(await _try_judge(workspace, gateway, name))
             return checks
@@ -86,11 +97,55 @@ async def _try_model(workspace: "Workspace", gateway: "Gateway", name: str) -> C
             await embedder.embed([nonce])
         else:
             await gateway.preflight([name])
-            request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce)
+            request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce, fixed_limit=True)
             await gateway.complete(name, request)
     except (CallFailed, UserError) as error:
         return Check(name, "model", False, str(error))
     return Check(name, "model", True, f"Replied in {time.monotonic() - started:.1f} s.")
+
+
+async def _try_role(workspace: "Workspace", gateway: "Gateway", name: str, role: str) -> Check:
+    """A greeting does not show that a model refuses a role's prompt, its schema or its settings."""
+    request = replace(_real_request(workspace, role, gateway.models[name].is_small), scope=secrets.token_hex(4))
+    try:
+        reply = await gateway.complete(name, request)
+    except (CallFailed, UserError) as error:
+        return Check(name, role, False, str(error))
+    if reply.stop == "refusal":
+        return Check(name, role, False, f"It refused a harmless prompt: {reply.stop_details or 'it gave no reason'}.")
+    if not without_reasoning(reply.text).strip() or (reply.cut_off and request.schema):
+        cause = f"hit its limit of {reply.max_tokens} tokens" if reply.cut_off else "was empty"
+        return Check(name, role, False, f"Its reply {cause}. Check max_tokens under [models.{name}].")
+    if request.schema:
+        try:
+            request.schema.model_validate(decode_json(reply.text))
+        except ValueError:
+            advice = f"Use a stronger model, or set small = true under [models.{name}]."
+            return Check(name, role, False, f"Its reply was not the JSON that was asked for. {advice}")
+    return Check(name, role, True, "Answered one of this role's prompts.")
+
+
+def _real_request(workspace: "Workspace", role: str, small: bool) -> Request:
+    content, good, _ = known_answers()[0]
+    render = partial(workspace.prompts.render, task=_TASK, language="English", passage=None)
+    if role == "panel":
+        return Request(prompt_of(content), 2048, "doctor", temperature=0.0)
+    if role == "drafter":
+        messages = render(
+            "draft/small_reference" if small else "draft/reference",
+            system_prompt=content.system_prompt,
+            input=content.input,
+            background={"rejections": (), "edits": ()},
+            examples=(),
+            note="",
+        )
+        return Request(messages, 256 if small else 4096, "doctor", temperature=0.3)
+    if small:
+        messages = render(YES_NO_PROMPT, text=good, question="Does the text give a number?")
+        return Request(messages, 8, "doctor", temperature=0.0, choices=("Yes", "No"))
+    faults = faults_to_seek(_TASK, workspace.config.gates, language="en", grounded=False)
+    messages = render("verify/critique", faults=faults, content=content.model_dump(), solution=good)
+    return Request(messages, 2048, "doctor", temperature=0.0, schema=Critique)
 
 
 async def _try_judge(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:

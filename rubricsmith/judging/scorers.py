@@ -229,5 +229,5 @@ def _read(reply: Reply, answer: str, seal: str) -> Verdict:
     if reply.cut_off:
         return Verdict(abstention=f"the reply hit its limit of {reply.max_tokens} tokens")
     if reply.stop == "refusal":
-        return Verdict(feedback=reply.text, abstention="the judge refused")
+        return Verdict(feedback=reply.text or reply.stop_details, abstention="the judge refused")
     return Verdict(**parse_verdict(reply.text, answer=answer, seal=seal)._asdict())

@@ -2,7 +2,8 @@ import pytest
 
 from rubricsmith.evaluation.doctor import known_answers
 from tests.evaluation.benches import configure, grade
-from tests.loopback import Fault
+from tests.loopback import Answer, Fault
+from tests.simulated.setup import simulated_workspace
 
 GOOD = [good for _, good, _ in known_answers()]
 
@@ -39,3 +40,19 @@ def test_one_broken_model_does_not_hide_the_others(cli, server):
     server.responder = lambda call: Fault("bad_key") if call.model == "strong-1" else discerning(call)
     result = cli("--json", "doctor")
     assert (result.code, failed(result), len(result.json["checks"])) == (1, [("strong", "model")], 4)
+
+
+@pytest.mark.parametrize("settings", ["", "small = true"])
+def test_each_role_gets_a_real_prompt_and_a_refusal_of_one_is_explained(cli, server, tmp_path, settings):
+    def respond(call):
+        if call.model == "writer" and "jars" in call.text:
+            return Answer("", "refusal")
+        return '{"analysis": "Sound.", "problems": []}' if call.model == "critic" else discerning(call)
+
+    server.responder = respond
+    simulated_workspace(tmp_path / "bench", server.url, settings=settings, judges=("judge",)).close()
+    result = cli("--json", "doctor")
+    assert failed(result) == [("writer", "drafter")]
+    assert "content_filter" in result.out
+    assert {check["role"] for check in result.json["checks"]} == {"model", "drafter", "critic", "panel", "judge"}
+    assert any("jars" in call.text for call in server.calls if call.model == "critic")

@@ -94,5 +94,5 @@ async def test_headers_are_sent_and_secret_ones_are_hidden(server, connect, monk
 @pytest.mark.parametrize("table", [{"provider": "bedrock"}, {"provider": "vertex", "project": "p"}], ids=str)
 def test_a_cloud_without_a_key_or_its_extra_names_both(connect, monkeypatch, table):
     monkeypatch.setattr(clouds, "find_spec", lambda name: None)
-    with pytest.raises(ModelUnusable, match=f"no api_key_env.*`{table['provider']}` extra"):
+    with pytest.raises(ModelUnusable, match=rf"no api_key_env.*anthropic\[{table['provider']}\]"):
         connect(table | {"model": "any", "region": "eu"})._backends["m"]

@@ -48,7 +48,7 @@ class _CloudClaude(AnthropicBackend):
     def _not_signed_in(self, cause: str) -> ModelUnusable:
         return ModelUnusable(
             f"Model {self.name!r} has no api_key_env, and {cause}.",
-            hint=f"Install rubricsmith with its `{self.model.provider}` extra and sign in with the cloud's own tools, "
+            hint=f"Install anthropic[{self.model.provider}] and sign in with the cloud's own tools, "
             f"or set api_key_env under [models.{self.name}].",
         )
 
