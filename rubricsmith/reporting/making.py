@@ -9,10 +9,10 @@ from itertools import combinations
 from rubricsmith.candidates import REACHES_A_PERSON, Candidate
 from rubricsmith.checks.shingles import Folded, distinct, jaccard
 from rubricsmith.records import Record
-from rubricsmith.review.funnel import Stage, funnel
+from rubricsmith.review.funnel import Stage
 from rubricsmith.store import Connection, revisions, runs, spending
+from rubricsmith.store.database import Database
 from rubricsmith.store.spending import Spending
-from rubricsmith.workspace import Workspace
 
 _INPUTS_PER_TASK = 12
 _SHINGLE = 5
@@ -52,14 +52,15 @@ class Drafter(Record):
     """One less the mean overlap between two of its inputs for the same task and language."""
 
 
-def measure_making(workspace: Workspace) -> tuple[Funnel, list[Drafter]]:
-    candidates = workspace.candidates()
+def measure_making(
+    database: Database, candidates: Sequence[Candidate], stages: list[Stage]
+) -> tuple[Funnel, list[Drafter]]:
     drafted = defaultdict(list)
     for candidate in candidates:
         if candidate.origin.drafter and candidate.origin.kind != "imported":
             drafted[candidate.origin.drafter].append(candidate)
     by_step, by_candidate, evaluating = defaultdict(list), defaultdict(list), []
-    with workspace.database.snapshot() as connection:
+    with database.snapshot() as connection:
         evaluations = {run.id for run in runs.listing(connection) if run.command == "evaluate"}
         for (run, id, purpose), spent in spending.grouped(connection, "run", "candidate", "purpose").items():
             if run in evaluations:
@@ -73,7 +74,7 @@ def measure_making(workspace: Workspace) -> tuple[Funnel, list[Drafter]]:
         ]
     overall = Funnel(
         statuses=Counter(candidate.status for candidate in candidates),
-        gates=funnel(workspace),
+        gates=stages,
         steps={step: _add_up(by_step[step]) for step in (*_STEPS, *sorted(by_step)) if step in by_step},
         total=_add_up(spent for step in by_step.values() for spent in step),
         evaluation=_add_up(evaluating),

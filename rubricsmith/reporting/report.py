@@ -16,9 +16,19 @@ from rubricsmith.reporting.judges import (
     own_family_warnings,
     profile_judges,
 )
-from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing, break_down, list_comparisons, rank_models
+from rubricsmith.reporting.leaderboard import (
+    Breakdown,
+    Comparison,
+    Standing,
+    Suspect,
+    break_down,
+    find_inverted,
+    find_saturated,
+    list_comparisons,
+    rank_models,
+)
 from rubricsmith.reporting.making import Drafter, Funnel, measure_making
-from rubricsmith.reporting.suspects import Suspect, find_inverted, find_saturated
+from rubricsmith.review.funnel import funnel
 from rubricsmith.stats import krippendorff_alpha
 from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
 from rubricsmith.stats.comparisons import Separability
@@ -64,10 +74,11 @@ def build_report(
     judges: Collection[str] = (),
 ) -> Report:
     """Calls no model. By default: the latest evaluated release, its last protocol, and the judges of every model."""
+    candidates = workspace.candidates()
     basis = choose_basis(
         workspace.releases,
         workspace.database.read(scores.listing),
-        workspace.candidates(),
+        candidates,
         version=release,
         private=private,
         protocol=protocol,
@@ -78,7 +89,7 @@ def build_report(
     tests = grid.paired_tests()
     comparisons = list_comparisons(grid, tests)
     ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
-    funnel, drafters = measure_making(workspace)
+    making, drafters = measure_making(workspace.database, candidates, funnel(workspace))
     change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
     return Report(
         benchmark=about.name,
@@ -104,7 +115,7 @@ def build_report(
             workspace.config.models, workspace.database.read(blind_scores.listing)
         ),
         judges=profile_judges(grid),
-        funnel=funnel,
+        funnel=making,
         drafters=drafters,
         change=change,
     )
