@@ -73,7 +73,7 @@ def spend(workspace, ids, purpose, dollars, run="drafting"):
 
     def record(connection):
         for id in ids:
-            entry = ledger.Entry(uuid.uuid4().hex, "key", "x:model", run, id, purpose, 100)
+            entry = ledger.Entry(uuid.uuid4().hex, "key", "x:model", run, id, purpose, 100, "")
             ledger.settle(connection, entry, Reply("text"), Usage(900, 100), cost)
 
     workspace.database.write(record)
