@@ -19,7 +19,7 @@ class Fault:
 
     kind: str
     """One of TRANSIENT_FAULTS, or `hang`, `bad_gateway`, `bad_key`, `unknown_model`, `quota`, `too_long`,
-    `filtered`, `no_tools`, `output_limit` or `gateway_budget`."""
+    `bad_request`, `filtered`, `no_tools`, `output_limit` or `gateway_budget`."""
     retry_after: float | str | None = None
     code: str = "content_filter"
     """For `filtered`."""
@@ -55,6 +55,8 @@ def refusal_for(fault, call, key):
             return Refused(429, "You exceeded your current quota.", code="insufficient_quota")
         case "filtered":
             return Refused(400, "The prompt was blocked by the content policy.", code=fault.code)
+        case "bad_request":
+            return Refused(400, "The request could not be processed.")
         case "no_tools":
             return Refused(400, f"registry.ollama.ai/library/{call.model} does not support tools")
         case "output_limit":

@@ -202,7 +202,7 @@ def test_a_server_that_keeps_failing_stops_the_run_and_condemns_nothing(bench, w
     ("model", "fault", "reason"),
     [
         *((model, "too_long", "prompt_too_long") for model in ("writer", "critic", "strong", "judge")),
-        ("strong", "filtered", "call_refused"),
+        ("strong", "bad_request", "call_refused"),
     ],
 )
 async def test_a_prompt_that_a_model_will_not_take_affects_one_candidate(bench, world, server, model, fault, reason):
