@@ -32,17 +32,17 @@ class JsonRow(NamedTuple):
 
 
 def read_json(path: Path, on_bad_row: Callable[[UserError], None] | None = None) -> Iterator[JsonRow]:
-    """The objects of a list, of an object keyed by id, or of the lines of a `.jsonl` file; also gzipped.
+    """The objects of a list, of an object keyed by id, or on lines of their own; also gzipped.
 
-    A row that is no object raises, unless `on_bad_row` takes the error. So does a broken line of a `.jsonl` file.
+    A row that is no object raises, unless `on_bad_row` takes the error. So does a broken line of JSON Lines.
     """
     with reading(path), open_text(path) as file:
-        values = _lines(path, file) if extension(path) in LINE_EXTENSIONS else _Document(path, file).values()
+        values = _lines(path, file) if _holds_lines(path) else _Document(path, file).values()
         for place, key, value in values:
             if isinstance(value, dict):
                 yield JsonRow(place, key, value)
                 continue
-            hint = "The file must hold a list of objects, objects keyed by id, or one object a line (.jsonl)."
+            hint = "The file must hold a list of objects, objects keyed by id, or one object a line."
             error = value if isinstance(value, UserError) else UserError(f"{place} is not an object.", hint=hint)
             if on_bad_row is None:
                 raise error
@@ -73,6 +73,22 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_twins)
 
 
+def _holds_lines(path: Path) -> bool:
+    """Either layout is found under either name, so the name decides only where the first lines leave doubt."""
+    with open_text(path) as file:
+        lines = filter(str.strip, iter(lambda: file.readline(MAX_RECORD_CHARACTERS), ""))
+        first, second = next(lines, "").strip(), next(lines, "")
+    try:
+        value = json.loads(first)
+    except (ValueError, RecursionError):
+        return extension(path) in LINE_EXTENSIONS and not (first == "{" or first.startswith("["))
+    if not isinstance(value, dict):
+        return extension(path) in LINE_EXTENSIONS and bool(second)
+    # A lone object is a row if it has more plain values than a collection of rows would.
+    plain = sum(not isinstance(item, dict | list) for item in value.values())
+    return bool(second) or extension(path) in LINE_EXTENSIONS or plain * 2 > len(value)
+
+
 def _lines(path: Path, file: IO[str]) -> Iterator[tuple[str, None, object]]:
     for number, line in enumerate(bounded_lines(path, file), 1):
         if not line.strip():
@@ -85,7 +101,7 @@ def _lines(path: Path, file: IO[str]) -> Iterator[tuple[str, None, object]]:
         except RecursionError:
             raise _too_deep(place) from None
         except ValueError as error:
-            value = _invalid(place, error, "Each line must be one whole object; name a JSON document .json.")
+            value = _invalid(place, error, "Each line must be one whole object.")
         yield place, None, value
 
 
@@ -104,7 +120,7 @@ class _Document:
             raise UserError(f"{self._path} is empty.", hint="Export it again.")
         yield from self._members() if self._peek() == "{" else self._items()
         if self._peek():
-            raise _invalid(self._place, "more follows its end", "Name a file with one object a line .jsonl.")
+            raise _invalid(self._place, "more follows its end", "Put the objects in a list, or each on one line.")
 
     def _members(self) -> Iterator[tuple[str, str | None, object]]:
         for _ in self._entries("{", "}"):

@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -21,7 +21,13 @@ from rubricsmith.releases.licenses import parse_license
 from rubricsmith.releases.manifest import Entry
 
 MAX_NAME_CHARACTERS = 300
+MAX_ITEMS = 1_000
+"""In a list or an object within a row, such as a checklist."""
+MAX_PYTHON_LITERAL = 100_000
+"""Characters. Python's parser needs about 500 bytes for each."""
 FIELDS = (*Instance.model_fields, *Rubric.model_fields, "source", "license")
+UNMAPPED = "unmapped:"
+"""Marks a column that `--map` has set aside, so that its name is no field's."""
 
 _RUBRIC_NAMES = {"criteria": "criteria"} | {
     spelling.format(score): f"score{score}_description"
@@ -58,13 +64,13 @@ def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
     """Field names by `column_key`. `renames` maps columns to fields, displacing one of that name, or to nothing."""
     chosen = {}
     for column, field in renames.items():
-        name = _ALIASES.get(column_key(field), column_key(field)) if field else f"unmapped_{column_key(column)}"
+        name = _ALIASES.get(column_key(field), column_key(field)) if field else f"{UNMAPPED}{column_key(column)}"
         if field and name not in FIELDS:
             swapped = f"Did you mean --map {field}={column}?" if column_key(column) in FIELDS else ""
             raise UserError(f"--map names {field!r}, which is not a field.", hint=swapped or suggest(field, FIELDS))
         chosen[column_key(column)] = name
     usual = {name: name for name in FIELDS} | _ALIASES
-    return {key: f"unmapped_{key}" if name in chosen.values() else name for key, name in usual.items()} | chosen
+    return {key: f"{UNMAPPED}{key}" if name in chosen.values() else name for key, name in usual.items()} | chosen
 
 
 def by_field(fields: Mapping[str, Any], aliases: Mapping[str, str]) -> dict[str, Any]:
@@ -179,10 +185,14 @@ def _structure(named: Mapping[str, Any], name: str, kind: type) -> Any:
     if _is_blank(value) or (isinstance(value, str) and not value.strip()):
         return kind()
     for decode in (json.loads, ast.literal_eval):
+        if decode is ast.literal_eval and isinstance(value, str) and len(value) > MAX_PYTHON_LITERAL:
+            raise ValueError(f"{name}: it must be JSON if it is longer than {MAX_PYTHON_LITERAL:,} characters")
         try:
             value = decode(value.strip()) if isinstance(value, str) else value
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     if not isinstance(value, kind):
         raise ValueError(f"{name}: it must be a JSON {'object' if kind is dict else 'list'}")
+    if isinstance(value, Sized) and len(value) > MAX_ITEMS:
+        raise ValueError(f"{name}: it has more than {MAX_ITEMS:,} items")
     return value

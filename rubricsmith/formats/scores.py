@@ -26,7 +26,7 @@ _LARGEST = 1e100
 def read_scores(path: Path) -> ScoreTable:
     """Names are sorted, so the order of the rows changes nothing."""
     columns = {name: _Column(path, name) for name in (*MAX_NAMES, *_NUMBERS)}
-    for row in read_rows(path, ("item", "model", "judge", "score")):
+    for row in read_rows(path, ("item", "model", "judge", "score"), optional=_NUMBERS, numbers=_NUMBERS):
         for column in columns.values():
             column.add(row)
     scores, lowest, highest = (columns[name].numbers() for name in _NUMBERS)
@@ -48,7 +48,14 @@ def read_scores(path: Path) -> ScoreTable:
     else:
         scale = Scale(lowest=lowest[used][0], highest=highest[used][0], source="declared")
 
-    (judges, models, items), places = zip(*(columns[name].names() for name in MAX_NAMES), strict=True)
+    (judges, judge), (models, model), (items, item) = (columns[name].names(any_case=True) for name in MAX_NAMES)
+    # Generated ids may differ only by case. One judge scoring one model on both spellings shows that they do.
+    spellings, spelling = columns["item"].names(any_case=False)
+    if len(spellings) > len(items):
+        pair = (judge * len(models) + model) * len(spellings)
+        if len(np.unique(pair + spelling)) > len(np.unique(pair + item)):
+            items, item = spellings, spelling
+    places = judge, model, item
     shape = len(judges), len(models), len(items)
     if math.prod(shape) > MAX_CELLS:
         raise UserError(
@@ -84,12 +91,16 @@ class _Column:
         self._cells.append(code)
         self.rows.append(row.number)
 
-    def names(self) -> tuple[list[str], Indices]:
-        """The sorted names, and each row's place among them."""
+    def names(self, *, any_case: bool) -> tuple[list[str], Indices]:
+        """The sorted names, and each row's place among them. With `any_case`, the commonest spelling stands for all."""
         cleaned = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in self._codes]
         for text, name in zip(self._codes, cleaned, strict=True):
             if not name:
                 raise UserError(f"{self._place(text)} has no {self._name}.", hint="Fill it in, or delete the row.")
+        if any_case:
+            uses = zip(np.bincount(self._cells).tolist(), cleaned, strict=True)
+            usual = {name.casefold(): name for _, name in sorted(uses)}
+            cleaned = [usual[name.casefold()] for name in cleaned]
         places = {name: place for place, name in enumerate(sorted(set(cleaned)))}
         return list(places), np.array([places[name] for name in cleaned])[self._cells]
 

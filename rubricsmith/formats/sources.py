@@ -9,7 +9,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.formats.files import MAX_RECORD_CHARACTERS, extension, too_long
 from rubricsmith.formats.json_files import LINE_EXTENSIONS, check_depth, read_json
 from rubricsmith.formats.parquet import read_parquet
-from rubricsmith.formats.rows import FIELDS, Incoming, aliases_with, parse_row
+from rubricsmith.formats.rows import FIELDS, UNMAPPED, Incoming, aliases_with, parse_row
 from rubricsmith.formats.spreadsheets import ESCAPED_COLUMN
 from rubricsmith.formats.tables import MissingColumns, column_key, read_rows
 from rubricsmith.releases.manifest import INSTANCES, MANIFEST, instance_fields
@@ -45,8 +45,7 @@ class SourceReader:
     @property
     def ignored_columns(self) -> list[str]:
         """Those read so far that are no field, so that a misspelt optional one is noticed."""
-        known = {*FIELDS, ESCAPED_COLUMN, "canary", ""}
-        return sorted({key for key in map(column_key, self._columns) if self._aliases.get(key, key) not in known})
+        return sorted({name.removeprefix(UNMAPPED) for name in self._columns - {*FIELDS, ESCAPED_COLUMN, "canary", ""}})
 
     def read(self, path: Path, shown: str) -> Iterator[Incoming]:
         """Messages call the file `shown`: the path of a download means nothing to the user."""
@@ -67,7 +66,8 @@ class SourceReader:
             return
         is_table = extension(path) in _TABLES
         for place, key, fields in self._rows(path, on_bad_row):
-            self._columns.update(fields)
+            # A table's columns have been renamed already.
+            self._columns.update(fields if is_table else (self._aliases.get(k, k) for k in map(column_key, fields)))
             if _size(fields) > MAX_RECORD_CHARACTERS:
                 raise too_long(place)
             try:
@@ -87,7 +87,14 @@ class SourceReader:
                 yield place, None, fields
         elif kind in _TABLES:
             try:
-                rows = read_rows(path, ("input", "reference_answer"), aliases=self._aliases, on_bad_row=on_bad_row)
+                rows = read_rows(
+                    path,
+                    ("input", "reference_answer"),
+                    optional=FIELDS,
+                    numbers=("instance_idx",),
+                    aliases=self._aliases,
+                    on_bad_row=on_bad_row,
+                )
                 yield from ((f"{path}, row {row.number}", None, row.cells) for row in rows)
             except MissingColumns as error:
                 raise UserError(error.message, hint="Say which column is which with --map COLUMN=FIELD.") from error

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,12 +11,11 @@ from pathlib import Path
 
 from rubricsmith.errors import UserError
 from rubricsmith.formats.files import bounded_lines, extension, open_text, reading, too_long
-from rubricsmith.formats.workbooks import open_sheets
+from rubricsmith.formats.workbooks import Cell, SheetRows, open_sheets
 
 HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t|"
-
-_Rows = Iterator[tuple[int, list[str]]]
+_LONGEST_NAME = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +23,7 @@ class Row:
     number: int
     """As a spreadsheet shows it."""
     cells: dict[str, str]
-    """Text exactly as saved, by `column_key` or alias, for every named column."""
+    """Text exactly as saved, or as Excel shows it, by `column_key` or alias, for every named column."""
 
 
 class MissingColumns(UserError):
@@ -42,55 +40,72 @@ def read_rows(
     path: Path,
     columns: Collection[str],
     *,
+    optional: Collection[str] | None = None,
+    numbers: Collection[str] = (),
     aliases: Mapping[str, str] | None = None,
     on_bad_row: Callable[[UserError], None] | None = None,
 ) -> Iterator[Row]:
     """The rows that are not blank below the first row that names all of `columns`.
 
-    `aliases` renames columns, from their `column_key`. A row with more cells than the header raises, unless
-    `on_bad_row` takes the error.
+    `optional` names the other columns that the caller uses, if not all: an Excel error elsewhere does no harm. In
+    `numbers`, a workbook gives the stored number and not the rounded one that it shows. `aliases` renames columns,
+    from their `column_key`. A bad row raises, unless `on_bad_row` takes the error.
     """
-    finder = _HeaderFinder(path, columns, aliases or {})
+    header = _Header(path, columns, aliases or {})
     with reading(path), ExitStack() as stack:
-        read = _read_workbook if extension(path) in (".xlsx", ".xlsm") else _read_delimited
-        header, rows = read(path, finder, stack)
-        for number, cells in rows:
-            if not any(map(str.strip, cells)):
-                continue
-            if any(map(str.strip, cells[len(header) :])):
-                error = UserError(
-                    f"{path}, row {number} has more cells than the header.",
-                    hint="Put quotes around text and numbers that hold the separator, or name the column.",
-                )
-                if on_bad_row is None:
-                    raise error
-                on_bad_row(error)
-                continue
-            named = dict(zip(header, cells + [""] * (len(header) - len(cells)), strict=False))
-            named.pop("", None)
-            yield Row(number, named)
+        if extension(path) in (".xlsx", ".xlsm"):
+            used = None if optional is None else {*columns, *optional}
+            rows = _workbook_rows(_find_sheet(path, header, stack), header, used, numbers)
+        else:
+            rows = _delimited_rows(path, header, stack)
+        for row in rows:
+            if isinstance(row, Row):
+                yield row
+            elif on_bad_row:
+                on_bad_row(row)
+            else:
+                raise row
 
 
-class _HeaderFinder:
-    """Looks for the header, and remembers the nearest miss to explain a failure."""
+class _Header:
+    """The column names in force. Until it finds them, it remembers the nearest miss to explain a failure."""
 
-    def __init__(self, path: Path, columns: Collection[str], aliases: Mapping[str, str]) -> None:
-        self._path, self._columns, self._aliases = path, columns, aliases
+    def __init__(self, path: Path, required: Collection[str], aliases: Mapping[str, str]) -> None:
+        self._path, self._required, self._aliases = path, required, aliases
         self._nearest: list[str] = []
+        self.names: list[str] = []
+        self.required_places: list[int] = []
 
-    def find(self, rows: _Rows) -> list[str] | None:
-        """The column names, leaving `rows` just below them."""
-        for number, cells in islice(rows, HEADER_WITHIN_ROWS):
-            names = [self._aliases.get(key, key) for key in map(column_key, cells)]
-            if self._missing(names):
-                self._nearest = max(self._nearest, list(filter(None, names)), key=self._nearness)
-                continue
-            if twice := next((name for name in names if name and names.count(name) > 1), None):
-                raise UserError(f"{self._path}, row {number} has two columns for {twice}.", hint="Rename one.")
-            while not names[-1]:
-                names.pop()
-            return names
-        return None
+    def take(self, number: int, cells: list[str]) -> bool:
+        """Takes the names from this row, if it has all the required ones."""
+        names = list(map(self._name, cells))
+        if self._missing(names):
+            self._nearest = max(self._nearest, list(filter(None, names)), key=self._nearness)
+            return False
+        if len(set(named := list(filter(None, names)))) < len(named):
+            twice = next(name for name in named if named.count(name) > 1)
+            raise UserError(f"{self._path}, row {number} has two columns for {twice}.", hint="Rename one.")
+        while not names[-1]:
+            names.pop()
+        self.names, self.required_places = names, [names.index(name) for name in self._required]
+        return True
+
+    def row(self, number: int, cells: list[str]) -> Row | UserError | None:
+        """None for a blank row, and for the header of another file that was appended, whose order may differ."""
+        width = len(self.names)
+        if not any(map(str.strip, cells)):
+            return None
+        cells += [""] * (width - len(cells))
+        if any(self._name(cells[place]) in self.names for place in self.required_places) and self.take(number, cells):
+            return None
+        if any(map(str.strip, cells[width:])):
+            return UserError(
+                f"{self._path}, row {number} has more cells than the header.",
+                hint="Put quotes around text and numbers that hold the separator, or name the column.",
+            )
+        named = dict(zip(self.names, cells, strict=False))
+        named.pop("", None)
+        return Row(number, named)
 
     def failure(self) -> UserError:
         if not self._nearest:
@@ -101,56 +116,136 @@ class _HeaderFinder:
             hint=f"Name the columns in one of the first {HEADER_WITHIN_ROWS} rows.",
         )
 
+    def _name(self, cell: str) -> str:
+        key = column_key(cell[:_LONGEST_NAME])
+        return self._aliases.get(key, key)
+
     def _missing(self, names: list[str]) -> list[str]:
-        return [column for column in self._columns if column not in names]
+        return [column for column in self._required if column not in names]
 
     def _nearness(self, names: list[str]) -> tuple[int, int]:
         return -len(self._missing(names)), min(len(names), 2)
 
 
-def _read_workbook(path: Path, finder: _HeaderFinder, stack: ExitStack) -> tuple[list[str], _Rows]:
+def _find_sheet(path: Path, header: _Header, stack: ExitStack) -> SheetRows:
+    """The rows below the header, on the one sheet that has it."""
     tables = {}
-    for name, cells in stack.enter_context(open_sheets(path)).items():
-        rows = enumerate(cells, 1)
-        if header := finder.find(rows):
-            tables[name] = header, rows
+    for name, rows in stack.enter_context(open_sheets(path)).items():
+        for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+            texts = [""] * (max(cells) + 1)
+            for place, cell in cells.items():
+                texts[place] = "" if cell.merged_from_left else cell.text
+            if header.take(number, texts):
+                tables[name] = rows
+                break
     if len(tables) > 1:
         raise UserError(f"{path} has such a table on several sheets: {', '.join(tables)}.", hint="Hide all but one.")
     if not tables:
-        raise finder.failure()
+        raise header.failure()
     return tables.popitem()[1]
 
 
-def _read_delimited(path: Path, finder: _HeaderFinder, stack: ExitStack) -> tuple[list[str], _Rows]:
+def _workbook_rows(
+    rows: SheetRows, header: _Header, used: Collection[str] | None, numbers: Collection[str]
+) -> Iterator[Row | UserError]:
+    for number, cells in rows:
+        names, faults = header.names, []
+        if _is_banner(cells, header):
+            continue
+        # One more place than the header has stands for all the cells beyond it.
+        texts = [""] * (len(names) + 1)
+        for place, cell in cells.items():
+            name = names[place] if place < len(names) else ""
+            if cell.merged_from_left and not name:
+                continue
+            texts[min(place, len(names))] = (name in numbers and cell.number) or cell.text
+            is_missing_number = name in numbers and cell.text == "#N/A"
+            if cell.fault and name and (used is None or name in used) and not is_missing_number:
+                faults.append(cell.fault)
+        if faults:
+            yield UserError(faults[0], hint="Open the workbook in Excel, correct the cell if need be, and save it.")
+        elif row := header.row(number, texts):
+            yield row
+
+
+def _is_banner(cells: Mapping[int, Cell], header: _Header) -> bool:
+    """A heading or a note in one cell that is merged across the table."""
+    alone = sum(not cell.merged_from_left for cell in cells.values()) == 1
+    return alone and len(cells) > 1 and all(place in cells for place in header.required_places)
+
+
+def _delimited_rows(path: Path, header: _Header, stack: ExitStack) -> Iterator[Row | UserError]:
     with open_text(path) as file:
         head = list(islice(bounded_lines(path, file), HEADER_WITHIN_ROWS))
-        for separator in _SEPARATORS:
-            # Line by line, so that a stray quote in a title cannot swallow the header.
-            lines = enumerate(
-                (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in head), 1
-            )
-            if header := finder.find(lines):
-                break
-        else:
-            raise finder.failure()
-        deque(bounded_lines(path, file), maxlen=0)
+        separator, number = _find_header(head, header)
+        has_quotes = sum('"' in line for lines in (head, bounded_lines(path, file)) for line in lines)
         # Where every line ends alike, breaks inside cells are the system's too. Otherwise they are the text's own.
         newline = "" if isinstance(file.newlines, tuple) else None  # type: ignore[attr-defined]
-    header_row = next(lines, (len(head) + 1,))[0] - 1
-    spaced = head[header_row - 1].count(f"{separator} ") >= max(len(header) - 1, 1)
-    body = islice(stack.enter_context(open_text(path, newline=newline)), header_row, None)
-    return header, _parse(path, body, separator, spaced, header_row)
 
+    def body(skip: int = number) -> Iterator[str]:
+        lines = islice(stack.enter_context(open_text(path, newline=newline)), skip, None)
+        # The header of an appended file keeps its byte-order mark, which would hide a quote after it.
+        return (line[1:] if line.startswith('\ufeff"') else line for line in lines)
 
-def _parse(path: Path, lines: Iterable[str], separator: str, spaced: bool, header_row: int) -> _Rows:
-    number = header_row
+    header_line = head[number - 1]
+    unquoted = separator == "\t" and has_quotes and '"' not in header_line and _quotes_are_text(body(), header)
+    reader = csv.reader(
+        body(),
+        delimiter=separator,
+        skipinitialspace=header_line.count(f"{separator} ") >= max(len(header.names) - 1, 1),
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
     try:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
-        for number, cells in enumerate(reader, header_row + 1):
-            yield number, cells
+        for cells in reader:
+            if row := header.row(number := number + 1, cells):
+                yield row
     except csv.Error as error:
         place = f"{path}, row {number + 1}"
         if "field limit" in str(error):
             raise too_long(place) from error
         hint = 'Close the quote, and write a quote inside a cell as "".'
         raise UserError(f"{place} has a quotation mark out of place.", hint=hint) from error
+
+
+def _find_header(lines: list[str], header: _Header) -> tuple[str, int]:
+    """The separator and the header's row. Line by line, so that a stray quote in a title cannot swallow it."""
+    for separator in _SEPARATORS:
+        for number, line in enumerate(lines, 1):
+            if header.take(number, next(csv.reader([line], delimiter=separator, skipinitialspace=True))):
+                return separator, number
+    raise header.failure()
+
+
+def _quotes_are_text(lines: Iterable[str], header: _Header) -> bool:
+    """Spreadsheets and pandas quote the cells of a TSV file as in CSV. People and other programs quote nothing."""
+    record: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            if line.strip():
+                record.append(line.rstrip("\r\n"))
+            yield line
+
+    def lines_are_rows() -> bool:
+        rows = (line.split("\t") + [""] * len(header.names) for line in record)
+        return all(cells[place].strip() for cells in rows for place in header.required_places)
+
+    needed = plausible = stray = False
+    try:
+        for cells in csv.reader(remembered(), delimiter="\t", strict=True):
+            written = "\t".join(record).split("\t") if record else cells
+            swallows_tabs = any("\t" in cell for cell in cells)
+            if swallows_tabs and lines_are_rows() and (len(record) > 1 or len(cells) < len(header.names)):
+                return True
+            if len(written) != len(cells):
+                needed = True
+            else:
+                quoted = [cell for cell, raw in zip(cells, written, strict=True) if cell != raw]
+                needed |= any('"' in cell or "\n" in cell for cell in quoted)
+                plausible |= any("," in cell for cell in quoted) or len(quoted) * 2 > len(cells) or '""' in written
+                stray |= any('"' in raw and not raw.startswith('"') for raw in written)
+            record.clear()
+    except csv.Error:
+        return not needed and lines_are_rows()
+    return not needed and (stray or not plausible)

@@ -210,3 +210,19 @@ def test_an_import_past_a_limit_stops_at_the_first_row_beyond_it(cli, workspace,
     path = write_jsonl(tmp_path / "many.jsonl", rows_of(make_instance(task=task) for task in "abc"))
     assert "line 2 is past the limit" in cli("import", path, "--skip-invalid").err
     assert not workspace.candidates()
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+def test_only_unused_columns_are_listed_as_ignored(cli, workspace, tmp_path, name):
+    row = rows("input", "reference_answer", "checklist")[0] | {"Question": "Why?", "Gold": "So.", "notes": "x"}
+    row |= {"input": "raw", "source": "text"}
+    write_jsonl(tmp_path / "t.jsonl", [row])
+    write_table(tmp_path / "t.csv", [row.keys(), row.values()])
+    renames = ("--map", "Question=input", "--map", "Gold=reference_answer", "--map", "source=")
+    assert cli("import", tmp_path / name, *renames, "--json").json["ignored"] == ["input", "notes", "source"]
+
+
+@pytest.mark.parametrize(("item", "words"), [("'a',", "must be JSON if it is longer"), ('"a",', "1,000 items")])
+def test_a_huge_list_in_a_cell_is_refused(cli, workspace, tmp_path, item, words):
+    row = rows()[0] | {"checklist": f"[{item * 30_000}0]"}
+    assert words in cli("import", write_table(tmp_path / "t.csv", [row.keys(), row.values()])).err

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from rubricsmith.errors import UserError
 from rubricsmith.formats import files, json_files, workbooks
 from rubricsmith.formats.json_files import read_json
+from rubricsmith.formats.scores import read_scores
 from rubricsmith.formats.spreadsheets import unescape, write_csv
 from rubricsmith.formats.tables import read_rows
 
@@ -128,7 +129,7 @@ def test_json_reads_the_same_across_buffer_boundaries(objects, indent):
         ("t.json", '[\n{"a": 1},\n{"a": }]', "line 3 is not valid JSON"),
         ("t.json", '[{"a": 1}', "cut off"),
         ("t.json", '[{"a": 1, "a": 2}]', "'a' appears twice"),
-        ("t.json", '{"a": 1}\n{"a": 2}', r"\.jsonl"),
+        ("t.json", '[{"a": 1}]\n[{"a": 2}]', "more follows its end"),
         ("t.json", "[" * 100_000, "more than 20 levels"),
         ("t.jsonl", '{"a":' * 21 + "1" + "}" * 21, "more than 20 levels"),
         ("t.jsonl", '{"a": 1}\n\n[1]\n', "line 3 is not an object"),
@@ -141,3 +142,56 @@ def test_bad_json_names_the_cause(tmp_path, name, text, words):
     (tmp_path / name).write_text(text)
     with pytest.raises(UserError, match=words):
         list(read_json(tmp_path / name))
+
+
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_json_is_read_by_its_layout_and_not_its_name(tmp_path, name, count):
+    objects = [{"id": f"q{number}", "response": "Yes.", "tags": [{"a": 1}]} for number in range(count)]
+    for text in ("\n" + "\n".join(map(json.dumps, objects)), json.dumps(objects), json.dumps(objects, indent=1)):
+        (tmp_path / name).write_text(text)
+        assert [row.fields for row in read_json(tmp_path / name)] == objects
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [['"a', "one"], ["b", "two"], ["c", 'a pipe of 12"']],
+        [["a", '"Open'], ["b", "two"], ["c", 'a pipe of 12"']],
+        [["a", '"Hello," she said.'], ["b", '"Never closed']],
+        [["a", '"To be or not to be"'], ["b", "two"]],
+        [["a", '"Yes, sir"'], ["b", 'a 12" pipe']],
+        [['"a', 'one"']],
+    ],
+)
+def test_quotes_are_text_in_a_tsv_file_that_quotes_nothing(tmp_path, rows):
+    found = read(tmp_path, "id\tthe_text\n" + "".join("\t".join(row) + "\n" for row in rows), "t.tsv")
+    assert [list(row.cells.values()) for row in found] == rows
+
+
+@quickly
+@given(
+    st.lists(st.text(st.sampled_from('",\n a'), min_size=1) | st.just("if x:\n\ty"), min_size=1, max_size=4),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_a_tsv_file_that_a_spreadsheet_quoted_is_unquoted(texts, quoting):
+    rows = [("id", "the_text"), *(("x", text) for text in texts)]
+    csv.writer(out := io.StringIO(), delimiter="\t", quoting=quoting, lineterminator="\n").writerows(rows)
+    with tempfile.TemporaryDirectory() as folder:
+        assert [row.cells["the_text"] for row in read(Path(folder), out.getvalue(), "t.tsv")] == texts
+
+
+@pytest.mark.parametrize(
+    "second", [CLEAN, '\ufeff"ID","The text"' + CLEAN[11:], 'the_text,id\n"one, two",a\n"two\nlines",b\n']
+)
+def test_joined_files_read_as_one(tmp_path, second):
+    assert [row.cells for row in read(tmp_path, CLEAN + second)] == CELLS * 2
+
+
+def test_names_in_a_scores_file_match_whatever_their_case(tmp_path):
+    path = tmp_path / "scores.csv"
+    path.write_text("item,model,judge,score\nq1,alpha,J,1\nq2,ALPHA,j,2\nq3,alpha,J,3\nQ1,beta,J,4\nq1,gamma,J,5\n")
+    table = read_scores(path)
+    assert (table.judges, table.models, table.items) == (["J"], ["alpha", "beta", "gamma"], ["q1", "q2", "q3"])
+    path.write_text("item,model,judge,score\naB,alpha,j,1\nAb,alpha,j,2\n")
+    assert read_scores(path).items == ["Ab", "aB"]

@@ -68,7 +68,7 @@ def test_a_single_row_gives_no_nan(analyze, options):
     ("rows", "warning"),
     [
         ("q1,m,a,5\nq1,n,b,1\n", "scored by different judges"),
-        ("q1,m,a,5\nq1,M,a,1\n", "'M' and 'm' look alike"),
+        ("q1,m,a,5\nq1,m.,a,1\n", "'m' and 'm.' look alike"),
         ("q1,m,a,5\nq2,m,a,1\nq1,n,a,3\n", "lack some scores: 1 of 2"),
     ],
 )

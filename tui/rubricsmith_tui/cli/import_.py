@@ -74,7 +74,7 @@ def command(
     extras = {"relicensed": report.relicensed, "skipped": len(report.skipped)}
     summary = f"Imported {counted(report.imported, 'instance')}{' as candidates' * (as_ == 'candidates')}; "
     summary += ", ".join([f"{report.unchanged:,} unchanged", *(f"{n:,} {what}" for what, n in extras.items() if n)])
-    context.emit(report.model_dump(mode="json"), f"{summary}.")
+    context.emit(report.model_dump(mode="json") | {"ignored": list(report.ignored_columns)}, f"{summary}.")
 
 
 def _pair(text: str) -> tuple[str, str]:
