@@ -48,7 +48,8 @@ def test_a_run_that_scores_nothing_fails(bench, cli, server):
 def test_a_models_own_failure_to_answer_scores_1_without_a_judge(bench, cli, server, reply):
     server.responder = lambda call: reply if INSTANCES[0].input in call.text else respond(call)
     (standing,) = evaluate(cli, "--model", "strong").json["models"]
-    assert (standing["score"], standing["abstained"], len(server.calls)) == (4, 0, 7)
+    judged = sum(call.model == "judge-1" for call in server.calls)
+    assert (standing["score"], standing["failed"], standing["abstained"], judged) == (4, 1, 0, 3)
 
 
 @pytest.mark.parametrize("words", ["", "Step one is"])
