@@ -19,7 +19,8 @@ from benchmarks.data import SHARED
 from rubricsmith.importing import import_instances
 from rubricsmith.review.query import Query
 from rubricsmith.review.session import ReviewSession
-from rubricsmith.workspace import STATE_FOLDER, Workspace
+from rubricsmith.store.database import STATE_FOLDER
+from rubricsmith.workspace import Workspace
 from tests.loopback import LoopbackServer
 from tests.review.terminal import REVIEW, Terminal
 from tests.simulated.setup import simulated_workspace

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -14,17 +13,17 @@ from filelock import FileLock
 
 from rubricsmith.config import CONFIG_FILE, read_config
 from rubricsmith.errors import UserError
-from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.formats.outputs import Output, hide_folder_from_git, scratch_folder
 from rubricsmith.releases.manifest import file_sha256
 from rubricsmith.releases.shelf import RELEASE_LOCK
-from rubricsmith.store.database import Database
+from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.store.database import DATABASE_FILE, STATE_FOLDER, Database
 from rubricsmith.store.snapshots import save_snapshot
-from rubricsmith.workspace import STATE_FOLDER, Workspace
 
 FORMAT_VERSION = 1
 
 _STAMP = "backup.json"
-_DATABASE = f"{STATE_FOLDER}/workspace.db"
+_DATABASE = f"{STATE_FOLDER}/{DATABASE_FILE}"
 # A list of what goes in, because what else a folder holds may be a `.env` file with keys.
 _PARTS = (CONFIG_FILE, ".gitignore", ".gitattributes", "tasks", "prompts", RELEASES_FOLDER, PRIVATE_FOLDER)
 _STATE_IGNORE = f"{STATE_FOLDER}/.gitignore"
@@ -36,24 +35,20 @@ class Backup(NamedTuple):
     """What else the workspace's folder holds."""
 
 
-def backup(workspace: Workspace, path: Path) -> Backup:
-    """Safe while a run or a review is going on. Only its owner may read the file, which holds the private split."""
-    if path.exists():
+def backup(root: Path, database: Database, path: Path) -> Backup:
+    """Safe while a run or a review is going on. It holds private text, so git and other users are kept out."""
+    if path.expanduser().exists():
         raise UserError(f"{path} already exists.", hint="Name a new file.")
-    root, database = workspace.root, workspace.database
-    if any(path.resolve().is_relative_to(root / part) for part in _PARTS):
-        raise UserError(f"{path} is inside what it would hold.", hint="Name a file outside the workspace.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / STATE_FOLDER / RELEASE_LOCK), tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+    lock = FileLock(root / STATE_FOLDER / RELEASE_LOCK)
+    with lock, Output(root, path, "a backup", private=True).writing() as staged:
         files = {
             file.relative_to(root).as_posix(): file
             for part in (*_PARTS, _STATE_IGNORE)
             for file in (root / part, *sorted((root / part).rglob("*")))
             if file.is_file()
         }
-        files[_DATABASE] = Path(scratch) / "workspace.db"
+        files[_DATABASE] = staged.with_name(DATABASE_FILE)
         save_snapshot(database, files[_DATABASE])
-        staged = Path(scratch) / "backup.zip"
         with staged.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
                 archive.writestr(_STAMP, json.dumps({"format": "rubricsmith-backup", "format_version": FORMAT_VERSION}))
@@ -61,8 +56,6 @@ def backup(workspace: Workspace, path: Path) -> Backup:
                     archive.write(source, name)
             file.flush()
             os.fsync(file.fileno())
-        staged.chmod(0o600)
-        staged.rename(path)
     others = {entry.name for entry in root.iterdir() if entry.resolve() != path.resolve()}
     return Backup(len(files), sorted(others - {*_PARTS, STATE_FOLDER, ".git"}))
 
@@ -74,16 +67,18 @@ def restore(path: Path, folder: Path) -> int:
         raise UserError(f"There is no file {path}.", hint="Check the path.")
     # The nearest folder that exists, so that a refusal leaves not even an empty one behind.
     nearest = next(place for place in (folder, *folder.parents) if place.is_dir())
-    with tempfile.TemporaryDirectory(dir=nearest, prefix=".restore-") as scratch:
-        names = _unpack(path, staged := Path(scratch))
+    with scratch_folder(nearest) as staged:
+        names = _unpack(path, staged)
         _detach_from_server(staged / CONFIG_FILE)
         Database(staged / _DATABASE).close()  # Refuses one from a newer version.
-        if any((folder / STATE_FOLDER).glob("workspace.db*")):
+        if any((folder / STATE_FOLDER).glob(f"{DATABASE_FILE}*")):
             hint = f"Restore into a new folder, or move {STATE_FOLDER} aside first."
             raise UserError(f"{folder} has a database already.", hint=hint)
         if differing := [name for name in names if _is_in_the_way(folder, name, staged / name)]:
             listed = ", ".join(differing[:5]) + ", …" * (len(differing) > 5)
             raise UserError(f"Restoring would replace {listed} in {folder}.", hint="Restore into a new folder.")
+        for part in {PurePosixPath(name).parts[0] for name in names} & {STATE_FOLDER, PRIVATE_FOLDER}:
+            hide_folder_from_git(folder / part)
         # The config comes last, so that an interrupted restore is never taken for a workspace.
         missing = [name for name in names if not (folder / name).exists()]
         for name in sorted(missing, key=lambda name: (name == CONFIG_FILE, name == _DATABASE)):
@@ -118,6 +113,9 @@ def _is_in_the_way(folder: Path, name: str, restored: Path) -> bool:
     target = folder / name
     if any(parent.is_file() for parent in target.parents):
         return True
+    # Writing a private file adds a line to the `.gitignore` beside it, so a clone's may well differ. It is kept.
+    if target.name == ".gitignore":
+        return False
     return os.path.lexists(target) and not (target.is_file() and file_sha256(target) == file_sha256(restored))
 
 

@@ -96,23 +96,23 @@ class Reviewer:
         return revisions.append(connection, seen, held.content, held.assessment, author=self.name, note=note)
 
     def _approval(self, seen: Candidate, force: bool) -> Change:
-        settled = seen.status == "approved" and not seen.queued
-        objections = [] if settled else self._objections(seen)
-        if objections and not force:
+        """Every finding that it passes over is recorded, though a warning needs no `force`."""
+        if self._workspace.database.read(partial(revisions.is_damaged, candidate=seen)):
+            hint = "Edit it in `rubricsmith review`, where [missing] marks what to fill in."
+            raise UserError(f"The latest revision of {seen.id} is not valid content.", hint=hint)
+        assessment = self._workspace.assessor.current(seen)
+        objections = [f.check for f in assessment.faults if f.severity == "error" or f.check in LACK_OF_EVIDENCE]
+        if assessment.status in ("running", "incomplete"):
+            objections.append("incomplete")
+        if seen.status in ("rejected", "retired"):
+            objections.append(seen.status)
+        if objections and not force and (seen.status != "approved" or seen.queued):
             raise OverrideNeeded(
-                f"{seen.id} has not passed the gates ({', '.join(objections)}).",
+                f"{seen.id} has not passed the gates ({', '.join(dict.fromkeys(objections))}).",
                 hint=f"Read `rubricsmith show {seen.id}`; --force approves it anyway, and is recorded.",
             )
-        return self._vote(seen, action="approve", overrode=objections)
-
-    def _objections(self, seen: Candidate) -> list[str]:
-        assessment = self._workspace.assessor.current(seen)
-        checks = [f.check for f in assessment.faults if f.severity == "error" or f.check in LACK_OF_EVIDENCE]
-        if assessment.status in ("running", "incomplete"):
-            checks.append("incomplete")
-        if seen.status in ("rejected", "retired"):
-            checks.append(seen.status)
-        return list(dict.fromkeys(checks))
+        overrode = [*objections, *(fault.check for fault in assessment.faults), *["disputed"] * seen.disputed]
+        return self._vote(seen, action="approve", overrode=list(dict.fromkeys(overrode)))
 
     def _vote(self, seen: Candidate, **details: Any) -> Change:
         task = self._workspace.catalog.get(seen.capability, seen.task)

@@ -17,7 +17,7 @@ from rubricsmith.findings import Finding
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content, Rubric
 from rubricsmith.languages import base_language
-from rubricsmith.store import fingerprints
+from rubricsmith.store import contents, fingerprints
 from rubricsmith.store.database import Database
 from rubricsmith.store.fingerprints import Fingerprint, Registered
 from rubricsmith.tasks import TaskSpec
@@ -94,9 +94,7 @@ class DuplicateIndex:
         )
         stored = [
             (
-                _fingerprint(
-                    row.id, f"{row.capability}/{row.task}", row.language, Content.model_validate_json(row.content)
-                ),
+                _fingerprint(row.id, f"{row.capability}/{row.task}", row.language, contents.from_json(row.content)),
                 row.revision,
             )
             for row in rows

@@ -7,6 +7,7 @@ from pathlib import Path
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
+from rubricsmith.formats.outputs import Output
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 
 
@@ -24,7 +25,15 @@ def graded_paths(plan: Plan) -> dict[str, Path]:
         raise UserError(f"{out} cannot be written as a file.", hint="Name a file in a folder that exists.")
     if plan.settings.responses in paths.values():
         raise UserError("--out would overwrite the responses file.", hint="Name another file.")
+    for name, path in paths.items():
+        _output(plan, name, path).check()
     return paths
+
+
+def _output(plan: Plan, model: str, path: Path) -> Output:
+    settings = plan.settings
+    kind = f"the grades of {model} by {', '.join(settings.judges)}" + f" on {settings.release}" * bool(settings.release)
+    return Output(plan.root, path, kind, private=settings.private, overwrite=settings.overwrite)
 
 
 def write_graded(evaluation: Evaluation) -> None:
@@ -36,9 +45,8 @@ def write_graded(evaluation: Evaluation) -> None:
             for graded in evaluation.in_order()
             if graded.entrant.name == name
         }
-        unfinished = path.with_name(f".{path.name}.part")
-        unfinished.write_text(json.dumps(records, indent=4) + "\n", encoding="utf-8")
-        unfinished.replace(path)
+        with _output(plan, name, path).writing() as staged:
+            staged.write_text(json.dumps(records, indent=4) + "\n", encoding="utf-8")
 
 
 def _record(graded: Graded, judges: str) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubricsmith.arguments import comma_separated
@@ -51,6 +52,8 @@ class Plan:
     """Every model that is called, judges included."""
     scorers: Mapping[str, Scorer]
     """By judge."""
+    root: Path
+    """The workspace's folder."""
 
     @property
     def protocol(self) -> Protocol:
@@ -78,8 +81,6 @@ def setup_of(model: ModelConfig) -> str:
 def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
-    if settings.out:
-        workspace.check_output_path(settings.out)
     names = tuple(dict.fromkeys(comma_separated(settings.models)))
     judges = tuple(dict.fromkeys(comma_separated(settings.judges) or workspace.config.role("judges")))
     models = {name: _configured(workspace, name) for name in (*names, *judges)}
@@ -107,7 +108,7 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
         "responses": settings.responses and settings.responses.resolve(),
         "out": settings.out and settings.out.resolve(),
     }
-    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers)
+    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, workspace.root)
 
 
 def _configured(workspace: "Workspace", name: str) -> ModelConfig:

@@ -34,6 +34,8 @@ class EvaluationSettings(Settings):
     """Use the providers' batch APIs."""
     out: Path | None = None
     """Where to write the answers and grades in BiGGen's format."""
+    overwrite: bool = False
+    """Replace `out` even if it is not an unedited file of the same model's grades."""
 
 
 def checked_settings(**given: object) -> EvaluationSettings:

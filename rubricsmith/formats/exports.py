@@ -2,16 +2,16 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from rubricsmith.errors import UserError
 from rubricsmith.formats import harnesses
+from rubricsmith.formats.outputs import Output
 from rubricsmith.formats.parquet import write_parquet
 from rubricsmith.formats.sources import EMBEDDED_RELEASE
 from rubricsmith.formats.spreadsheets import write_csv
+from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.releases.documents import hub_card
 from rubricsmith.releases.manifest import (
     BIGGEN_FIELDS,
@@ -26,30 +26,19 @@ from rubricsmith.releases.manifest import (
 )
 from rubricsmith.releases.release import Release
 
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
-
 Format = Literal["jsonl", "csv", "biggen", "huggingface", "inspect", "lm-eval", "promptfoo"]
 
 _PARQUET = "data/test.parquet"
 _STAMP = "export.json"
 
 
-def export(workspace: "Workspace", release: Release, format: Format, out: Path) -> None:
-    """`jsonl`, `csv` and `biggen` replace the file `out`; the others fill the folder `out`."""
-    out = out.expanduser().resolve()
-    is_file = format in ("jsonl", "csv", "biggen")
-    stamp = {"format": format, "split": release.manifest.split, "name": release.manifest.benchmark.name}
-    workspace.check_output_path(out)
-    if out.exists() and not (out.is_file() if is_file else out.is_dir()):
-        wanted = "file" if is_file else "folder"
-        raise UserError(f"A {format} export is a {wanted}, and {out} is not.", hint=f"Give --out the {wanted}'s name.")
-    if not is_file and out.exists() and any(out.iterdir()) and not stamp.items() <= _stamp_in(out).items():
-        raise UserError(f"{out} holds files that are not from such an export.", hint="Give --out a new folder.")
-
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
-        staged = Path(scratch) / "export"
+def export(
+    release: Release, format: Format, out: Path, *, root: Path, prompts: PromptLibrary, overwrite: bool = False
+) -> None:
+    """`jsonl`, `csv` and `biggen` write the file `out`; the others fill the folder `out`. `root` is the workspace."""
+    split, is_folder = release.manifest.split, format not in ("jsonl", "csv", "biggen")
+    kind = f"a {split} {format} export"
+    with Output(root, out, kind, split == "private", is_folder, overwrite).writing() as staged:
         match format:
             case "jsonl":
                 with staged.open("w", encoding="utf-8", newline="\n") as file:
@@ -61,16 +50,11 @@ def export(workspace: "Workspace", release: Release, format: Format, out: Path) 
             case "huggingface":
                 write_huggingface(staged, release)
             case _:
-                harnesses.write(staged, format, release, workspace.prompts)
-        if is_file:
-            staged.replace(out)
-            return
-        stamp |= {"version": release.version, "sha256": release.sha256}
-        (staged / _STAMP).write_text(json_document(stamp), encoding="utf-8", newline="\n")
-        if out.exists():
-            shutil.copytree(staged, out, dirs_exist_ok=True)
-        else:
-            staged.rename(out)
+                harnesses.write(staged, format, release, prompts)
+        if is_folder:
+            stamp = {"format": format, "split": split, "name": release.manifest.benchmark.name}
+            stamp |= {"version": release.version, "sha256": release.sha256}
+            (staged / _STAMP).write_text(json_document(stamp), encoding="utf-8", newline="\n")
 
 
 def write_huggingface(folder: Path, release: Release) -> None:
@@ -102,10 +86,3 @@ def _write_biggen(path: Path, release: Release) -> None:
             member = json.dumps({fields["id"]: {name: fields[name] for name in names}}, indent=4)
             file.write("," * bool(number) + member[1:-2])
         file.write("\n}\n")
-
-
-def _stamp_in(folder: Path) -> dict[str, object]:
-    try:
-        return dict(json.loads((folder / _STAMP).read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return {}

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from rubricsmith.candidates import UNCHECKED, Origin
 from rubricsmith.instances import Instance
-from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
 from rubricsmith.releases.changes import compare
 from rubricsmith.releases.manifest import DamagedRelease, Entry, instance_sha256
 from rubricsmith.releases.release import Item, Release
 from rubricsmith.releases.verifying import require_intact
+from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
 from rubricsmith.store import Connection, candidates, imports, instance_ids, revisions
 from rubricsmith.store import releases as store
 from rubricsmith.store.candidates import NewCandidate

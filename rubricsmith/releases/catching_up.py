@@ -3,21 +3,11 @@
 import logging
 from pathlib import Path
 
-from rubricsmith.releases.versions import is_version, parse_version
+from rubricsmith.releases.versions import RELEASES_FOLDER, versions_in
 from rubricsmith.store import releases as store
 from rubricsmith.store.database import Database
 
-RELEASES_FOLDER = "releases"
-PRIVATE_FOLDER = "private"
-
 _log = logging.getLogger("rubricsmith")
-
-
-def versions_in(folder: Path) -> list[str]:
-    """Lowest first."""
-    return sorted(
-        (path.name for path in folder.glob("*") if is_version(path.name) and path.is_dir()), key=parse_version
-    )
 
 
 def catch_up(root: Path, database: Database, *, strict: bool = False) -> None:

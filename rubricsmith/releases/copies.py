@@ -69,7 +69,9 @@ def _runs(texts: Sequence[str]) -> _Hashes:
     for offset in range(_RUN):
         hashes += points[offset : offset + len(hashes)]
         hashes *= _MULTIPLIER
-    return (hashes ^ hashes >> np.uint64(32)) * _MULTIPLIER
+    hashes ^= hashes >> np.uint64(32)
+    hashes *= _MULTIPLIER
+    return hashes
 
 
 def _lowest(hashes: _Hashes, count: int) -> _Hashes:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from rubricsmith.candidates import Source
 from rubricsmith.models.config import Provider
 from rubricsmith.releases.manifest import Entry, Precursor, instance_sha256
-from rubricsmith.standing import votes
+from rubricsmith.standing import live, votes
 from rubricsmith.store.releases import Approved, Place
 
 _MODEL_PREFIXES = tuple(f"{provider}:" for provider in get_args(Provider))
@@ -53,7 +53,9 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         gates=dict(sorted(gates.items())),
         overrode=earlier.overrode
         if reviewed_elsewhere
-        else _sorted(last.assessment.ignored, *(vote.overrode for vote in approvals)),
+        else _sorted(
+            last.assessment.ignored, *(d.overrode for d in live(approved.decisions) if d.revision == last.number)
+        ),
     )
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from rubricsmith.errors import UserError
 from rubricsmith.phrasing import counted
-from rubricsmith.releases.catching_up import PRIVATE_FOLDER, RELEASES_FOLDER, catch_up, versions_in
+from rubricsmith.releases.catching_up import catch_up
 from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.creating import Creation
 from rubricsmith.releases.errata import Erratum, file_errata
@@ -21,9 +21,10 @@ from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
 from rubricsmith.releases.private_split import Split, settle_split
 from rubricsmith.releases.release import Release
 from rubricsmith.releases.verifying import problems_in, require_intact
-from rubricsmith.releases.versions import parse_version
+from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, parse_version, versions_in
 from rubricsmith.store import candidates
 from rubricsmith.store import releases as store
+from rubricsmith.store.database import STATE_FOLDER
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace
@@ -71,8 +72,6 @@ class Releases:
         self, version: str | None = None, *, parent: str | None = None, only: Sequence[str] = (), note: str = ""
     ) -> Release:
         """Freezes the approved instances or, with `only`, just those instances' changes on top of `parent`."""
-        from rubricsmith.workspace import STATE_FOLDER
-
         if parent and not only:
             raise UserError("A release from an earlier one must name its changes.", hint="Add --only ID.")
         database, state = self.workspace.database, self.workspace.root / STATE_FOLDER

@@ -1,5 +1,6 @@
 """Release versions, which follow from what changed."""
 
+from pathlib import Path
 from typing import Literal
 
 from semver import Version
@@ -9,6 +10,8 @@ from rubricsmith.errors import UserError
 Level = Literal["none", "patch", "minor", "major"]
 LEVELS: tuple[Level, ...] = ("none", "patch", "minor", "major")
 FIRST_VERSION = "1.0.0"
+RELEASES_FOLDER = "releases"
+PRIVATE_FOLDER = "private"
 
 _CAUSES = {
     "none": "comes after",
@@ -31,6 +34,13 @@ def parse_version(text: str) -> Version:
 
 def is_version(name: str) -> bool:
     return Version.is_valid(name) and name == str(Version.parse(name).finalize_version())
+
+
+def versions_in(folder: Path) -> list[str]:
+    """Lowest first."""
+    return sorted(
+        (path.name for path in folder.glob("*") if is_version(path.name) and path.is_dir()), key=parse_version
+    )
 
 
 def choose_version(asked: str | None, latest: str | None, level: Level) -> str:

@@ -1,6 +1,5 @@
 """Which candidates a reviewer wants to see."""
 
-import json
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Self, get_args
 
 from rubricsmith.candidates import Status
 from rubricsmith.errors import UserError
+from rubricsmith.instances import Content
 from rubricsmith.languages import parse_language
 from rubricsmith.records import suggest
 
@@ -61,11 +61,8 @@ class Query:
     def words(self) -> list[str]:
         return _folded(self.text).split()
 
-    def finds(self, id: str, names: str, content_json: str) -> bool:
-        content = json.loads(content_json)
-        texts = [content["system_prompt"], content["input"], content["reference_answer"]]
-        texts += [*content["score_rubric"].values(), *(item["question"] for item in content["checklist"])]
-        searched = _folded(" ".join([names, *texts]))
+    def finds(self, id: str, names: str, content: Content) -> bool:
+        searched = _folded(" ".join([names, *content.texts().values()]))
         # An id is random, so a short word would be found in many by chance.
         return all(word in searched or (len(word) > 3 and id.startswith(word)) for word in self.words)
 

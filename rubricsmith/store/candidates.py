@@ -12,6 +12,7 @@ from rubricsmith.candidates import Assessment, Candidate, Origin, Status
 from rubricsmith.errors import UserError
 from rubricsmith.instances import Content, Instance
 from rubricsmith.standing import Ruling, awaits_a_person, status_of
+from rubricsmith.store import contents
 from rubricsmith.store.tables import candidates, revisions
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -76,7 +77,7 @@ def add(connection: Connection, new: Sequence[NewCandidate]) -> list[str]:
             "created_at": time.time(),
             "note": '""',
             "assessment": candidate.assessment.model_dump_json(),
-            "content": candidate.content.model_dump_json(),
+            "content": contents.to_json(candidate.content),
         }
         for row, candidate in zip(rows, new, strict=True)
         if candidate.content and candidate.assessment
@@ -124,7 +125,7 @@ def approved(connection: Connection, where: Filter) -> Iterator[tuple[Candidate,
     held = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.approved_revision)
     query = select(candidates, revisions.c.content).join(revisions, held).where(candidates.c.status == "approved")
     for row in connection.execute(query.where(*where.clauses()).order_by("seq").execution_options(yield_per=500)):
-        yield from_row(row), instance_of(row, Content.model_validate_json(row.content))
+        yield from_row(row), instance_of(row, contents.from_json(row.content))
 
 
 def settings_in_use(connection: Connection) -> list[tuple[str, str, str]]:
@@ -159,7 +160,7 @@ def private_among(connection: Connection, ids: Collection[str]) -> set[str]:
 def private_revisions(connection: Connection, capability: str, task: str) -> list[Content]:
     query = select(revisions.c.content).join(candidates, candidates.c.id == revisions.c.candidate)
     query = query.where(*Filter(capability=capability, task=task).clauses(), candidates.c.private)
-    return [Content.model_validate_json(content) for content in connection.scalars(query)]
+    return [contents.from_json(content) for content in connection.scalars(query)]
 
 
 def from_row(row: Row[Any]) -> Candidate:

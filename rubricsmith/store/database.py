@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,14 @@ from rubricsmith.store.schema import upgrade
 T = TypeVar("T")
 _Job = tuple[Callable[[Connection], Any], Future[Any]]
 
+STATE_FOLDER = ".rubricsmith"
+DATABASE_FILE = "workspace.db"
+
+_NETWORK_FILE_SYSTEMS = {
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "davfs", "afs", "9p", "virtiofs", "vboxsf"),
+    *("lustre", "gpfs", "beegfs", "ceph", "glusterfs", "wekafs", "panfs", "gfs2", "ocfs2"),
+    *("sshfs", "rclone", "s3fs", "gcsfuse", "juicefs", "ceph-fuse", "blobfuse2"),
+}
 _BUSY_SECONDS = 120
 _LARGEST_GROUP = 256
 
@@ -123,13 +132,26 @@ def _connect(place: Path | str) -> Engine:
         return postgres.connect(place)
     address = URL.create("sqlite", database=str(place))
     engine = create_engine(address, connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None}, pool_size=8)
-    event.listen(engine, "connect", _configure_sqlite)
+    # The write-ahead log needs memory that all readers share, which machines on a network do not have.
+    event.listen(engine, "connect", partial(_configure_sqlite, "DELETE" if is_on_a_network(place) else "WAL"))
     return engine
 
 
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+def _configure_sqlite(journal: str, connection: Any, _record: object) -> None:
+    for pragma in (f"journal_mode={journal}", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def is_on_a_network(path: Path) -> bool:
+    import psutil
+
+    path = path.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
+    # Of two mounts at one place, the later one covers the earlier.
+    mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    if mount is None:
+        return path.drive.startswith("\\\\")
+    return mount.fstype.lower().removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS or "remote" in mount.opts.split(",")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from sqlmodel import Field, SQLModel
 
 from rubricsmith.candidates import Origin
 from rubricsmith.instances import Content
+from rubricsmith.store import contents
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions, table_of
 
 # An anchor that more texts hold is a stock phrase or a template. Keeping only its first holders bounds every look-up.
@@ -159,7 +160,7 @@ def registered(connection: Connection, ids: Collection[int]) -> list[Registered]
             language=versions[-1].language,
             status=versions[-1].status,
             origin=Origin.model_validate_json(versions[-1].origin) if versions[-1].origin else None,
-            versions={row.id: Content.model_validate_json(row.content) for row in versions},
+            versions={row.id: contents.from_json(row.content) for row in versions},
         )
         for candidate, versions in rows.items()
     ]
@@ -187,7 +188,7 @@ def of_task(connection: Connection, task: str, *, after: int, limit: int) -> lis
     """The id, candidate and content of a task's fingerprints past `after`."""
     query = select(*fingerprints.c["id", "candidate", "content"]).where(fingerprints.c.task == task)
     rows = connection.execute(query.where(fingerprints.c.id > after).order_by(fingerprints.c.id).limit(limit))
-    return [(id, candidate, Content.model_validate_json(content)) for id, candidate, content in rows]
+    return [(id, candidate, contents.from_json(content)) for id, candidate, content in rows]
 
 
 def vectors(connection: Connection, model: str, digests: Collection[str]) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from rubricsmith.candidates import UNCHECKED, Origin
 from rubricsmith.instances import Content, Instance
 from rubricsmith.store import candidates as candidate_store
-from rubricsmith.store import instance_ids
+from rubricsmith.store import contents, instance_ids
 from rubricsmith.store import revisions as revision_store
 from rubricsmith.store.candidates import NewCandidate, instance_of, row_of
 from rubricsmith.store.releases import BATCH, carried_entries
@@ -58,7 +58,7 @@ def held_in(connection: Connection, tasks: Collection[tuple[str, str]]) -> Itera
         for row in connection.execute(
             query.execution_options(yield_per=BATCH), {"capability": capability, "task": task}
         ):
-            yield Held(row.id, row.instance_id, capability, task, Content.model_validate_json(row.content))
+            yield Held(row.id, row.instance_id, capability, task, contents.from_json(row.content))
 
 
 def record_licenses(connection: Connection, licenses: Mapping[str, str]) -> int:

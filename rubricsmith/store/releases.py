@@ -12,8 +12,8 @@ from sqlmodel import Field, SQLModel
 
 from rubricsmith.candidates import Assessment, Decision, Origin
 from rubricsmith.instances import Content, Instance
+from rubricsmith.store import contents, runs
 from rubricsmith.store import decisions as decision_store
-from rubricsmith.store import runs
 from rubricsmith.store.candidates import instance_of
 from rubricsmith.store.tables import candidates, decisions, revisions, table_of
 
@@ -135,7 +135,7 @@ def texts(connection: Connection) -> Iterator[tuple[str, list[Content]]]:
     """Each drafted candidate's id, with its revisions in order."""
     query = select(revisions.c.candidate, revisions.c.content).order_by("candidate", "number")
     for id, rows in groupby(connection.execute(query.execution_options(yield_per=BATCH)), lambda row: row.candidate):
-        yield id, [Content.model_validate_json(row.content) for row in rows]
+        yield id, [contents.from_json(row.content) for row in rows]
 
 
 def make_private(connection: Connection, ids: Collection[str]) -> None:
@@ -161,5 +161,5 @@ def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Appr
     carried = {row.candidate: (row.revision, row.entry) for row in arrived}
     for id in ids:
         row = rows[id]
-        instance = instance_of(row, Content.model_validate_json(texts[id]))
+        instance = instance_of(row, contents.from_json(texts[id]))
         yield Approved(instance, _origin(row.origin), steps[id], decided[id], carried.get(id))

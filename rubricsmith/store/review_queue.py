@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, and_, exists, fun
 from rubricsmith.languages import base_language
 from rubricsmith.review.query import Query
 from rubricsmith.review.queue import Entry, Queue
+from rubricsmith.store import contents
 from rubricsmith.store.skips import skips
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions
 
@@ -89,7 +90,7 @@ def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query
         .where(*narrowing)
     )
     streamed = connection.execute(rows.execution_options(yield_per=500))
-    return [_entry(row) for row in streamed if query.finds(row.id, row.names, row.content)]
+    return [_entry(row) for row in streamed if query.finds(row.id, row.names, contents.from_json(row.content))]
 
 
 def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "") -> list[ColumnElement[bool]]:

@@ -13,7 +13,7 @@ from rubricsmith.findings import Finding
 from rubricsmith.gates.outcome import NO_DRAFT
 from rubricsmith.instances import Content
 from rubricsmith.standing import awaits_a_person, status_of
-from rubricsmith.store import evidence
+from rubricsmith.store import contents, evidence
 from rubricsmith.store.candidates import Filter, get, row_of, title_of
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions
 
@@ -37,6 +37,12 @@ def latest_assessment(connection: Connection, candidate: Candidate) -> Assessmen
         return one(connection, candidate.id, candidate.revision).assessment
     trouble = evidence.of_candidate(connection, candidate.id).get(NO_DRAFT)
     return Assessment(status="incomplete", findings=(Finding.model_validate_json(trouble),) if trouble else ())
+
+
+def is_damaged(connection: Connection, candidate: Candidate) -> bool:
+    """Whether the latest revision was stored with invalid content."""
+    row = connection.execute(_ONE, {"id": candidate.id, "revision": candidate.revision}).one()
+    return not contents.is_valid(row.content)
 
 
 def has_pending_edit(connection: Connection, candidate: Candidate) -> bool:
@@ -69,7 +75,7 @@ def append(
             "note": json.dumps(note),
             "fixes": json.dumps(fixes) if fixes else None,
             "assessment": assessment.model_dump_json(),
-            "content": content.model_dump_json(),
+            "content": contents.to_json(content),
         },
     )
     reopened = False
@@ -179,7 +185,7 @@ def _faults(assessment: Assessment) -> set[tuple[str, str]]:
 def _from_row(row: Row[Any]) -> Revision:
     return Revision(
         number=row.number,
-        content=Content.model_validate_json(row.content),
+        content=contents.from_json(row.content),
         author=row.author,
         note=json.loads(row.note),
         fixes=json.loads(row.fixes or "[]"),

@@ -67,7 +67,8 @@ def finish(connection: Connection, id: str) -> None:
 
 
 def settings_json(connection: Connection, id: str) -> str | None:
-    return connection.scalar(select(runs.c.settings).where(runs.c.id == id))
+    settings: str | None = connection.scalar(select(runs.c.settings).where(runs.c.id == id))
+    return settings
 
 
 def drop_private_text(connection: Connection) -> None:

@@ -84,3 +84,14 @@ def test_the_responses_file_is_never_overwritten(bench, cli, tmp_path):
     path = write(tmp_path, [record()])
     assert cli("evaluate", "--responses", path, "--out", path).code == 2
     assert json.loads(path.read_text()) == [record()]
+
+
+def test_grades_replace_only_the_same_models_unedited_grades(bench, cli, server, tmp_path):
+    def graded(model, *flags):
+        responses = write(tmp_path, [record(response_model_name=model)])
+        return cli("evaluate", "--responses", responses, "--out", tmp_path / "graded.json", *flags).code
+
+    assert (graded("first"), graded("first")) == (0, 0)
+    calls = len(server.calls)
+    assert (graded("second"), len(server.calls)) == (2, calls)
+    assert graded("second", "--overwrite") == 0

@@ -30,7 +30,7 @@ def release(workspace):
 @pytest.fixture
 def exported(workspace, release, tmp_path):
     def write(format, name="my export"):
-        export(workspace, release, format, tmp_path / name)
+        export(release, format, tmp_path / name, root=workspace.root, prompts=workspace.prompts)
         return tmp_path / name
 
     return write

@@ -10,12 +10,10 @@ def command(file: Path, /) -> None:
     """Save the database, config, tasks, prompts, releases and private split in one file.
 
     Args:
-        file: The ZIP file to write, which must not exist yet.
+        file: The ZIP file to write, which must not exist yet. Git will ignore it.
     """
     workspace = context.open_workspace()
-    saved = backup(workspace, file)
+    saved = backup(workspace.root, workspace.database, file)
     if saved.left_out:
         context.say(f"Not part of a backup: {', '.join(saved.left_out)}.")
-    if file.resolve().is_relative_to(workspace.root):
-        context.warn("The backup holds all that is private or unreleased. Move it out of the workspace, and of git.")
     context.emit({"path": str(file), **saved._asdict()}, f"Saved {saved.files:,} files in {file}.")

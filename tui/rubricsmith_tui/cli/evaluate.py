@@ -31,6 +31,7 @@ def command(
     protocol: ProtocolName = "default",
     judge_samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
     out: Path | None = None,
+    overwrite: bool = False,
     budget: Budget = None,
     batch: bool = False,
     dry_run: bool = False,
@@ -49,6 +50,7 @@ def command(
         protocol: With biggen, sample and aggregate as the BiGGen Bench does.
         judge_samples: Verdicts from each judge on each answer; the median counts.
         out: Write answers and grades in BiGGen's format, one file for each model.
+        overwrite: Let --out replace a file that is not an unedited one of the same model's grades.
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """
@@ -67,6 +69,7 @@ def command(
         samples=judge_samples,
         batch=batch,
         out=out,
+        overwrite=overwrite,
     )
     plan = make_plan(workspace, settings)
     for caveat in caveats(plan):

@@ -7,21 +7,22 @@ from rubricsmith.phrasing import counted
 from rubricsmith_tui.cli import context
 
 
-def command(version: str = "latest", /, *, format: Format, out: Path, private_split: bool = False) -> None:
+def command(
+    version: str = "latest", /, *, format: Format, out: Path, private_split: bool = False, overwrite: bool = False
+) -> None:
     """Write a release in another tool's format.
 
     Args:
         version: The release.
         format: jsonl, csv and biggen are one file each. The others are a folder, whose README says how to use it.
         out: The file or folder to write.
-        private_split: Export the private split, and it alone, for your own evaluations.
+        private_split: Export the private split, and it alone, for your own evaluations. Git will ignore it.
+        overwrite: Replace files that are not an earlier, unedited export of the same kind.
     """
     workspace = context.open_workspace()
     release = workspace.releases.verified(version, private=private_split)
-    export(workspace, release, format, out)
+    export(release, format, out, root=workspace.root, prompts=workspace.prompts, overwrite=overwrite)
     warnings = release.warnings()
-    if private_split:
-        warnings.append(f"{out} holds the private split. Keep it out of git.")
     for warning in warnings:
         context.warn(warning)
     count = release.manifest.instances

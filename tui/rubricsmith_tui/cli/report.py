@@ -7,6 +7,7 @@ from rich.console import Group
 from rubricsmith.arguments import comma_separated
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import ProtocolName
+from rubricsmith.formats.outputs import Output
 from rubricsmith.reporting.page import render_page
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections.outline import describe_basis, lay_out
@@ -19,6 +20,7 @@ from rubricsmith_tui.text import plain
 def command(
     *,
     out: Path | None = None,
+    overwrite: bool = False,
     release: str | None = None,
     private_split: bool = False,
     protocol: ProtocolName | None = None,
@@ -28,6 +30,7 @@ def command(
 
     Args:
         out: Also write the report to this .html file, as one self-contained page.
+        overwrite: Let --out replace a file that is not an earlier, unedited report.
         release: The release's version; by default the latest that has scores. `none` is for responses that belong to
             no release.
         private_split: Report on the release's private split.
@@ -37,12 +40,11 @@ def command(
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
     workspace = context.open_workspace()
-    if out:
-        workspace.check_output_path(out)
     report = workspace.report(release, private=private_split, protocol=protocol, judges=comma_separated(judge))
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(render_page(report), encoding="utf-8")
+        kind = "a report on the private split" if private_split else "a report"
+        with Output(workspace.root, out, kind, private=private_split, overwrite=overwrite).writing() as staged:
+            staged.write_text(render_page(report), encoding="utf-8")
     context.emit(report.model_dump(mode="json"), lambda: _view(report))
     for warning in report.warnings:
         context.warn(warning)
