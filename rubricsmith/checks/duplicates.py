@@ -37,6 +37,7 @@ class DuplicateIndex:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._caught_up_to = 0
+        self._refiled = False
         self._catching_up = threading.Lock()
 
     def check(self, subject: Subject, settings: ScreenSettings) -> ScreenReport:
@@ -85,8 +86,18 @@ class DuplicateIndex:
     def _catch_up(self) -> None:
         """Registers what was stored without being screened: everything at first, then only new candidates."""
         with self._catching_up:
-            while self._register_a_batch():
+            while self._refile_a_batch() or self._register_a_batch():
                 pass
+
+    def _refile_a_batch(self) -> bool:
+        """Gives today's anchors to what an earlier method filed. The order of registration is kept."""
+        if self._refiled:
+            return False
+        rows = self._database.read(lambda connection: fingerprints.outdated(connection, limit=_BATCH))
+        if fresh := {row[0]: _fingerprint(*row[1:]) for row in rows}:
+            self._database.write(lambda connection: fingerprints.refile(connection, fresh))
+        self._refiled = not rows
+        return bool(rows)
 
     def _register_a_batch(self) -> bool:
         rows, last = self._database.read(
@@ -139,7 +150,7 @@ def input_anchors(text: Folded) -> list[int]:
     lowest = sliding_window_view(hashes, min(_WINDOW, len(hashes))).min(axis=1)
     chosen = distinct(np.concatenate([lowest, distinct(hashes)[:_FEWEST]]))[:_MOST]
     # An exact copy is found even if it is all stock phrases.
-    return [*chosen.tolist(), _anchor(text.whole)]
+    return [*chosen.tolist(), _anchor(text.whole, *text.operators)]
 
 
 def rubric_anchors(rubric: Rubric, language: str) -> list[int]:

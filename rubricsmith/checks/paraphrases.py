@@ -12,6 +12,7 @@ from rubricsmith.checks.prose import SENTENCE_END
 from rubricsmith.checks.report import Subject, excerpt
 from rubricsmith.checks.settings import ScreenSettings
 from rubricsmith.checks.shingles import Folded
+from rubricsmith.checks.similarity import are_other_sums
 from rubricsmith.findings import Finding, Severity
 from rubricsmith.instances import Content
 from rubricsmith.languages import language_name, same_language
@@ -72,6 +73,8 @@ class Paraphrases:
         (vector,) = await embedder.embed([text])
         for other in await self._registered(task.closest(vector, at_least=threshold, up_to=place)):
             if not are_rivals(own, other) or is_variant(subject.content, other.content, settings.duplicate_similarity):
+                continue
+            if are_other_sums(Folded(text), Folded(other.content.input)):
                 continue
             cosine = await _cosine_of_differences(embedder, text, other.content.input)
             if cosine >= threshold and await _came_first(embedder, other, own, threshold):

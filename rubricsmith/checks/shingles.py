@@ -1,8 +1,9 @@
 """Text as hashes of overlapping runs of characters, which needs no spaces between words.
 
-Stored anchors come from here, so what these functions return for a given text must never change.
+Stored anchors come from here, so raise `store.fingerprints.METHOD` whenever what they give for a text changes.
 """
 
+import re
 import unicodedata
 from functools import cache, cached_property
 
@@ -14,14 +15,39 @@ from rubricsmith.checks.report import excerpt
 Hashes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+DASH = "–"
+
 _PLANE = 0x10000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# Arabic, Hebrew and Syriac vowel marks, the Arabic stretching stroke, stress accents and emoji variation selectors.
+_OPTIONAL_MARKS = (
+    (0x0300, 0x0301), (0x0591, 0x05C7), (0x0610, 0x061A), (0x0640, 0x0640), (0x064B, 0x065F), (0x0670, 0x0670),
+    (0x06D6, 0x06ED), (0x0730, 0x074A), (0xFE00, 0xFE0F),
+)  # fmt: skip
+_USUAL_SIGNS = str.maketrans("−–×·⋅÷⁄", "--***//")
+_RAISED = re.compile("[⁰¹²³⁴-⁹⁻ⁿ]+")
+_DATE = re.compile(r"\b(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4})\b")
+# A number, a bracket or a one-letter variable, with or without a space between it and the operator.
+_AFTER_OPERAND = r"(?: (?<=[\d)]) | (?<=[\d)]\ ) | (?<=(?<![A-Za-z'’])[A-Za-z]) | (?<=(?<![A-Za-z'’])[A-Za-z]\ ) )"
+_BEFORE_OPERAND = r"(?= \ ? -? (?: [\d(] | [A-Za-z](?![A-Za-z]) ) )"
+_OPERATOR = re.compile(
+    rf"""(?=[-+*/%^=<>≤≥≠!&|()]) (?:
+        (?P<dash> (?<=\d) - (?=\d) | (?<=[^\W\d]{{2}}\ ) - (?=\ \w) )
+      | {_AFTER_OPERAND} (?: \*\* | // | [<>=!]= | [-+*/%^=<>≤≥≠] ) {_BEFORE_OPERAND}
+      | (?<=\w\ ) (?: [-+*/<>=!]= | [+*/<>] | && | \|\| ) (?=\ \w)
+      | (?<![0-9A-Za-z)-]) - (?= [$€£]? \.? \d | \( | [A-Za-z](?![A-Za-z]) )
+      | (?<=\d) ! (?= \ ? [-+*/=?.] )
+      | \( (?= \w+ \ ? [-+*/] \ ? \w+ \) )
+    )""",
+    re.VERBOSE,
+)
 
 
 class Folded:
-    """A text without its case, spacing and punctuation."""
+    """A text without its case, spacing, punctuation and optional vowel marks. Its `operators` are kept apart."""
 
     def __init__(self, text: str) -> None:
+        self._written = text
         self.text = unicodedata.normalize("NFKC", text)
         points = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), dtype="<u4")
         lower, widths = _tables()
@@ -40,6 +66,12 @@ class Folded:
     def whole(self) -> str:
         """Equal for texts that differ only in case, spacing and punctuation."""
         return self.points.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+    @cached_property
+    def operators(self) -> tuple[str, ...]:
+        """The operators, signs and brackets of its formulas, in order. `DASH` may be a minus or only punctuation."""
+        text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", self._written)).translate(_USUAL_SIGNS)
+        return tuple(DASH if found["dash"] else found[0] for found in _OPERATOR.finditer(_DATE.sub("", text)))
 
     def shingles(self, size: int) -> Hashes:
         """A hash of the `size` characters that start at each place. A shorter text is one shingle."""
@@ -97,4 +129,10 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     # A Chinese, Japanese or Korean character says as much as two letters or more.
     for first, last in ((0x3040, 0x9FFF), (0xAC00, 0xD7A3)):
         widths[first : last + 1] *= 2
+    for first, last in _OPTIONAL_MARKS:
+        widths[first : last + 1] = 0
+    # Like the hyphen, star and slash that stand for them, these count only among the operators.
+    widths[list(_USUAL_SIGNS)] = 0
+    # Writers leave the marks off an alef as freely.
+    lower[[ord(alef) for alef in "آأإٱ"]] = ord("ا")
     return lower, widths

@@ -5,12 +5,13 @@ of a template each have a passage of their own, while repeats differ by scattere
 passage of its own can show that the text it shares is a template.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from rubricsmith.checks.shingles import Folded, Hashes, Mask, among, distinct, jaccard
+from rubricsmith.checks.shingles import DASH, Folded, Hashes, Mask, among, distinct, jaccard
 
 _SHINGLE = 5
 # One changed word breaks most 5-grams of a text this short.
@@ -26,6 +27,8 @@ _OWN_LENGTH = 100
 _UNRELATED = 0.2
 # A text that holds less than this of what two others share has no more than stock phrases in common with them.
 _SOME_OF_THE_TEMPLATE = 0.12
+_LITTLE_ELSE = 0.8
+_NUMBER = re.compile(r"\d+")
 
 
 class Input(Folded):
@@ -69,8 +72,23 @@ class Input(Folded):
 
 def plain_similarity(first: Input, second: Input) -> float:
     if max(len(first), len(second)) < _SHORT:
-        return jaccard(distinct(first.shingles(_SHORT_SHINGLE)), distinct(second.shingles(_SHORT_SHINGLE)))
-    return jaccard(first.piece_set, second.piece_set)
+        shared = jaccard(distinct(first.shingles(_SHORT_SHINGLE)), distinct(second.shingles(_SHORT_SHINGLE)))
+    else:
+        shared = jaccard(first.piece_set, second.piece_set)
+    return 0.0 if shared >= _UNRELATED and are_other_sums(first, second) else shared
+
+
+def are_other_sums(first: Folded, second: Folded) -> bool:
+    """Whether an operator or a sign makes them two problems, however many words they share."""
+    as_minus = [["-" if sign == DASH else sign for sign in text.operators] for text in (first, second)]
+    as_punctuation = [[sign for sign in text.operators if sign != DASH] for text in (first, second)]
+    if as_minus[0] == as_minus[1] or as_punctuation[0] == as_punctuation[1]:
+        return False
+    if max(len(first), len(second)) < _SHORT:
+        return True
+    # A rewrite of a long text may lose an operator along with other words, so there little else may differ.
+    same_numbers = _NUMBER.findall(first.text) == _NUMBER.findall(second.text)
+    return same_numbers and jaccard(*(distinct(text.shingles(_SHINGLE)) for text in (first, second))) >= _LITTLE_ELSE
 
 
 def similarity(first: Input, second: Input, others: Iterable[Input]) -> float:

@@ -40,9 +40,10 @@ def check_structure(subject: Subject) -> Iterator[Finding]:
         yield _finding("warning", "reference_answer", message, excerpt(reference, place, len(reference)))
     if reference.split() == content.input.split() and "answer_in_input" not in subject.task.intended:
         yield _finding("error", "reference_answer", "The reference only repeats the input.", excerpt(reference))
-    asked: set[str] = set()
+    asked: set[tuple[str, ...]] = set()
     for index, item in enumerate(content.checklist):
-        if (question := Folded(item.question).whole) in asked:
+        folded = Folded(item.question)
+        if (question := (folded.whole, *folded.operators)) in asked:
             yield _finding("warning", f"checklist.{index}", "The checklist asks this twice.", excerpt(item.question))
         asked.add(question)
 

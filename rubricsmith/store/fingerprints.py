@@ -1,11 +1,11 @@
 """What the duplicate checks have seen. It lives here so that every process sees the same, in the same order."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select
+from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select, update
 from sqlmodel import Field, SQLModel
 
 from rubricsmith.candidates import Origin
@@ -15,6 +15,8 @@ from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions, 
 
 # An anchor that more texts hold is a stock phrase or a template. Keeping only its first holders bounds every look-up.
 MOST_HOLDERS = 6
+METHOD = 2
+"""The version of the way that anchors are computed. Fingerprints of an earlier one are filed again."""
 
 
 class FingerprintRow(SQLModel, table=True):
@@ -28,6 +30,7 @@ class FingerprintRow(SQLModel, table=True):
     language: str
     digest: str
     content: str
+    method: int = Field(default=METHOD, index=True, sa_column_kwargs={"server_default": "1"})
 
 
 class AnchorRow(SQLModel, table=True):
@@ -124,13 +127,33 @@ def register(connection: Connection, new: Fingerprint, *, only_if_unseen: bool =
     holder = int(versions[0].id) if versions else id
     place = {"id": id, "candidate": new.candidate, "task": new.task, "language": new.language}
     connection.execute(insert(fingerprints), place | {"digest": new.digest, "content": new.content.model_dump_json()})
+    _add_anchors(connection, new, holder)
+    return holder
+
+
+def outdated(connection: Connection, *, limit: int) -> list[tuple[int, str, str, str, Content]]:
+    """The id, candidate, task, language and content of the oldest fingerprints that an earlier method filed."""
+    query = select(fingerprints).where(fingerprints.c.method < METHOD).order_by(*fingerprints.c["method", "id"])
+    return [
+        (row.id, row.candidate, row.task, row.language, Content.model_validate_json(row.content))
+        for row in connection.execute(query.limit(limit))
+    ]
+
+
+def refile(connection: Connection, fresh: Mapping[int, Fingerprint]) -> None:
+    """Adds new anchors to fingerprints, by id. The old ones stay, since an anchor only suggests a comparison."""
+    for new in fresh.values():
+        _add_anchors(connection, new, connection.execute(_DIGESTS, {"candidate": new.candidate}).all()[0].id)
+    connection.execute(update(fingerprints).where(fingerprints.c.id.in_(list(fresh))).values(method=METHOD))
+
+
+def _add_anchors(connection: Connection, new: Fingerprint, holder: int) -> None:
     wanted = new.input_anchors + new.rubric_anchors
     held = holders(connection, wanted)
     counts = Counter(anchor for anchor, _ in held)
     taken = {anchor for anchor, other in held if other == holder or counts[anchor] >= MOST_HOLDERS}
     if rows := [{"anchor": anchor, "holder": holder} for anchor in wanted if anchor not in taken]:
         connection.execute(insert(anchors), rows)
-    return holder
 
 
 def next_id(connection: Connection) -> int:

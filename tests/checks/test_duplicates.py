@@ -9,7 +9,7 @@ from rubricsmith.candidates import UNCHECKED, Origin, Source
 from rubricsmith.checks.screener import Screener
 from rubricsmith.checks.shingles import Folded
 from rubricsmith.gates.settings import Gates
-from rubricsmith.store import candidates, revisions
+from rubricsmith.store import candidates, fingerprints, revisions
 from tests.checks.subjects import make_subject, make_task
 from tests.factories import add_candidates, make_content, words
 
@@ -256,3 +256,39 @@ def test_asking_for_a_similarity_registers_nothing(workspace, copies):
 
 def test_stored_hashes_never_change():
     assert Folded("Ünïcode, 한글!").shingles(12).tolist() == [-6013549034664881215]
+
+
+ARABIC = "ذهب الولد الى المدرسة في الصباح فماذا فعل هناك؟"
+VOWELLED = "ذَهَبَ الوَلَدُ إِلَى المَدْرَسَةِ فِي الصَّبَاحِ فَمَاذَا فَعَلَ هُنَاكَ؟"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("Compute 8 - 2.", "Compute 8 / 2.", False),
+        ("Compute 8-2.", "Compute 8+2.", False),
+        ("What is the cube of -5?", "What is the cube of 5?", False),
+        ("Compute 2³.", "Compute 23.", False),
+        ("Compute (8 - 2) * 3.", "Compute 8 - 2 * 3.", False),
+        ("Is x < y here?", "Is x > y here?", False),
+        ("请计算8-2的结果。", "请计算8×2的结果。", False),
+        (f"{TRIP} Solve 3x - 4 = 11.", f"{TRIP} Solve 3x + 4 = 11.", False),
+        ("Compute 8 - 2.", "compute 8−2", True),
+        ("Compute 8 * 2.", "Compute 8 × 2!", True),
+        (f"{TRIP} We have 3-5 hours on 2024-01-05.", f"{TRIP} We have 3 to 5 hours on 2024/01/05.", True),
+        (ARABIC, VOWELLED, True),
+        ("בראשית ברא אלהים", "בְּרֵאשִׁית בָּרָא אֱלֹהִים", True),
+    ],
+)
+def test_operators_and_signs_matter_and_optional_vowel_marks_do_not(copies, first, second, same):
+    assert copies("first", first) == []
+    assert bool(copies("second", second)) == same
+
+
+def test_fingerprints_of_an_earlier_method_are_filed_again(workspace, copies):
+    subject = make_subject("old", input=VOWELLED)
+    old = fingerprints.Fingerprint("old", subject.task.name, "en", "digest", subject.content, [1, 2], [3])
+    workspace.database.write(lambda connection: fingerprints.register(connection, old))
+    workspace.database.write(lambda connection: connection.execute(fingerprints.fingerprints.update().values(method=1)))
+    assert "near-duplicate of old" in copies("new", ARABIC)[0]
+    assert workspace.database.read(lambda connection: fingerprints.outdated(connection, limit=1)) == []
