@@ -120,7 +120,7 @@ def import_instances(
 def _locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], str, str | None]:
     """The files to read with what to call each, a credit that gives away no path, and the licence that they state."""
     if isinstance(source, str) and source.startswith("hf:"):
-        from rubricsmith.formats.hub import download
+        from rubricsmith.formats.hub_import import download
 
         return download(source, Path(stack.enter_context(tempfile.TemporaryDirectory())))
     path = Path(source).expanduser()

@@ -1,5 +1,7 @@
 """A release's Croissant 1.0 metadata."""
 
+import os
+import time
 from typing import Any
 
 from rubricsmith.instances import Rubric
@@ -56,6 +58,9 @@ def croissant(manifest: Manifest, census: Census, instances_sha256: str) -> dict
         "name": about.name,
         "description": about.description or "A benchmark in which each instance has its own 1-5 rubric.",
         "version": manifest.version,
+        "datePublished": time.strftime(
+            "%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH") or time.time()))
+        ),
         "inLanguage": sorted(census.languages),
         **{name: value for name, value in stated.items() if value},
         "distribution": [

@@ -4,13 +4,14 @@ import re
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
+_HUB_NAMES = {"odbl": "ODbL-1.0", "odc-by": "ODC-By-1.0", "pddl": "PDDL-1.0", "c-uda": "C-UDA-1.0", "lgpl-lr": "LGPLLR"}
 _SHARE_ALIKE = re.compile(r"CC-BY-(NC-)?SA-|ODbL-|CDLA-Sharing-|[AL]?GPL-|GFDL-|EUPL-")
 _CREATIVE_COMMONS = re.compile(r"(CC-BY-(?:NC-)?SA)-([2-9]\.\d)")
 
 
 def parse_license(text: str) -> str:
     """The SPDX spelling of `cc-by-sa-4.0` or `CC BY-SA 4.0`. Raises `ValueError` for anything else."""
-    for spelling in (text, "-".join(text.split())):
+    for spelling in (_HUB_NAMES.get(text.strip().lower(), text), "-".join(text.split())):
         try:
             return canonicalize_license_expression(spelling)
         except InvalidLicenseExpression:

@@ -36,7 +36,7 @@ from rubricsmith.releases.release import Item, Release, ReleaseData
 
 
 class StagedRelease(ReleaseData):
-    """The data comes first, because the version follows from it. Nothing depends on the time or the place."""
+    """The data comes first, because the version follows from it. Only the Croissant date depends on the time."""
 
     def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[Item]) -> None:
         super().__init__(path)

@@ -79,3 +79,13 @@ def test_help_imports_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "quickstart" in loaded
     assert not {"openai", "anthropic", "langgraph", "sqlalchemy", "textual", "numpy"} & set(loaded)
+
+
+def test_arguments_are_taken_as_people_type_them(workspace, cli, tmp_path):
+    for language in ("ko", "sw", "de"):
+        add_candidates(workspace, [make_content()], language=language)
+    assert [row["language"] for row in cli("list", "--language", "ko", "sw", "--json").json] == ["ko", "sw"]
+    assert cli("init", "One", "--preset", "OpenAI", at=tmp_path).code == 0
+    assert cli("init", "Two", "--preset=VLLM", at=tmp_path).code == 0
+    assert "did not expect 'extra'" in cli("status", "extra").err
+    assert list(cli("--version", "--json").json) == ["version"]

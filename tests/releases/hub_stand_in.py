@@ -19,10 +19,10 @@ class Repository:
     commits: dict = field(default_factory=dict)
     refs: dict = field(default_factory=dict)
 
-    def commit(self, files):
+    def commit(self, files, branch="main"):
         sha = hashlib.sha1(str(len(self.commits)).encode()).hexdigest()
-        self.commits[sha] = self.commits.get(self.refs.get("main"), {}) | files
-        self.refs["main"] = sha
+        self.commits[sha] = self.commits.get(self.refs.get(branch), {}) | files
+        self.refs[branch] = sha
         return sha
 
     def files(self, revision="main"):
@@ -56,6 +56,9 @@ class _Handler(BaseHTTPRequestHandler):
         repository = self.server.repositories.get(parts[1]) if parts else None
         if repository is None or (repository.private and not authorised):
             return self._send({}, 404, {"X-Error-Code": "RepoNotFound"})
+        if parts[2] == "branch":
+            repository.refs.setdefault(parts[3], repository.refs["main"])
+            return self._send({})
         sha = repository.refs.get(parts[3] or "main", parts[3])
         if sha not in repository.commits:
             return self._send({}, 404, {"X-Error-Code": "RevisionNotFound"})
@@ -93,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _commit(self, repository, sha, parts, body):
         added = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
-        sha = repository.commit({file["path"]: base64.b64decode(file["content"]) for file in added})
+        sha = repository.commit({file["path"]: base64.b64decode(file["content"]) for file in added}, parts[3])
         self._send({"commitOid": sha, "commitUrl": f"{self.server.url}/datasets/{parts[1]}/commit/{sha}"})
 
     def _tag(self, repository, sha, parts, body):

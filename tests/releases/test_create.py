@@ -165,3 +165,11 @@ def test_a_deleted_release_can_be_made_anew(workspace, first):
     shutil.rmtree(first.path)
     approve_new(workspace, "new")
     assert (workspace.releases.create().manifest.instances, workspace.releases.verify()) == (4, [])
+
+
+def test_croissant_states_the_day_of_the_release(workspace, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    approve_new(workspace, "new")
+    assert (
+        json.loads((workspace.releases.create().path / "croissant.json").read_bytes())["datePublished"] == "2023-11-14"
+    )

@@ -87,3 +87,44 @@ def test_a_hub_that_is_down_is_one_sentence(cli, workspace, hub):
     hub.server_close()
     outcome = cli("import", "hf:lab/bench")
     assert (outcome.code, "could not be reached" in outcome.err) == (1, True)
+
+
+def test_pushing_an_older_release_leaves_main_at_the_newest(cli, first, workspace, hub):
+    approve_new(workspace, "new")
+    workspace.releases.create()
+    assert [cli("release", "push", version, "lab/bench").code for version in ("1.1.0", "1.0.0", "1.0.0")] == [0, 0, 0]
+    files = hub.repositories["lab/bench"].files
+    assert [json.loads(files(at)["release/manifest.json"])["version"] for at in ("main", "1.0.0")] == ["1.1.0", "1.0.0"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "indices"),
+    [
+        ("data_files: data/*.jsonl", [0]),
+        ("data_files: data/**/*.jsonl", [0, 1]),
+        ("data_files: ./*.jsonl", [3, 4]),
+        ("data_files: '*.jsonl'\n  data_dir: data/old", [1]),
+        ("description: no files named", [3]),
+    ],
+)
+def test_import_picks_the_files_that_datasets_would(cli, workspace, hub, setting, indices):
+    names = ["data/a.jsonl", "data/old/b.jsonl", "data/.hidden/c.jsonl", "test.jsonl", "latest.jsonl"]
+    card = f"---\nconfigs:\n- config_name: default\n  {setting}\n---\n".encode()
+    hub.add("lab/bench", {"README.md": card} | {name: jsonl(index) for index, name in enumerate(names)})
+    cli("import", "hf:lab/bench")
+    assert sorted(instance.instance_idx for instance in workspace.instances()) == indices
+
+
+@pytest.mark.parametrize(
+    ("stated", "license"),
+    [
+        ("odbl", "ODbL-1.0"),
+        ("[mit, llama3.1]", "MIT AND LicenseRef-llama3.1"),
+        ("other\nlicense_name: house-terms", "LicenseRef-house-terms"),
+        ("unknown", None),
+    ],
+)
+def test_import_keeps_every_licence(cli, workspace, hub, stated, license):
+    hub.add("lab/bench", {"README.md": f"---\nlicense: {stated}\n---\n".encode(), "a.jsonl": jsonl(0)})
+    cli("import", "hf:lab/bench")
+    assert workspace.candidates()[0].origin.license == license

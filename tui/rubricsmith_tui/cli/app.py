@@ -1,13 +1,14 @@
 """The `rubricsmith` command. A command's module is imported only when it runs, which keeps `--help` quick."""
 
 import gc
+import json as json_module
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from rubricsmith.errors import UserError
 from rubricsmith_tui.cli import context
@@ -54,12 +55,13 @@ _COMMANDS = {
         "completion": "Print a script for shell completion.",
     },
 }
+_CHOICES = ("--format", "--preset", "--as")
 
 
 def _version() -> str:
     from importlib.metadata import version
 
-    return version("rubricsmith")
+    return json_module.dumps({"version": version("rubricsmith")}) if context.invocation.json else version("rubricsmith")
 
 
 app = App(
@@ -95,12 +97,18 @@ def _with_global_options(
         debug: Show a traceback with an error.
     """
     context.invocation.directory, context.invocation.json, context.invocation.debug = directory, json, debug
-    return app(tokens, exit_on_error=False, print_error=False)
+    return app(list(_choices_in_lower_case(tokens)), exit_on_error=False, print_error=False)
+
+
+def _choices_in_lower_case(tokens: Sequence[str]) -> Iterator[str]:
+    for before, token in zip(("", *tokens), tokens, strict=False):
+        yield token.lower() if before in _CHOICES or token.partition("=")[0] in _CHOICES else token
 
 
 def run(arguments: Sequence[str]) -> int:
     """Runs one command line and returns its exit code. A command returns its own, or None for 0."""
-    context.invocation.debug = False
+    # --version is answered before the global options are parsed.
+    context.invocation.debug, context.invocation.json = False, "--json" in arguments
     try:
         with context.invocation.cleanup:
             code = app.meta(arguments, exit_on_error=False, print_error=False)
@@ -122,6 +130,9 @@ def _explain(error: Exception) -> int:
     match error:
         case UserError():
             message, hint, code = error.message, error.hint, error.exit_code
+        case UnusedCliTokensError():
+            message = f"The command did not expect {', '.join(map(repr, error.unused_tokens or ()))}."
+            hint, code = "Put quotes around a value that has spaces, and see --help.", 2
         case CycloptsError():
             message, hint, code = str(error), "See --help.", 2
         case FileNotFoundError() | IsADirectoryError() | NotADirectoryError() | PermissionError() if error.filename:

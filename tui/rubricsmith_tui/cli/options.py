@@ -6,7 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 Names = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
-Languages = Annotated[tuple[str, ...], Parameter(show_default=False, help="Codes or names, such as ko,sw or Korean.")]
+Languages = Annotated[
+    tuple[str, ...],
+    Parameter(consume_multiple=True, show_default=False, help="Codes or names, such as ko sw, ko,sw or Korean."),
+]
 Sources = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, show_default=False)]
 Budget = Annotated[float | None, Parameter(help="A hard cap on the run, in US dollars.")]
 Exhaustive = Annotated[bool, Parameter(help="Run every gate and ask every judge, even where the decision is clear.")]

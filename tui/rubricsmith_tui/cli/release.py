@@ -146,7 +146,7 @@ def push(version: str, repository: str, /, *, public: bool = False) -> None:
         repository: OWNER/NAME of the data set, which is created if need be.
         public: Let everyone see it.
     """
-    from rubricsmith.formats.hub import upload
+    from rubricsmith.formats.hub_push import upload
 
     release = context.open_workspace().releases.verified(version)
     for warning in release.warnings():
