@@ -76,7 +76,8 @@ def _runs(texts: Sequence[str]) -> _Hashes:
 
 def _lowest(hashes: _Hashes, count: int) -> _Hashes:
     ordered = np.sort(hashes)
-    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])][:count].copy()
+    lowest: _Hashes = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])][:count].copy()
+    return lowest
 
 
 def _alike(texts: Sequence[_Hashes]) -> Iterator[tuple[int, int]]:
