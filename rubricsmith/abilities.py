@@ -10,7 +10,7 @@ _RECENT_CANDIDATES = 1000
 
 def stored_abilities(workspace: Workspace) -> dict[str, float]:
     """By identity: from evaluations, or else from earlier panels. Empty until one source covers the whole panel."""
-    panel = {workspace.config.models[name].label for name in workspace.config.roles.panel}
+    panel = set(workspace.config.labels("panel").values())
     evaluated = history.abilities(workspace.config.models.values(), workspace.database.read(scores.listing))
     if panel <= evaluated.keys():
         return evaluated

@@ -1,34 +1,44 @@
 """Applies the gates to stored candidates, without calling a model."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from rubricsmith.candidates import Assessment, Candidate, Revision
+from rubricsmith.catalog import Catalog
 from rubricsmith.checks.report import ScreenReport
+from rubricsmith.config import Config
 from rubricsmith.gates.case import Case, Setup
 from rubricsmith.gates.decide import decide, for_a_person
+from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.screen import screening_for
+from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.store import Connection, candidates, evidence, revisions
+from rubricsmith.store.database import Database
 
 if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+    from rubricsmith.checks.screener import Screener
 
 
 class Assessor:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(
+        self,
+        database: Database,
+        config: Config,
+        catalog: Catalog,
+        prompts: PromptLibrary,
+        screener: Callable[[], "Screener"],
+        screen_files_digest: str,
+    ) -> None:
+        """`screener` is called only when a text has to be screened, since making one reads the user's files."""
+        self._database, self._catalog, self._screener = database, catalog, screener
+        self._new_setup = partial(Setup, config, prompts=prompts, screen_files_digest=screen_files_digest)
         self._setups: dict[tuple[str, str], Setup] = {}
 
     def setup(self, capability: str, task: str) -> Setup:
         if (capability, task) not in self._setups:
-            workspace = self._workspace
-            spec = workspace.catalog.get(capability, task)
-            self._setups[capability, task] = Setup(
-                workspace.config, spec, workspace.prompts, screen_files_digest=workspace.screen_files_digest
-            )
+            self._setups[capability, task] = self._new_setup(self._catalog.get(capability, task))
         return self._setups[capability, task]
 
     def current(self, candidate: Candidate) -> Assessment:
@@ -39,7 +49,7 @@ class Assessor:
     def reassess(self, candidate: Candidate) -> Candidate:
         """Runs the free checks if their evidence is missing, decides again, and stores the result."""
         revision, case = self._load(candidate)
-        if screening_for(case).key not in case.evidence:
+        if case.evidence.get(screening_for(case).key) is None:
             self._screen(case)
         return self._store(revision, case)
 
@@ -55,7 +65,7 @@ class Assessor:
 
     def apply_settings(self) -> int:
         """Decides again on each undecided candidate whose gates, roles, task or prompts have changed."""
-        database = self._workspace.database
+        database = self._database
         outdated = [
             candidate
             for capability, task, key in database.read(candidates.settings_in_use)
@@ -67,8 +77,8 @@ class Assessor:
         return len(outdated)
 
     def _screen(self, case: Case) -> ScreenReport:
-        report = self._workspace.screener.screen(case.subject, case.setup.gates)
-        case.evidence[screening_for(case).key] = report.model_dump_json(exclude_defaults=True)
+        report = self._screener().screen(case.subject, case.setup.gates)
+        case.evidence.add(screening_for(case).key, report.model_dump_json(exclude_defaults=True))
         return report
 
     def _store(self, revision: Revision, case: Case) -> Candidate:
@@ -78,15 +88,17 @@ class Assessor:
         key, priority = screening_for(case).key, priorities([assessment], case.setup.abilities)[0]
 
         def store(connection: Connection) -> Candidate:
-            evidence.keep(connection, case.id, key, case.evidence[key])
+            evidence.keep(connection, case.id, str(key), case.evidence.get(key) or "{}")
+            for old, (new, data) in case.evidence.refiled.items():
+                evidence.refile(connection, case.id, old, str(new), data)
             return revisions.assess(
                 connection, case.id, revision.number, assessment, settings_key=case.setup.key, priority=priority
             )
 
-        return self._workspace.database.write(store)
+        return self._database.write(store)
 
     def _load(self, candidate: Candidate, number: int | None = None) -> tuple[Revision, Case]:
-        with self._workspace.database.snapshot() as connection:
+        with self._database.snapshot() as connection:
             revision = revisions.one(connection, candidate.id, number or candidate.revision)
             return revision, self.case(candidate, revision, evidence.of_candidate(connection, candidate.id))
 
@@ -95,4 +107,4 @@ class Assessor:
         # The panel keeps the order that its run took from stored scores.
         if order := revision.assessment.panel_order:
             setup = replace(setup, abilities={identity: rank for rank, identity in enumerate(order)})
-        return Case(setup, candidate.id, candidate.language, candidate.origin, revision.content, stored)
+        return Case(setup, candidate.id, candidate.language, candidate.origin, revision.content, Evidence(stored))

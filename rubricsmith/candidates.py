@@ -74,6 +74,8 @@ class Assessment(Record):
     """The checks that found something and were set to be ignored."""
     panel_order: tuple[str, ...] = ()
     """The panel's identities, weakest first, if stored scores ranked them otherwise than the config."""
+    earlier_prompts: tuple[str, ...] = ()
+    """The roles whose evidence was made under an earlier wording of their prompts."""
 
     @property
     def faults(self) -> list[Finding]:

@@ -107,6 +107,12 @@ class Config(Settings):
                     raise ValueError(f"roles.{role}: {name!r} is listed twice")
         return self
 
+    def labels(self, role: RoleName) -> dict[str, str]:
+        """How records name each model of a role. Two that would share a label get their names added."""
+        labels = {name: self.models[name].label for name in getattr(self.roles, role)}
+        shared = [*labels.values()]
+        return {name: label if shared.count(label) == 1 else f"{label} ({name})" for name, label in labels.items()}
+
     def role(self, role: RoleName) -> tuple[str, ...]:
         """The models of a role that the work at hand cannot do without."""
         names: tuple[str, ...] = getattr(self.roles, role)

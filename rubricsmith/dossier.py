@@ -41,6 +41,8 @@ class Dossier(Record):
     probes: tuple[Probe, ...] = ()
     answers: tuple[PanelAnswer, ...] = ()
     """Weakest model first."""
+    earlier_prompts: tuple[str, ...] = ()
+    """The roles whose evidence here was made under an earlier wording of their prompts."""
     nearest: Nearest | None = None
     revisions: tuple[Revision, ...] = ()
     decisions: tuple[Decision, ...] = ()
@@ -92,6 +94,7 @@ class DossierReader:
 def _weigh(workspace: "Workspace", stored: _Stored) -> tuple[Dossier, ScreenReport | None]:
     candidate, shown = stored.candidate, stored.shown
     case = workspace.assessor.case(candidate, shown, stored.evidence)
+    case.shows_stale = True
     decided, _ = decide(workspace.assessor.case(candidate, shown, stored.evidence))
     cast = votes(stored.decided, shown.number)
     critic, judges = case.critic, case.setup.config.roles.judges
@@ -110,6 +113,7 @@ def _weigh(workspace: "Workspace", stored: _Stored) -> tuple[Dossier, ScreenRepo
         approved_by=tuple(vote.reviewer for vote in cast if vote.action == "approve"),
         rejected_by=tuple(vote.reviewer for vote in cast if vote.action == "reject"),
     )
+    dossier = dossier.model_copy(update={"earlier_prompts": tuple(sorted(case.earlier))})
     return dossier, case.find(screening_for(case), ScreenReport)
 
 

@@ -29,6 +29,7 @@ class PromptLibrary:
         self._environment.globals["message"] = _message
         self._environment.filters["fenced"] = fenced
         self._fingerprints: dict[str, str] = {}
+        self._built_in = PromptLibrary() if overrides and overrides.is_dir() else self
 
     def render(self, name: str, /, **values: Any) -> tuple[Message, ...]:
         """The messages of `prompts/<name>.jinja`."""
@@ -53,6 +54,13 @@ class PromptLibrary:
             parts = [self.fingerprint(part.removesuffix(".jinja")) for part in included if part]
             self._fingerprints[name] = digest(source, parts)
         return self._fingerprints[name]
+
+    def is_replaced(self, name: str) -> bool:
+        """Whether the workspace has its own wording of this template, or of one that it includes."""
+        built_in = self._built_in
+        if built_in is self or name not in self._names:
+            return False
+        return name not in built_in._names or self.fingerprint(name) != built_in.fingerprint(name)
 
     def fingerprints(self, *folders: str) -> dict[str, str]:
         """The fingerprint of each template in these folders."""

@@ -171,7 +171,9 @@ class Workspace:
     def assessor(self) -> Assessor:
         from rubricsmith.assessor import Assessor
 
-        return Assessor(self)
+        return Assessor(
+            self.database, self.config, self.catalog, self.prompts, lambda: self.screener, self.screen_files_digest
+        )
 
     @cached_property
     def screener(self) -> Screener:

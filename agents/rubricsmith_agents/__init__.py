@@ -3,13 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rubricsmith_agents.events import Progress, RunResult
+from rubricsmith_agents.runs.results import Progress, RunResult
 
 if TYPE_CHECKING:
-    from rubricsmith_agents.generation import estimate, generate, localize
-    from rubricsmith_agents.proposals import propose_tasks
-    from rubricsmith_agents.rechecking import audit, recheck, revise
-    from rubricsmith_agents.resuming import resume
+    from rubricsmith_agents.api import audit, estimate, generate, localize, recheck, resume, revise
+    from rubricsmith_agents.drafting.proposals import propose_tasks
 
 __all__ = [
     "Progress",
@@ -24,16 +22,10 @@ __all__ = [
     "revise",
 ]
 
-_MODULES = {
-    **dict.fromkeys(("estimate", "generate", "localize"), "generation"),
-    **dict.fromkeys(("audit", "recheck", "revise"), "rechecking"),
-    "resume": "resuming",
-    "propose_tasks": "proposals",
-}
-
 
 def __getattr__(name: str) -> Any:
-    # LangGraph takes a second to import, which a command that only reads should not pay.
-    if name not in _MODULES:
+    # `rubricsmith --help` imports this package, and should not wait for the library.
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    module = "drafting.proposals" if name == "propose_tasks" else "api"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -15,9 +15,8 @@ from langgraph.graph.state import CompiledStateGraph
 
 from rubricsmith.gates.decide import GATES
 from rubricsmith_agents.nodes.decide import decide
-from rubricsmith_agents.nodes.draft import draft
+from rubricsmith_agents.nodes.draft import draft, plan
 from rubricsmith_agents.nodes.gate import gate_node
-from rubricsmith_agents.nodes.plan import plan
 from rubricsmith_agents.nodes.revise import revise
 from rubricsmith_agents.state import Context, State
 
@@ -25,7 +24,7 @@ from rubricsmith_agents.state import Context, State
 
 
 async def at_start(state: State) -> Literal["plan", "revise", "screen"]:
-    return "plan" if "case" not in state else "revise" if state.get("note") else "screen"
+    return "plan" if "case" not in state else "revise" if state.get("request") else "screen"
 
 
 async def after_gate(state: State, following: str) -> str:

@@ -1,10 +1,11 @@
 """What a run was asked for. It is stored when the run starts, so later approvals cannot change its prompts."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from rubricsmith.candidates import Passage, Source
 from rubricsmith.config import Drafting
 from rubricsmith.records import Record
+from rubricsmith.store.runs import Run
 from rubricsmith.tasks import TaskSpec
 
 
@@ -44,25 +45,58 @@ class Quota(Record):
 
 
 class Order(Record):
+    # Format 1 stored flags that an order's type now carries.
+    model_config = ConfigDict(extra="ignore")
+
     exhaustive: bool = False
     abilities: dict[str, float] = Field(default_factory=dict)
-    may_revise: bool = False
+
+
+class Rewriting(Order):
+    """An order under which a drafter may write."""
+
     drafting: Drafting = Drafting()
     backgrounds: dict[str, Background] = Field(default_factory=dict)
     """By `capability/task`."""
 
-    quotas: tuple[Quota, ...] = ()
+
+class Generation(Rewriting):
+    """Drafts new candidates."""
+
+    quotas: tuple[Quota, ...]
     max_attempts: int = 0
     passages: tuple[Passage, ...] = ()
     first_place: int = 0
     """Inputs that the screen registered before this place are older than the run."""
 
-    ids: tuple[str, ...] = ()
-    """The existing candidates to work on, for a run that drafts none."""
-    auditing: bool = False
-    """Test the text that is in the benchmark, not an edit that waits for review."""
-    note: str = ""
-    """A reviewer's request for a revision."""
-    note_on: tuple[int, int] = (0, 0)
+
+class Recheck(Order):
+    """Tests existing candidates."""
+
+    ids: tuple[str, ...]
+
+
+class Audit(Recheck):
+    """Tests the text that is in the benchmark, not an edit that waits for review."""
+
+
+class RequestedRevision(Recheck, Rewriting):
+    note: str
+    note_on: tuple[int, int]
     """The revision and the last decision that the reviewer saw."""
-    reviewer: str = ""
+    reviewer: str
+
+
+AnyOrder = Generation | Recheck
+
+_ORDERS: dict[str, type[AnyOrder]] = {
+    "generate": Generation,
+    "localize": Generation,
+    "recheck": Recheck,
+    "audit": Audit,
+    "revise": RequestedRevision,
+}
+
+
+def order_of(run: Run) -> AnyOrder:
+    return _ORDERS[run.command].model_validate(run.settings)

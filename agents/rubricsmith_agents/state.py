@@ -1,18 +1,18 @@
 """What flows through the graph for one candidate, and what all candidates share."""
 
-import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
+from rubricsmith.assessor import Assessor
 from rubricsmith.candidates import Assessment, Candidate, GateResult, Revision
-from rubricsmith.checks.paraphrases import Paraphrases
+from rubricsmith.config import Drafting
 from rubricsmith.gates.case import Case, Setup
+from rubricsmith.gates.evidence import Evidence
+from rubricsmith.gates.needs import Instruments
 from rubricsmith.instances import Content
-from rubricsmith.models.gateway import Gateway
-from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import Order
+from rubricsmith.store.database import Database
+from rubricsmith_agents.orders import AnyOrder, RequestedRevision, Rewriting
 
 
 class State(TypedDict, total=False):
@@ -22,40 +22,36 @@ class State(TypedDict, total=False):
     case: Case
     last_gate: GateResult
     assessment: Assessment
-    note: str
+    request: RequestedRevision | None
     revision_due: bool
     out_of_ideas: bool
 
 
 @dataclass
 class Context:
-    workspace: Workspace
-    gateway: Gateway
-    order: Order
+    database: Database
+    assessor: Assessor
+    instruments: Instruments
+    order: AnyOrder
     run: str
     on_step: Callable[[str, str], None]
-    screening: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
-    """Unbounded, a burst of drafts would take every thread, and calls would wait behind it to read the ledger."""
     _setups: dict[tuple[str, str], Setup] = field(default_factory=dict)
 
-    @cached_property
-    def paraphrases(self) -> Paraphrases:
-        return Paraphrases(self.workspace.database, self.workspace.embedder(self.gateway))
+    @property
+    def drafting(self) -> Drafting:
+        """As it stood when the run started."""
+        return self.order.drafting if isinstance(self.order, Rewriting) else Drafting()
 
     def setup(self, candidate: Candidate) -> Setup:
         task = candidate.capability, candidate.task
         if task not in self._setups:
-            workspace, order = self.workspace, self.order
-            spec = workspace.catalog.get(*task)
-            self._setups[task] = Setup(
-                workspace.config,
-                spec,
-                workspace.prompts,
-                order.abilities,
-                order.exhaustive,
-                workspace.screen_files_digest,
+            self._setups[task] = replace(
+                self.assessor.setup(*task),
+                abilities=self.order.abilities,
+                exhaustive=self.order.exhaustive,
+                gathering=True,
             )
         return self._setups[task]
 
-    def case(self, candidate: Candidate, content: Content, evidence: dict[str, str]) -> Case:
+    def case(self, candidate: Candidate, content: Content, evidence: Evidence) -> Case:
         return Case(self.setup(candidate), candidate.id, candidate.language, candidate.origin, content, evidence)

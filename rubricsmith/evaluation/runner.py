@@ -11,7 +11,7 @@ from rubricsmith.evaluation.recorder import OnProgress, Recorder
 from rubricsmith.evaluation.results import Evaluation
 from rubricsmith.evaluation.scheduling import Scheduler
 from rubricsmith.evaluation.settings import EvaluationSettings
-from rubricsmith.holding import holding
+from rubricsmith.runs.leasing import leasing
 from rubricsmith.store import Connection, runs
 from rubricsmith.store.runs import Run as Run
 
@@ -46,7 +46,7 @@ async def _carry_out(
     evaluation = Evaluation(run.id, plan)
     recorder = Recorder(database, evaluation, on_progress)
     gateway = workspace.gateway(run=run.id, budget=run.budget, on_status=recorder.report, batch=plan.settings.batch)
-    async with holding(database, run.id), gateway:
+    async with leasing(database, run.id), gateway:
         try:
             await gateway.preflight(plan.models)
         except UserError:

@@ -1,6 +1,6 @@
 """One revision of a candidate with its stored evidence, as the gates read it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -9,19 +9,26 @@ from pydantic import BaseModel
 
 from rubricsmith.candidates import Origin
 from rubricsmith.checks.report import Subject
-from rubricsmith.config import Config
-from rubricsmith.gates.needs import Judging, Need, Question, Screening, Writing, Written, provisional
+from rubricsmith.config import Config, RoleName
+from rubricsmith.gates import format_1
+from rubricsmith.gates.evidence import Evidence, Key, answerer
+from rubricsmith.gates.needs import Answering, Judging, Need, Question, Writing, Written
 from rubricsmith.gates.settings import Gates
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
-from rubricsmith.judging.judge import verdict_key
+from rubricsmith.judging.answers import Answer, Sampling, prompt_of
+from rubricsmith.judging.judge import shown_to_judge, verdict_without_a_judge
 from rubricsmith.judging.jury import family_of, family_of_id
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import PROMPT as YES_NO_PROMPT
+from rubricsmith.models.messages import Message, Request
 from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.tasks import TaskSpec
 
-Evidence = TypeVar("Evidence", bound=BaseModel)
+Found = TypeVar("Found", bound=BaseModel)
+
+_SMALL_MODEL_TOKENS = 160
+_PANEL_SAMPLING = Sampling(max_tokens=2048, temperature=0.0)
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,10 @@ class Setup:
     task: TaskSpec
     prompts: PromptLibrary
     abilities: Mapping[str, float] = field(default_factory=dict)
-    """By model identity."""
+    """By model label."""
     exhaustive: bool = False
+    gathering: bool = False
+    """Whether a run is at hand to get what is missing."""
     screen_files_digest: str = ""
     """Of the contamination files and custom checks; empty without any, and then left out of keys."""
 
@@ -44,16 +53,20 @@ class Setup:
     @cached_property
     def panel(self) -> tuple[str, ...]:
         """Weakest first: by ability if every model has one, and otherwise as configured."""
-        names, models = self.config.roles.panel, self.config.models
-        if all(models[name].label in self.abilities for name in names):
-            return tuple(sorted(names, key=lambda name: self.abilities[models[name].label]))
-        return names
+        labels = self.config.labels("panel")
+        if all(label in self.abilities for label in labels.values()):
+            return tuple(sorted(labels, key=lambda name: self.abilities[labels[name]]))
+        return self.config.roles.panel
 
     @cached_property
     def learnt_order(self) -> tuple[str, ...]:
-        """The panel's identities, if abilities have put them in another order than the config's."""
+        """The panel's labels, if abilities have put them in another order than the config's."""
         reordered = self.panel != self.config.roles.panel
-        return tuple(self.config.models[name].label for name in self.panel) if reordered else ()
+        return tuple(self.config.labels("panel")[name] for name in self.panel) if reordered else ()
+
+    @cached_property
+    def judge_prompts(self) -> list[str]:
+        return list(self.prompts.fingerprints("judge"))
 
     @cached_property
     def key(self) -> str:
@@ -61,23 +74,29 @@ class Setup:
         roles = self.config.roles
         models = [self.config.models[name] for name in (*roles.critics, *roles.panel, *roles.judges)]
         return digest(
-            [
-                (model.label, model.judge_style, model.family, model.reasoning_effort, model.extra, model.max_tokens)
-                for model in models
-            ],
+            [(model.identity(), model.family) for model in models],
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
             self.config.drafting.rubric_language,
-            self.prompts.fingerprints("verify", "probe", "panel", "judge"),
+            self.prompts.fingerprints("verify", "probe", "judge"),
             *filter(None, [self.screen_files_digest]),
         )
 
-    def is_small(self, model: str) -> bool:
-        """A model that can only judge by checklist is given simple prompts in its other roles too."""
-        return self.config.models[model].judge_style == "checklist"
+    @cached_property
+    def _answerers(self) -> dict[str, str]:
+        return {name: answerer(model) for name, model in self.config.models.items()}
 
-    def named(self, identity: str | None) -> str | None:
-        """The configured drafter with this identity."""
-        return next((n for n in self.config.roles.drafters if self.config.models[n].label == identity), None)
+    def answerer(self, model: str) -> str:
+        return self._answerers[model]
+
+    def key_of(self, model: str, request: object, subject: str) -> Key:
+        return Key(digest(self.answerer(model), request), subject, self.config.models[model].max_tokens)
+
+    def is_small(self, model: str) -> bool:
+        return self.config.models[model].is_small
+
+    def named(self, label: str | None) -> str | None:
+        """The configured drafter with this label."""
+        return next((name for name, own in self.config.labels("drafters").items() if own == label), None)
 
 
 @dataclass
@@ -89,11 +108,16 @@ class Case:
     language: str
     origin: Origin
     content: Content
-    evidence: dict[str, str]
+    evidence: Evidence
+    shows_stale: bool = False
+    """Also find what was made before the workspace's own prompts changed. It may be shown, and decides nothing."""
     missing: list[Need] = field(default_factory=list)
     used_models: dict[str, dict[str, None]] = field(default_factory=dict)
     used_prompts: dict[str, str] = field(default_factory=dict)
-    _verdict_keys: dict[tuple[str, str, int], str] = field(default_factory=dict)
+    earlier: set[RoleName] = field(default_factory=set)
+    """The roles whose evidence was made under an earlier prompt."""
+    _writings: dict[str, Writing] = field(default_factory=dict)
+    _verdicts: dict[tuple[str, Answer, int], tuple[Judging, list[object]]] = field(default_factory=dict)
 
     @property
     def subject(self) -> Subject:
@@ -110,44 +134,100 @@ class Case:
         )
         return min(config.roles.critics, key=lambda name: family_of(config.models[name]) == own, default=None)
 
-    def find(self, need: Need, kind: type[Evidence], *, required: bool = True) -> Evidence | None:
-        stored = self.evidence.get(need.key)
-        if stored is None and not isinstance(need, Screening):
-            stored = self.evidence.get(provisional(need.key, self.setup.config.models[need.model]))
-        if stored is not None:
+    def find(self, need: Need, kind: type[Found], *, required: bool = True) -> Found | None:
+        if (stored := self.evidence.get(need.key)) is not None:
             return kind.model_validate_json(stored)
         if required and all(need.key != other.key for other in self.missing):
             self.missing.append(need)
         return None
 
     def written(
-        self, role: str, model: str, prompt: str, max_tokens: int, schema: type[BaseModel] | None = None, **values: Any
+        self,
+        model: str,
+        purpose: str,
+        prompt: str,
+        max_tokens: int,
+        schema: type[BaseModel] | None = None,
+        **values: Any,
     ) -> Written | None:
-        """`values` must be JSON, and only what the prompt reads."""
-        need = Writing(self._key(model, prompt, values), model, prompt, values, max_tokens, schema)
-        return self._credited(self.find(need, Written), role, model, prompt)
+        """A critic's reply. `values` must be JSON, and only what the prompt reads."""
+        setup = self.setup
+        subject = digest(prompt, setup.answerer(model), values)
+        if subject not in self._writings:
+            messages = setup.prompts.render(prompt, **values)
+            limit = _SMALL_MODEL_TOKENS if setup.is_small(model) else max_tokens
+            request = Request(messages, limit, purpose, temperature=0.0, schema=schema, candidate=self.id)
+            self._writings[subject] = Writing(setup.key_of(model, _turns(messages), subject), model, request)
+        old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], prompt, values)
+        return self._from_model(self._writings[subject], Written, "critics", model, [prompt], old_keys)
 
     def asked(self, model: str, prompt: str, **values: Any) -> Written | None:
         """`Yes` or `No`. The template gives two messages: a text, and a question about it."""
-        text, question = (message.content for message in self.setup.prompts.render(prompt, **values))
-        need = Question(self._key(model, YES_NO_PROMPT, [text, question]), model, text, question)
-        return self._credited(self.find(need, Written), "critics", model, prompt, YES_NO_PROMPT)
+        setup = self.setup
+        text, question = (message.content for message in setup.prompts.render(prompt, **values))
+        shown = _turns(setup.prompts.render(YES_NO_PROMPT, text=text, question=question))
+        need = Question(
+            setup.key_of(model, shown, digest(setup.answerer(model), text, question)), model, text, question
+        )
+        old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], YES_NO_PROMPT, [text, question])
+        return self._from_model(need, Written, "critics", model, [prompt, YES_NO_PROMPT], old_keys)
 
-    def verdict(self, judge: str, answer: str, sample: int, *, required: bool) -> Verdict | None:
-        model = self.setup.config.models[judge]
-        if (judge, answer, sample) not in self._verdict_keys:
-            key = verdict_key(self.setup.prompts, model, self.content, answer, sample)
-            self._verdict_keys[judge, answer, sample] = key
-        need = Judging(self._verdict_keys[judge, answer, sample], judge, answer, sample)
-        verdict = self.find(need, Verdict, required=required)
-        return self._credited(verdict, "judges", judge, *self.setup.prompts.fingerprints("judge"))
+    def answer(self, model: str, sample: int = 0) -> Answer | None:
+        """What a model under test gives."""
+        setup, content = self.setup, self.content
+        shown = [_turns(prompt_of(content)), sample]
+        key = setup.key_of(model, shown, digest(setup.answerer(model), shown))
+        asked = {"system_prompt": content.system_prompt, "input": content.input}
+        old_keys = (
+            format_1.reply_keys(setup.prompts, setup.config.models[model], "panel/answer", asked) if not sample else ()
+        )
+        need = Answering(key, model, content, _PANEL_SAMPLING, sample)
+        return self._from_model(need, Answer, "panel", model, [], old_keys)
 
-    def _key(self, name: str, prompt: str, values: object) -> str:
-        model = self.setup.config.models[name]
-        return digest(self.setup.prompts.fingerprint(prompt), model.label, model.reasoning_effort, model.extra, values)
+    def verdict(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
+        if settled := verdict_without_a_judge(answer):
+            return settled
+        setup, model = self.setup, self.setup.config.models[judge]
 
-    def _credited(self, found: Evidence | None, role: str, model: str, *prompts: str) -> Evidence | None:
+        if (judge, answer, sample) not in self._verdicts:
+            shown = shown_to_judge(setup.prompts, model, self.content, answer.shown)
+            subject = digest(setup.answerer(judge), model.judge_style, self._content_hash, answer.shown, sample)
+            need = Judging(setup.key_of(judge, [shown, sample], subject), judge, self.content, answer, sample)
+            self._verdicts[judge, answer, sample] = need, shown
+        need, shown = self._verdicts[judge, answer, sample]
+        old_keys = format_1.verdict_keys(model, shown, sample)
+        return self._from_model(need, Verdict, "judges", judge, setup.judge_prompts, old_keys, required=required)
+
+    @cached_property
+    def _content_hash(self) -> str:
+        return self.content.content_hash
+
+    def _from_model(
+        self,
+        need: Need,
+        kind: type[Found],
+        role: RoleName,
+        model: str,
+        prompts: Sequence[str],
+        old_keys: Iterable[str],
+        *,
+        required: bool = True,
+    ) -> Found | None:
+        """A run gathers under today's prompts. Otherwise an upgrade that rewords a built-in one unsettles nothing."""
+        library = self.setup.prompts
+        earlier = None
+        # A verdict that nothing calls for is not brought back to stand beside fresh ones.
+        if not self.setup.gathering and self.evidence.get(need.key) is None and (required or role in self.earlier):
+            earlier = self.evidence.earlier(need.key, old_keys, format_1.as_answer if kind is Answer else str)
+        if earlier is not None and (self.shows_stale or not any(map(library.is_replaced, prompts))):
+            found: Found | None = kind.model_validate_json(earlier)
+            self.earlier.add(role)
+        elif (found := self.find(need, kind, required=required)) is not None:
+            self.used_prompts |= {prompt: library.fingerprint(prompt) for prompt in prompts}
         if found is not None:
-            self.used_models.setdefault(role, {})[self.setup.config.models[model].label] = None
-            self.used_prompts |= {prompt: self.setup.prompts.fingerprint(prompt) for prompt in prompts}
+            self.used_models.setdefault(role, {})[self.setup.config.labels(role).get(model, model)] = None
         return found
+
+
+def _turns(messages: Iterable[Message]) -> list[tuple[str, str]]:
+    return [(message.role, message.content) for message in messages]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rubricsmith.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, GateName, GateResult, status_from
 from rubricsmith.findings import Finding
 from rubricsmith.gates.case import Case
+from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Need
 from rubricsmith.gates.outcome import Outcome
 from rubricsmith.gates.panel import panel
@@ -70,7 +71,7 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         findings += report.findings
         if report.result == "missing":
             break
-    if surplus := case.evidence.get(surplus_key(case.content)):
+    if surplus := case.evidence.get(Key(surplus_key(case.content))):
         findings.append(Finding.model_validate_json(surplus))
     assessment = Assessment(
         status="incomplete" if "missing" in results.values() else status_from(findings),
@@ -81,6 +82,7 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         panel_scores=scores or {},
         ignored=tuple(check for check in case.setup.gates.ignore if any(f.check == check for f in findings)),
         panel_order=case.setup.learnt_order,
+        earlier_prompts=tuple(sorted(case.earlier & case.used_models.keys())),
     )
     return assessment, missing
 
@@ -88,7 +90,7 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
 def for_a_person(fresh: Assessment, before: Assessment) -> Assessment:
     """What to make of missing evidence for a text that the gates had decided on before."""
     if fresh.status != "incomplete":
-        return fresh
+        return fresh.with_provenance_of(before) if fresh.earlier_prompts else fresh
     if before.status in ("running", "incomplete"):
         return before
     if before.status == "filtered":

@@ -1,13 +1,53 @@
-"""The kinds of evidence that a gate can ask for. Each need's key is a hash of all that its evidence is made from."""
+"""The evidence that a gate can ask for: each kind knows how it is got."""
 
-from dataclasses import dataclass
-from typing import Any
+import asyncio
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from rubricsmith.hashing import digest
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.checks.report import ScreenReport, Subject
+from rubricsmith.gates.evidence import Key
+from rubricsmith.gates.settings import Gates
+from rubricsmith.instances import Content
+from rubricsmith.judging.answers import Answer, Sampling, ask_model
+from rubricsmith.judging.asking import UnusableReply, as_json, ask
+from rubricsmith.judging.judge import judge_answer
+from rubricsmith.judging.replies import without_reasoning
+from rubricsmith.judging.yes_no import YES_THRESHOLD, ask_yes_no
+from rubricsmith.models.messages import Request
+from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.records import Record
+
+if TYPE_CHECKING:
+    from rubricsmith.checks.paraphrases import Paraphrases
+    from rubricsmith.checks.screener import Screener
+    from rubricsmith.models.gateway import Gateway
+
+
+@dataclass(frozen=True)
+class Instruments:
+    """What evidence is got with."""
+
+    gateway: "Gateway"
+    prompts: PromptLibrary
+    screener: "Screener"
+    paraphrases: "Paraphrases"
+    screening: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    """Unbounded, a burst of drafts would take every thread, and calls would wait behind it to read the ledger."""
+
+
+class Met(NamedTuple):
+    evidence: BaseModel
+    provisional: bool = False
+
+
+class Need(Protocol):
+    @property
+    def key(self) -> Key: ...
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        """A call that fails raises, so that a fault in the infrastructure never becomes evidence."""
 
 
 class Written(Record):
@@ -21,39 +61,91 @@ class Written(Record):
 
 @dataclass(frozen=True)
 class Screening:
-    key: str
-    paraphrases: bool = False
+    key: Key
+    subject: Subject
+    gates: Gates
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        async with instruments.screening:
+            return Met(await asyncio.to_thread(instruments.screener.screen, self.subject, self.gates))
+
+
+class ParaphraseScreening(Screening):
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        return Met(ScreenReport(findings=tuple(await instruments.paraphrases.check(self.subject, self.gates))))
 
 
 @dataclass(frozen=True)
 class Writing:
-    key: str
+    """A critic's text, or with a schema its JSON."""
+
+    key: Key
     model: str
-    prompt: str
-    values: dict[str, Any]
-    max_tokens: int
-    schema: type[BaseModel] | None = None
+    request: Request
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        written = await self._write(instruments.gateway)
+        return Met(written, provisional=bool(written.failure) or written.cut_off)
+
+    async def _write(self, gateway: "Gateway") -> Written:
+        if schema := self.request.schema:
+            try:
+                return Written(text=(await ask(gateway, self.model, self.request, as_json(schema))).model_dump_json())
+            except UnusableReply as error:
+                return Written(failure=str(error))
+        reply = await gateway.complete(self.model, self.request)
+        if text := without_reasoning(reply.text, self.request.messages[-1].content).strip():
+            return Written(text=text, cut_off=reply.cut_off)
+        if reply.cut_off:
+            return Written(failure=f"it used all of its {reply.max_tokens} tokens before it answered")
+        return Written(failure="it refused" if reply.stop == "refusal" else "it gave no text")
 
 
 @dataclass(frozen=True)
 class Question:
-    key: str
+    """A yes or a no from a small critic."""
+
+    key: Key
     model: str
     text: str
     question: str
 
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        gateway, prompts = instruments.gateway, instruments.prompts
+        yes = await ask_yes_no(gateway, prompts, self.model, self.text, self.question, candidate=candidate)
+        if yes is None:
+            return Met(Written(failure="it said neither yes nor no"), provisional=True)
+        return Met(Written(text="Yes" if yes >= YES_THRESHOLD else "No"))
+
+
+@dataclass(frozen=True)
+class Answering:
+    """The answer of a model under test."""
+
+    key: Key
+    model: str
+    content: Content
+    sampling: Sampling
+    sample: int = 0
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        answer = await ask_model(
+            instruments.gateway, self.model, self.content, self.sampling, sample=self.sample, candidate=candidate
+        )
+        return Met(answer, provisional=answer.outcome not in ("complete", "refusal"))
+
 
 @dataclass(frozen=True)
 class Judging:
-    key: str
+    key: Key
     model: str
-    answer: str
+    content: Content
+    answer: Answer
     sample: int
 
-
-Need = Screening | Writing | Question | Judging
-
-
-def provisional(key: str, model: ModelConfig) -> str:
-    """The key for a reply that was cut off or unusable: raising `max_tokens` makes it stale."""
-    return digest(key, model.max_tokens)
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        gateway, prompts = instruments.gateway, instruments.prompts
+        verdict = await judge_answer(
+            gateway, prompts, self.model, self.content, self.answer, sample=self.sample, candidate=candidate
+        )
+        return Met(verdict, provisional=verdict.score is None)

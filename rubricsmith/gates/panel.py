@@ -7,8 +7,6 @@ from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_chec
 from rubricsmith.gates.scoring import ScoredAnswer, scored
 from rubricsmith.judging.jury import choose_jury
 
-ANSWER_PROMPT = "panel/answer"
-
 
 class PanelAnswer(ScoredAnswer):
     model: str
@@ -66,10 +64,10 @@ def panel(case: Case) -> Outcome:
 
 
 def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:
-    config, content = case.setup.config, case.content
-    who = {"model": name, "identity": config.models[name].label}
-    written = case.written("panel", name, ANSWER_PROMPT, 2048, system_prompt=content.system_prompt, input=content.input)
-    if written is None or written.failure:
-        return PanelAnswer(**who, text="", pending=written is None, failure=written.failure if written else "")
-    jury = choose_jury(config.models, config.roles.judges, name)
-    return PanelAnswer(**who, cut_off=written.cut_off, **dict(scored(case, written.text, jury, wanted)))
+    config = case.setup.config
+    who = {"model": name, "identity": config.labels("panel")[name]}
+    answer = case.answer(name)
+    if answer is None or answer.outcome == "not_asked":
+        return PanelAnswer(**who, text="", pending=answer is None, failure=answer.reason if answer else "")
+    graded = scored(case, answer, choose_jury(config.models, config.roles.judges, name), wanted)
+    return PanelAnswer(**who, cut_off=answer.outcome == "cut_off", failure=answer.reason, **dict(graded))

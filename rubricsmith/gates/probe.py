@@ -11,6 +11,7 @@ from rubricsmith.gates.case import Case
 from rubricsmith.gates.needs import Written
 from rubricsmith.gates.outcome import PENDING, Outcome, blocked
 from rubricsmith.gates.scoring import ScoredAnswer, scored
+from rubricsmith.judging.answers import Answer
 from rubricsmith.phrasing import shortened
 from rubricsmith.records import Record
 from rubricsmith.tasks import AnswerKind, TaskSpec
@@ -104,10 +105,10 @@ def _run(
         return Probe(kind=kind, expected=expected, result="invalid", remark=remark)
 
     judges = case.setup.config.roles.judges
-    answer = scored(case, written.text, judges, wanted=1)
+    answer = scored(case, Answer(text=written.text), judges, wanted=1)
     if answer.scores and not holds(answer.scores[0] + slip):
         # One judge may pass a probe, but it takes the whole jury to fail one.
-        answer = scored(case, written.text, judges, wanted=None)
+        answer = scored(case, Answer(text=written.text), judges, wanted=None)
     report = partial(Probe, kind=kind, expected=expected, answer=answer)
     if answer.pending:
         return report(result="pending")
@@ -128,13 +129,13 @@ def _answer(case: Case, critic: str, kind: ProbeKind) -> Written | None:
     if case.setup.is_small(critic):
         if kind == "empty":
             return Written(text=case.setup.prompts.render("probe/small_empty")[0].content)
-        return case.written("critics", critic, f"probe/small_{kind}", 256, reference=content.reference_answer)
+        return case.written(critic, "probe", f"probe/small_{kind}", 256, reference=content.reference_answer)
     values: dict[str, Any] = {"system_prompt": content.system_prompt, "input": content.input}
     if kind != "empty":
         values["reference"] = content.reference_answer
     if kind == "damaged":
         values |= {"level": level, "description": content.score_rubric.levels[level - 1]}
-    return case.written("critics", critic, f"probe/{kind}", 4096, **values)
+    return case.written(critic, "probe", f"probe/{kind}", 4096, **values)
 
 
 def _validity(case: Case, critic: str, kind: ProbeKind, answer: str) -> Validity | None:
@@ -150,8 +151,8 @@ def _validity(case: Case, critic: str, kind: ProbeKind, answer: str) -> Validity
             return Validity(reason="it does not say what the reference says", valid=same.text == "Yes")
         return Validity(reason="it says what the reference says", valid=same.text == "No")
     reply = case.written(
-        "critics",
         critic,
+        "probe",
         "probe/validate",
         1024,
         Validity,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rubricsmith.gates.case import Case
+from rubricsmith.judging.answers import Answer
 from rubricsmith.judging.jury import combine
 from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.records import Record
@@ -34,7 +35,7 @@ class ScoredAnswer(Record):
         return next((f"{v.judge}: {v.abstention}" for v in self.verdicts if v.score is None), "")
 
 
-def scored(case: Case, answer: str, judges: Sequence[str], wanted: int | None) -> ScoredAnswer:
+def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None) -> ScoredAnswer:
     """Asks for `wanted` scores, or for all when it is None. The next juror stands in for one who abstains."""
     jurors = [(judge, sample) for sample in range(case.setup.gates.judge_samples) for judge in judges]
     outstanding = len(jurors) if wanted is None or case.setup.exhaustive else wanted
@@ -44,8 +45,8 @@ def scored(case: Case, answer: str, judges: Sequence[str], wanted: int | None) -
         if verdict is None:
             pending |= outstanding > 0
         else:
-            identity = case.setup.config.models[judge].label
+            identity = case.setup.config.labels("judges")[judge]
             verdicts.append(JurorVerdict(judge=judge, judge_identity=identity, sample=sample, **dict(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1
-    return ScoredAnswer(text=answer, verdicts=tuple(verdicts), pending=pending)
+    return ScoredAnswer(text=answer.shown, verdicts=tuple(verdicts), pending=pending)

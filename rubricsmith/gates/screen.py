@@ -3,14 +3,15 @@
 from rubricsmith.checks.report import ScreenReport
 from rubricsmith.checks.settings import ScreenSettings
 from rubricsmith.gates.case import Case
-from rubricsmith.gates.needs import Screening
+from rubricsmith.gates.evidence import Key
+from rubricsmith.gates.needs import ParaphraseScreening, Screening
 from rubricsmith.gates.outcome import PENDING, Outcome
 from rubricsmith.hashing import digest
 
 
 def screening_for(case: Case) -> Screening:
     key, files = _settings_key(case), case.setup.screen_files_digest
-    return Screening(digest(key, files) if files else key)
+    return Screening(Key(digest(key, files) if files else key), case.subject, case.setup.gates)
 
 
 def screen(case: Case) -> Outcome:
@@ -29,13 +30,14 @@ def paraphrases(case: Case) -> Outcome:
 def forget_screening(case: Case) -> None:
     """The screen also reads other instances, which no key can cover."""
     for screening in (screening_for(case), _paraphrase_screening(case)):
-        case.evidence.pop(screening.key, None)
+        case.evidence.forget(screening.key)
 
 
 def _paraphrase_screening(case: Case) -> Screening:
     config = case.setup.config
-    embedder = config.models[config.roles.embedder].label if config.roles.embedder else None
-    return Screening(digest(_settings_key(case), embedder), paraphrases=True)
+    embedder = config.models[config.roles.embedder] if config.roles.embedder else None
+    key = Key(digest(_settings_key(case), embedder and embedder.label))
+    return ParaphraseScreening(key, case.subject, case.setup.gates)
 
 
 def _settings_key(case: Case) -> str:

@@ -14,7 +14,7 @@ TASK_FIELDS = {"task", "measures", "input_requirements", "answer_kind", "intende
 def solution(case: Case, critic: str) -> Written | None:
     content = case.content
     return case.written(
-        "critics", critic, "verify/solve", 2048, system_prompt=content.system_prompt, input=content.input
+        critic, "verify", "verify/solve", 2048, system_prompt=content.system_prompt, input=content.input
     )
 
 
@@ -30,8 +30,8 @@ def verify(case: Case) -> Outcome:
     task, passage = case.setup.task, case.origin.passage
     sought = faults_to_seek(task, case.setup.gates, language=case.language, grounded=passage is not None)
     reply = case.written(
-        "critics",
         case.critic,
+        "verify",
         "verify/critique",
         2048,
         Critique,

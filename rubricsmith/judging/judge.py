@@ -55,20 +55,14 @@ def verdict_without_a_judge(answer: Answer) -> Verdict | None:
     return Verdict(abstention=answer.reason) if answer.outcome == "not_asked" else None
 
 
-def verdict_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str, sample: int) -> str:
-    """A hash that changes when the verdict could: with the model, or with anything that it is shown."""
-    shown = _shown(prompts, judge, content, answer)
-    return digest(judge.label, judge.reasoning_effort, judge.extra, shown, sample)
-
-
 def setup_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, samples: int) -> str:
     """A hash of how any answer to `content` is judged. Two scores compare only when it is the same."""
     # A prompt may treat a short answer and a full one differently.
-    shown = [_shown(prompts, judge, content, answer) for answer in ("?", content.reference_answer)]
+    shown = [shown_to_judge(prompts, judge, content, answer) for answer in ("?", content.reference_answer)]
     return digest(judge.identity(), shown, samples)
 
 
-def _shown(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> list[object]:
+def shown_to_judge(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> list[object]:
     return [
         (question.weight, [(message.role, message.content) for message in question.messages])
         for question in scorer_for(judge, prompts).questions(content, answer)

@@ -1,6 +1,6 @@
 """Evidence about a candidate, by the hash of what it was made from."""
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from rubricsmith.store.tables import evidence
 
@@ -17,3 +17,8 @@ def of_candidate(connection: Connection, id: str) -> dict[str, str]:
 def keep(connection: Connection, id: str, key: str, data: str) -> None:
     if not connection.execute(_UPDATE, {"id": id, "hash": key, "data": data}).rowcount:
         connection.execute(_INSERT, {"candidate": id, "key": key, "data": data})
+
+
+def refile(connection: Connection, id: str, old: str, key: str, data: str) -> None:
+    connection.execute(delete(evidence).where(evidence.c.candidate == id, evidence.c.key == old))
+    keep(connection, id, key, data)

@@ -7,7 +7,7 @@ import pytest
 from rubricsmith import UserError, Workspace
 from rubricsmith.moving import move_to_postgres
 from rubricsmith_agents.cluster.connection import open_cluster
-from rubricsmith_agents.cluster.parcel import pack
+from rubricsmith_agents.cluster.workspace_copy import pack
 from tests.factories import make_workspace
 from tests.simulated.setup import simulated_workspace
 

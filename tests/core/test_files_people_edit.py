@@ -76,7 +76,7 @@ def test_a_prompt_in_the_workspace_replaces_the_built_in_one_and_changes_the_has
     own, built_in = PromptLibrary(tmp_path), PromptLibrary()
     assert own.render("verify/solve", input="{{ 7 * 7 }}", system_prompt="")[-1].content == "Q: {{ 7 * 7 }}"
     assert own.fingerprint("verify/solve") != built_in.fingerprint("verify/solve")
-    assert own.fingerprint("panel/answer") == built_in.fingerprint("panel/answer")
+    assert own.fingerprint("judge/greeting") == built_in.fingerprint("judge/greeting")
 
 
 def test_a_prompt_that_includes_itself_is_named(tmp_path):

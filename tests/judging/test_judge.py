@@ -5,7 +5,7 @@ import pytest
 
 from rubricsmith.errors import UserError
 from rubricsmith.instances import ChecklistItem
-from rubricsmith.judging.judge import judge_answer, verdict_key
+from rubricsmith.judging.judge import judge_answer, shown_to_judge
 from rubricsmith.judging.jury import choose_jury, combine, family_of
 from rubricsmith.judging.scorers import load_templates
 from rubricsmith.judging.verdicts import Verdict
@@ -151,16 +151,15 @@ def test_a_missing_prometheus_package_names_the_extra(monkeypatch):
         load_templates()
 
 
-def test_a_verdict_key_follows_only_what_that_judge_reads():
-    def key(content, style, sample=0, **settings):
-        model = ModelConfig(**{"provider": "openai", "model": "m", "judge_style": style} | settings)
-        return verdict_key(PromptLibrary(), model, content, "Walk home.", sample)
+def test_a_judge_is_shown_only_what_its_style_reads():
+    def key(content, style):
+        model = ModelConfig(provider="openai", model="m", judge_style=style)
+        return str(shown_to_judge(PromptLibrary(), model, content, "Walk home."))
 
     new_reference = LISTED.model_copy(update={"reference_answer": "Run."})
-    assert key(LISTED, "rubric") == key(CONTENT, "rubric", concurrency=3)
+    assert key(LISTED, "rubric") == key(CONTENT, "rubric")
     assert key(LISTED, "checklist") == key(new_reference, "checklist")
-    changed = [key(new_reference, "rubric"), key(LISTED, "rubric", 1), key(LISTED, "rubric", model="n")]
-    assert len({key(LISTED, "rubric"), key(LISTED, "checklist"), key(CONTENT, "checklist"), *changed}) == 6
+    assert len({key(LISTED, "rubric"), key(LISTED, "checklist"), key(CONTENT, "checklist"), key(new_reference, "rubric")}) == 4
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 
-PASSED_ON = ("PATH", "HOME", "TMPDIR")
+PASSED_ON = ("PATH", "HOME", "TMPDIR", "PYTHONPATH")
 _PROGRAM = "from rubricsmith_tui.cli.app import main; main()"
 
 

@@ -9,8 +9,8 @@ from rubricsmith import UserError
 from rubricsmith.checks.similarity import Input, plain_similarity
 from rubricsmith.tasks import TaskSpec
 from rubricsmith_agents import generate
-from rubricsmith_agents.briefs import brief_number
-from rubricsmith_agents.passages import read_passages
+from rubricsmith_agents.runs.passages import read_passages
+from rubricsmith_agents.runs.schedules import brief_number
 from tests.factories import make_content, words
 
 TASK = "planning/travel_plan"

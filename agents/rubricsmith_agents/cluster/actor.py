@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from rubricsmith.candidates import Candidate
 from rubricsmith.errors import UserError
+from rubricsmith.runs.engine import Finished
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.cluster.parcel import Parcel
-from rubricsmith_agents.worker import Finished, Worker, open_worker
+from rubricsmith_agents.cluster.workspace_copy import WorkspaceCopy
+from rubricsmith_agents.worker import Worker, open_worker
 
 # The thread that holds the database's write lock waits this long for the GIL after each statement; the default is 5 ms.
 _SWITCH_SECONDS = 0.0002
@@ -24,7 +26,7 @@ _SWITCH_SECONDS = 0.0002
 @dataclass(frozen=True)
 class Assignment:
     version: str
-    parcel: Parcel
+    copy: WorkspaceCopy
     run: Run
     models: list[str]
     workers: int
@@ -56,7 +58,7 @@ class Actor:
         self._process = secrets.token_hex(8)
         self._stack = AsyncExitStack()
         self._opening: asyncio.Task[Worker] | None = None
-        self._working: set[asyncio.Task[Finished]] = set()
+        self._working: set[asyncio.Task[Finished[Candidate]]] = set()
         self._notices: list[str] = []
         self._halted = False
 
@@ -65,7 +67,7 @@ class Actor:
         notices = [self._notices.pop(0) for _ in range(len(self._notices))]
         return Status(self._process, worker.steps, worker.spent, notices)
 
-    async def work(self, assignment: Reference, id: str) -> tuple[Finished, Status]:
+    async def work(self, assignment: Reference, id: str) -> tuple[Finished[Candidate], Status]:
         worker = await self._worker(assignment)
         if self._halted:
             raise asyncio.CancelledError
@@ -100,7 +102,7 @@ class Actor:
             if (installed := version("rubricsmith")) != assignment.version:
                 raise UserError(f"It has rubricsmith {installed}.", hint=f"Install {assignment.version} there.")
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rubricsmith-")))
-            workspace = stack.enter_context(Workspace(assignment.parcel.unpack(folder)))
+            workspace = stack.enter_context(Workspace(assignment.copy.unpack(folder)))
             await asyncio.to_thread(getattr, workspace, "screener")
             worker = await stack.enter_async_context(
                 open_worker(

@@ -13,7 +13,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.worker import Crew
+from rubricsmith_agents.worker import Workers
 
 _CONNECT_SECONDS = 5
 _WHERE = "Run this on the head node, with `auto` or the HOST:PORT that `ray start --head` printed."
@@ -29,13 +29,13 @@ _RAY_DEFAULTS = {
 @asynccontextmanager
 async def open_cluster(
     workspace: Workspace, run: Run, address: str, models: list[str], on_status: OnStatus
-) -> AsyncIterator[Crew]:
+) -> AsyncIterator[Workers]:
     _require_fit(workspace, models)
     async with _connected(address.strip()):
-        from rubricsmith_agents.cluster.crew import open_crew
+        from rubricsmith_agents.cluster.pool import open_pool
 
-        async with open_crew(workspace, run, models, on_status) as crew:
-            yield crew
+        async with open_pool(workspace, run, models, on_status) as pool:
+            yield pool
 
 
 def _require_fit(workspace: Workspace, models: list[str]) -> None:

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from rubricsmith.findings import Finding
 from rubricsmith.instances import ChecklistItem, Content, Rubric, Text
-from rubricsmith_agents.asking import as_json, as_text
+from rubricsmith.judging.asking import as_json, as_text
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
 
 
@@ -52,7 +52,7 @@ class CapableDrafter(Drafter):
     async def scenarios(self, count: int) -> list[str]:
         values = {"count": count}
         planned = await self._ask(
-            "plan/scenarios", as_json(Scenarios), values, schema=Scenarios, max_tokens=1024, temperature=1.0
+            "plan/scenarios", as_json(Scenarios), values, "plan", schema=Scenarios, max_tokens=1024, temperature=1.0
         )
         # The brief alone is enough to draft from.
         return planned.scenarios[:count] or [""]

@@ -1,7 +1,7 @@
 """Finds the drafter, and the material, that were assigned to a candidate."""
 
 from rubricsmith.candidates import Candidate
-from rubricsmith_agents.backgrounds import material_for
+from rubricsmith_agents.drafting.backgrounds import material_for
 from rubricsmith_agents.drafting.capable import CapableDrafter
 from rubricsmith_agents.drafting.drafter import Drafter
 from rubricsmith_agents.drafting.small import SmallDrafter
@@ -13,10 +13,10 @@ async def drafter_for(context: Context, candidate: Candidate) -> Drafter:
     """An import has no drafter, and one that has left the config may not be called: the first stands in."""
     setup = context.setup(candidate)
     model = setup.named(candidate.origin.drafter) or setup.config.role("drafters")[0]
-    background, examples = await context.workspace.database.read_async(
+    background, examples = await context.database.read_async(
         lambda connection: material_for(connection, context.run, candidate)
     )
     background = background or Background(spec=setup.task)
-    examples = [*examples, *background.spec.examples][: context.order.drafting.examples]
+    examples = [*examples, *background.spec.examples][: context.drafting.examples]
     kind = SmallDrafter if setup.is_small(model) else CapableDrafter
     return kind(context, candidate, model, background, examples)

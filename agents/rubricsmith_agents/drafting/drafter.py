@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from rubricsmith.candidates import Candidate
 from rubricsmith.findings import Finding
 from rubricsmith.instances import ChecklistItem, Content, Text
+from rubricsmith.judging.asking import ask
 from rubricsmith.languages import language_name
 from rubricsmith.models.messages import Request
 from rubricsmith.tasks import TaskSpec
-from rubricsmith_agents.asking import ask
 from rubricsmith_agents.orders import Background
 from rubricsmith_agents.state import Context
 
@@ -42,7 +42,7 @@ class Drafter(ABC):
 
     @property
     def identity(self) -> str:
-        return self.context.gateway.models[self.model].label
+        return self.context.instruments.gateway.models[self.model].label
 
     @property
     def task(self) -> TaskSpec:
@@ -70,9 +70,11 @@ class Drafter(ABC):
         fixed = {} if self.task.system_prompt is None else {"system_prompt": content.system_prompt}
         return new.model_copy(update={"checklist": _reworded(content.checklist, new.checklist), **fixed})
 
-    async def _ask(self, prompt: str, read: Callable[[str], T], values: dict[str, Any], **settings: Any) -> T:
-        candidate, rubric_language = self.candidate, self.context.order.drafting.rubric_language
-        messages = self.context.workspace.prompts.render(
+    async def _ask(
+        self, prompt: str, read: Callable[[str], T], values: dict[str, Any], purpose: str = "draft", **settings: Any
+    ) -> T:
+        candidate, rubric_language = self.candidate, self.context.drafting.rubric_language
+        messages = self.context.setup(candidate).prompts.render(
             prompt,
             task=self.task,
             background=self.background,
@@ -85,12 +87,12 @@ class Drafter(ABC):
         )
         request = Request(
             messages,
-            purpose="revise" if candidate.revision else "plan" if prompt.startswith("plan/") else "draft",
+            purpose="revise" if candidate.revision else purpose,
             scope=f"{self.context.run}/{candidate.id}/{candidate.revision}",
             candidate=candidate.id,
             **settings,
         )
-        return await ask(self.context.gateway, self.model, request, read)
+        return await ask(self.context.instruments.gateway, self.model, request, read)
 
 
 def _reworded(old: Sequence[ChecklistItem], new: Sequence[ChecklistItem]) -> tuple[ChecklistItem, ...]:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from rubricsmith.findings import Finding
 from rubricsmith.instances import ChecklistItem, Content, Rubric
-from rubricsmith_agents.asking import as_text
+from rubricsmith.judging.asking import as_text
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
 
 _LINE = r"[^\n]{8,160}"

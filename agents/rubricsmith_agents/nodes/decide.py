@@ -7,13 +7,14 @@ from rubricsmith.gates import decide as gates
 from rubricsmith.gates.fixes import revision_is_due
 from rubricsmith.ranking import priorities
 from rubricsmith.store import revisions
+from rubricsmith_agents.orders import Rewriting
 from rubricsmith_agents.state import Context, State
 
 
 async def decide(state: State, runtime: Runtime[Context]) -> State:
     context, case = runtime.context, state["case"]
     assessment, _ = gates.decide(case)
-    may_revise = context.order.may_revise and not state.get("out_of_ideas")
+    may_revise = isinstance(context.order, Rewriting) and not state.get("out_of_ideas")
     if may_revise and revision_is_due(assessment, state["history"], case.setup.gates):
         # Not stored yet: after a crash, a candidate that was marked `filtered` would never get its revision.
         return {"assessment": assessment, "revision_due": True}
@@ -21,7 +22,7 @@ async def decide(state: State, runtime: Runtime[Context]) -> State:
     reached_a_person = tested.assessment.status in REACHES_A_PERSON
     shown = gates.for_a_person(assessment, tested.assessment) if reached_a_person else assessment
     priority = priorities([shown], context.order.abilities)[0]
-    candidate = await context.workspace.database.write_async(
+    candidate = await context.database.write_async(
         lambda connection: revisions.assess(
             connection, case.id, tested.number, shown, settings_key=case.setup.key, priority=priority
         )

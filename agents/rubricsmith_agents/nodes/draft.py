@@ -1,16 +1,19 @@
-"""draft: the input that is least like the benchmark, then its reference, then the rubric and checklist."""
+"""plan and draft: scenarios, the input that is least like the benchmark, its reference, and then its rubric."""
 
 import asyncio
+import math
 from functools import partial
 
 from langgraph.runtime import Runtime
 
 from rubricsmith.candidates import Assessment, Candidate
+from rubricsmith.gates.evidence import Evidence
+from rubricsmith.judging.asking import UnusableReply
 from rubricsmith.judging.together import all_finished
 from rubricsmith.store import Connection, evidence, revisions
-from rubricsmith_agents.asking import UnusableReply
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
+from rubricsmith_agents.orders import Generation
 from rubricsmith_agents.state import Context, State
 
 _CHOSEN_OPENING = "opening"
@@ -29,12 +32,12 @@ async def draft(state: State, runtime: Runtime[Context]) -> State:
         drafted = revisions.append(connection, candidate, content, running, author=drafter.identity, note="")
         return {"candidate": drafted, "history": revisions.history(connection, candidate.id)}
 
-    stored = await context.workspace.database.write_async(store)
-    return stored | {"case": context.case(stored["candidate"], content, {})}
+    stored = await context.database.write_async(store)
+    return stored | {"case": context.case(stored["candidate"], content, Evidence({}))}
 
 
 async def _opening(context: Context, candidate: Candidate, drafter: Drafter, scenarios: list[str]) -> Opening:
-    database = context.workspace.database
+    database = context.database
     if source := candidate.origin.localized_from:
         original = await database.read_async(lambda connection: revisions.one(connection, source.id, source.revision))
         return await drafter.localized(original.content)
@@ -53,11 +56,12 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
             return error
 
     def likeness(opening: Opening) -> float:
-        similarity = partial(context.workspace.screener.similarity, drafter.task, opening.input)
+        similarity = partial(context.instruments.screener.similarity, drafter.task, opening.input)
         # Which of the run's own drafts exist yet is a matter of timing, so only a near-copy of one sways the choice.
         if (to_any := similarity()) >= context.setup(candidate).gates.duplicate_similarity:
             return to_any
-        return max(similarity(before=context.order.first_place), _UNLIKE)
+        first_place = context.order.first_place if isinstance(context.order, Generation) else math.inf
+        return max(similarity(before=first_place), _UNLIKE)
 
     def least_alike(openings: list[Opening]) -> Opening:
         scores = []
@@ -71,8 +75,17 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
     openings = [result for result in results if isinstance(result, Opening)]
     if not openings:
         raise UnusableReply(str(results[0]))
-    async with context.screening:
+    async with context.instruments.screening:
         chosen = await asyncio.to_thread(least_alike, openings)
     data = chosen.model_dump_json()
     await database.write_async(lambda connection: evidence.keep(connection, candidate.id, _CHOSEN_OPENING, data))
     return chosen
+
+
+async def plan(state: State, runtime: Runtime[Context]) -> State:
+    context, candidate = runtime.context, state["candidate"]
+    context.on_step(candidate.id, "plan")
+    if candidate.origin.localized_from:
+        return {"scenarios": []}
+    drafter = await drafter_for(context, candidate)
+    return {"scenarios": await drafter.scenarios(context.drafting.input_drafts)}

@@ -5,9 +5,11 @@ from typing import Protocol
 from langgraph.runtime import Runtime
 
 from rubricsmith.candidates import GateName
+from rubricsmith.gates.case import Case
 from rubricsmith.gates.decide import check
+from rubricsmith.gates.needs import Need
 from rubricsmith.judging.together import all_finished
-from rubricsmith_agents.gathering import gather
+from rubricsmith.store import evidence
 from rubricsmith_agents.state import Context, State
 
 
@@ -20,7 +22,14 @@ def gate_node(gate: GateName) -> Node:
         case = state["case"]
         runtime.context.on_step(case.id, gate)
         while (report := check(case, gate)).missing:
-            await all_finished([gather(runtime.context, case, need) for need in report.missing])
+            await all_finished([_gather(runtime.context, case, need) for need in report.missing])
         return {"last_gate": report.result}
 
     return run_gate
+
+
+async def _gather(context: Context, case: Case, need: Need) -> None:
+    found, provisional = await need.meet(context.instruments, case.id)
+    key, data = need.key.provisional if provisional else need.key, found.model_dump_json(exclude_defaults=True)
+    await context.database.write_async(lambda connection: evidence.keep(connection, case.id, str(key), data))
+    case.evidence.add(key, data)

@@ -5,14 +5,15 @@ from langgraph.runtime import Runtime
 from rubricsmith.candidates import Assessment
 from rubricsmith.errors import UserError
 from rubricsmith.gates.fixes import errors_in
+from rubricsmith.judging.asking import UnusableReply
 from rubricsmith.store import Connection, revisions, runs
-from rubricsmith_agents.asking import UnusableReply
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.state import Context, State
 
 
 async def revise(state: State, runtime: Runtime[Context]) -> State:
-    context, candidate, case, note = runtime.context, state["candidate"], state["case"], state.get("note", "")
+    context, candidate, case, request = runtime.context, state["candidate"], state["case"], state.get("request")
+    note = request.note if request else ""
     context.on_step(candidate.id, "revise")
     failed = state.get("assessment")
     errors = errors_in(failed) if failed else []
@@ -24,7 +25,7 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
     except UnusableReply as error:
         if note:
             # The ledger would give `resume` the same replies, so the run ends here.
-            await context.workspace.database.write_async(lambda connection: runs.finish(connection, context.run))
+            await context.database.write_async(lambda connection: runs.finish(connection, context.run))
             raise UserError(f"The drafter gave no revision: {error}.", hint="Reword the note, or edit it.") from error
         return {"out_of_ideas": True}
 
@@ -33,12 +34,12 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
             revisions.assess(connection, case.id, candidate.revision, failed, settings_key=case.setup.key, priority=0)
         running = Assessment(status="running")
         fixes = () if note else tuple(dict.fromkeys(error.check for error in errors))
-        why = f"{context.order.reviewer} asked: {note}" if note else f"Failed: {', '.join(fixes)}"
+        why = f"{request.reviewer} asked: {note}" if request else f"Failed: {', '.join(fixes)}"
         revised = revisions.append(
             connection, candidate, content, running, author=drafter.identity, note=why, fixes=fixes
         )
         return {"candidate": revised, "history": revisions.history(connection, case.id)}
 
-    stored = await context.workspace.database.write_async(store)
+    stored = await context.database.write_async(store)
     # The evidence carries over: what does not read a changed field is still found under its key.
-    return stored | {"case": context.case(stored["candidate"], content, case.evidence), "note": ""}
+    return stored | {"case": context.case(stored["candidate"], content, case.evidence), "request": None}

@@ -6,7 +6,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 import rubricsmith_agents as agents
-from rubricsmith_agents.offline_audit import audit_offline
+from rubricsmith_agents.runs.audits import audit_offline
 from rubricsmith_tui.cli import context, run_view
 from rubricsmith_tui.cli.options import Budget, Exhaustive, Ray
 from rubricsmith_tui.text import plain

@@ -1,6 +1,6 @@
 """A candidate's evidence: first at a glance, and then page by page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from rich.console import Group, RenderableType
@@ -40,12 +40,17 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
     return spaced(
         [
             findings_view(dossier.assessment),
+            _earlier(dossier.earlier_prompts) if dossier.earlier_prompts else None,
             score_grid(dossier.answers, blind_scores) if dossier.answers else None,
             probe_results(dossier.probes) if dossier.probes else None,
             _nearest(nearest, plain(shortened(one_line(nearest.input)), "dim")) if nearest else None,
             revision_view(revisions[min(approved, len(revisions) - 1) - 1], revisions[-1]) if changed else None,
         ]
     )
+
+
+def _earlier(roles: Sequence[str]) -> Text:
+    return Text(f"Evidence from the {', '.join(roles)} was made under an earlier prompt. `recheck` renews it.", "dim")
 
 
 def _nearest(nearest: Nearest, text: Text) -> Group:

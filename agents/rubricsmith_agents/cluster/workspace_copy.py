@@ -11,7 +11,7 @@ from rubricsmith.workspace import Workspace
 
 
 @dataclass(frozen=True, repr=False)
-class Parcel:
+class WorkspaceCopy:
     root: str
     files: dict[str, bytes]
     """By their whole path without its anchor, so that `../data` still leads to the same files."""
@@ -24,9 +24,9 @@ class Parcel:
         return folder / self.root
 
 
-def pack(workspace: Workspace) -> Parcel:
+def pack(workspace: Workspace) -> WorkspaceCopy:
     files = {_name(path): path.read_bytes() for path in _wanted(workspace) if path.is_file()}
-    return Parcel(_name(workspace.root), files)
+    return WorkspaceCopy(_name(workspace.root), files)
 
 
 def _wanted(workspace: Workspace) -> Iterator[Path]:

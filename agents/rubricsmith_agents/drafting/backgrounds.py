@@ -9,7 +9,7 @@ from rubricsmith.candidates import Brief, Candidate, Source
 from rubricsmith.instances import Content
 from rubricsmith.store import Connection, candidates, decisions, revisions, runs
 from rubricsmith.tasks import TaskSpec
-from rubricsmith_agents.orders import Background, Edit, Order
+from rubricsmith_agents.orders import Background, Edit, Rewriting
 
 _EXISTING, _REJECTIONS, _EDITS, _EXAMPLE_POOL = 30, 8, 4, 200
 _EDIT_LEAD, _EDIT_LENGTH = 60, 300
@@ -37,7 +37,7 @@ def material_for(connection: Connection, run: str, candidate: Candidate) -> tupl
 
 @lru_cache(maxsize=2)
 def _backgrounds(settings: str) -> dict[str, Background]:
-    return Order.model_validate_json(settings).backgrounds
+    return Rewriting.model_validate_json(settings).backgrounds
 
 
 def example_pool(connection: Connection, capability: str, task: str, language: str) -> list[Candidate]:

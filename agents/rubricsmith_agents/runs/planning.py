@@ -1,6 +1,5 @@
-"""Runs that draft new candidates."""
+"""Turns what a user asks for into the order that a drafting run stores."""
 
-import asyncio
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,15 +12,13 @@ from rubricsmith.coverage import coverage
 from rubricsmith.errors import UserError
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents import estimates
-from rubricsmith_agents.backgrounds import background_of, source_of
-from rubricsmith_agents.events import OnProgress, RunResult
-from rubricsmith_agents.execution import start
-from rubricsmith_agents.orders import Order, Quota
-from rubricsmith_agents.passages import read_passages
-from rubricsmith_agents.staffing import models_for
+from rubricsmith_agents.drafting.backgrounds import background_of
+from rubricsmith_agents.orders import Generation, Quota
+from rubricsmith_agents.runs.passages import read_passages
 
 MAX_CANDIDATES = 1_000_000
+
+
 _ATTEMPTS_EACH = 4
 
 
@@ -29,80 +26,7 @@ Place = tuple[str, str, str]
 """A capability, a task and a language."""
 
 
-async def generate(
-    workspace: Workspace,
-    tasks: str | Sequence[str] = (),
-    n: int | None = None,
-    *,
-    languages: str | Sequence[str] = (),
-    sources: Sequence[str | Path] = (),
-    fill: bool = False,
-    oversample: float | None = None,
-    max_attempts: int | None = None,
-    exhaustive: bool = False,
-    budget: float | None = None,
-    on_progress: OnProgress | None = None,
-    ray: str | None = None,
-) -> RunResult:
-    """Drafts and tests candidates until `n` reach a person, spread evenly over the tasks and languages.
-
-    With `fill`, it drafts what the coverage targets lack instead, up to `n`.
-    """
-    order = await asyncio.to_thread(
-        _order, workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive
-    )
-    if not order.quotas:
-        return RunResult(run=None)
-    return await start(workspace, "generate", order, budget=budget, on_progress=on_progress, ray=ray)
-
-
-def estimate(
-    workspace: Workspace,
-    tasks: str | Sequence[str] = (),
-    n: int | None = None,
-    *,
-    languages: str | Sequence[str] = (),
-    sources: Sequence[str | Path] = (),
-    fill: bool = False,
-    oversample: float | None = None,
-    max_attempts: int | None = None,
-    exhaustive: bool = False,
-) -> estimates.Estimate:
-    """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
-    order = _order(workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive)
-    models_for(workspace, order)
-    return estimates.estimate(workspace, order)
-
-
-async def localize(
-    workspace: Workspace,
-    ids: str | Sequence[str],
-    languages: str | Sequence[str],
-    *,
-    exhaustive: bool = False,
-    budget: float | None = None,
-    on_progress: OnProgress | None = None,
-) -> RunResult:
-    """Adapts each approved instance to each language, as a new candidate that is linked to it and meets every gate."""
-
-    def prepare() -> Order:
-        tags = parse_languages(languages)
-        if not tags:
-            raise UserError("No language was given.", hint="Name one, as in --language ko.")
-        quotas = []
-        for source in {found.id: found for found in map(workspace.candidate, listed(ids))}.values():
-            if source.status != "approved":
-                raise UserError(f"{source.id} is {source.status}.", hint="Only approved instances can be localized.")
-            if source.language in tags:
-                raise UserError(f"{source.instance_id} is already in {source.language}.", hint="Name another language.")
-            place = {"capability": source.capability, "task": source.task, "source": source_of(source)}
-            quotas += [Quota(**place, language=tag, wanted=1, target=1) for tag in tags]
-        return _with_backgrounds(workspace, quotas, max_attempts=2 * len(quotas), exhaustive=exhaustive)
-
-    return await start(workspace, "localize", await asyncio.to_thread(prepare), budget=budget, on_progress=on_progress)
-
-
-def _order(
+def generation_order(
     workspace: Workspace,
     tasks: str | Sequence[str],
     n: int | None,
@@ -112,7 +36,7 @@ def _order(
     oversample: float | None,
     max_attempts: int | None,
     exhaustive: bool,
-) -> Order:
+) -> Generation:
     oversample = workspace.config.drafting.oversample if oversample is None else oversample
     if not fill and not tasks:
         raise UserError("No task was named.", hint="Name one from `rubricsmith tasks list`, or use --fill.")
@@ -157,7 +81,7 @@ def _order(
         quotas.append(Quota(**place, wanted=count, target=target, first_brief=first_brief))
         used[capability, task] = first_brief + target
     passages = read_passages([Path(source) for source in sources])
-    return _with_backgrounds(workspace, quotas, max_attempts=max_attempts, exhaustive=exhaustive, passages=passages)
+    return with_backgrounds(workspace, quotas, max_attempts=max_attempts, exhaustive=exhaustive, passages=passages)
 
 
 def _deal(total: int, room: Mapping[Place, int]) -> Counter[Place]:
@@ -172,17 +96,16 @@ def _deal(total: int, room: Mapping[Place, int]) -> Counter[Place]:
     return dealt
 
 
-def _with_backgrounds(workspace: Workspace, quotas: Sequence[Quota], **settings: Any) -> Order:
+def with_backgrounds(workspace: Workspace, quotas: Sequence[Quota], **settings: Any) -> Generation:
     workspace.releases.settle_private_split()
     specs = {quota.task_name: workspace.catalog.get(quota.capability, quota.task) for quota in quotas}
     with workspace.database.snapshot() as connection:
         backgrounds = {name: background_of(connection, spec) for name, spec in specs.items()}
     drafting, abilities = workspace.config.drafting, stored_abilities(workspace)
-    return Order(
+    return Generation(
         quotas=tuple(quotas),
         backgrounds=backgrounds,
         drafting=drafting,
         abilities=abilities,
-        may_revise=True,
         **settings,
     )

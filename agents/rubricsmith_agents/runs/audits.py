@@ -7,7 +7,7 @@ from rubricsmith.candidates import LACK_OF_EVIDENCE
 from rubricsmith.findings import Finding
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.events import AuditFinding, RunResult
+from rubricsmith_agents.runs.results import AuditFinding, RunResult
 
 _NOT_ABOUT_THE_INSTANCE = {*LACK_OF_EVIDENCE, "discrimination"}
 

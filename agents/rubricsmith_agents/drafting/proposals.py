@@ -9,13 +9,13 @@ from pydantic import BaseModel
 from rubricsmith.catalog import Catalog
 from rubricsmith.errors import UserError
 from rubricsmith.instances import Text
+from rubricsmith.judging.asking import UnusableReply, as_json, ask
 from rubricsmith.models.failures import CallFailed
 from rubricsmith.models.messages import Request
 from rubricsmith.records import Record
 from rubricsmith.store import runs
 from rubricsmith.tasks import AnswerKind, CapabilitySpec, Oddity, TaskSpec
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.asking import UnusableReply, as_json, ask
 
 _MOST_TASKS = 12
 

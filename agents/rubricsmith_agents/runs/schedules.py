@@ -1,53 +1,51 @@
-"""Which candidates a run works on next, and when it has enough."""
+"""Which new candidates a run drafts next, and when it has enough."""
 
+import asyncio
+import random
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Protocol
 
-from rubricsmith.candidates import REACHES_A_PERSON, Candidate, Origin
+from rubricsmith.candidates import REACHES_A_PERSON, Brief, Candidate, Origin
+from rubricsmith.runs.engine import Listed, Setback
 from rubricsmith.store import Connection, candidates
+from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.backgrounds import example_pool, examples_for
-from rubricsmith_agents.briefs import brief_number
-from rubricsmith_agents.orders import Order, Quota
-from rubricsmith_agents.worker import Finished
+from rubricsmith_agents.drafting.backgrounds import example_pool, examples_for
+from rubricsmith_agents.orders import Generation, Quota
+
+DIFFICULTIES = ("medium", "hard", "expert")
+
+
+def brief_number(task: TaskSpec, number: int) -> Brief:
+    """No combination comes twice before all have come once, and neighbouring briefs differ on most axes."""
+    shuffler = random.Random(task.name)
+    axes = {name: shuffler.sample(values, len(values)) for name, values in task.axes.items() if values}
+    picked, rest, shift = [], number, 0
+    for values in (*axes.values(), DIFFICULTIES):
+        # An odometer whose wheels are each turned on by the ones before it.
+        rest, digit = divmod(rest, len(values))
+        shift += digit
+        picked.append(values[shift % len(values)])
+    return Brief(number=number, difficulty=picked.pop(), axes=dict(zip(axes, picked, strict=True)))
+
 
 # With this many unfinishable and none sound, a model is unfit for its role, and more drafts would be money lost.
 _INCOMPLETE_TO_GIVE_UP = 8
 
 
-class Schedule(Protocol):
-    counts: Counter[str]
-    """Of the candidates that are not in flight, by status."""
-
-    @property
-    def progress(self) -> tuple[int, int]:
-        """How many are done, of how many."""
-
-    def take(self, most: int) -> list[str]:
-        """Up to `most` candidates to start. It may write to the database."""
-
-    def record(self, finished: Finished) -> None: ...
-
-
-class Listed:
-    """Existing candidates, each once."""
+class Existing(Listed[str, Candidate]):
+    """Candidates that have been drafted already, each once."""
 
     def __init__(self, ids: Sequence[str]) -> None:
-        self._waiting, self._total = deque(ids), len(ids)
         self.counts: Counter[str] = Counter()
+        self._total = len(ids)
+        super().__init__(ids, lambda candidate: self.counts.update([candidate.status]))
 
     @property
     def progress(self) -> tuple[int, int]:
         return self.counts.total(), self._total
-
-    def take(self, most: int) -> list[str]:
-        return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
-
-    def record(self, finished: Finished) -> None:
-        self.counts[finished.candidate.status] += 1
 
 
 @dataclass
@@ -88,7 +86,7 @@ def _add_without_private_examples(connection: Connection, new: Sequence[candidat
 class Drafted:
     """New candidates, until every quota has its target of sound ones or the attempts run out."""
 
-    def __init__(self, workspace: Workspace, run: str, order: Order) -> None:
+    def __init__(self, workspace: Workspace, run: str, order: Generation) -> None:
         self._workspace, self._run, self._order = workspace, run, order
         self.counts: Counter[str] = Counter()
         self._attempts = self._sound = 0
@@ -100,7 +98,10 @@ class Drafted:
     def progress(self) -> tuple[int, int]:
         return self._sound, self._target
 
-    def take(self, most: int) -> list[str]:
+    async def take(self, most: int) -> list[str]:
+        return await asyncio.to_thread(self._take, most)
+
+    def _take(self, most: int) -> list[str]:
         resumed: list[str] = []
         new: list[candidates.NewCandidate] = []
         while len(resumed) + len(new) < most:
@@ -125,11 +126,11 @@ class Drafted:
             self._workspace.database.write(partial(_add_without_private_examples, new=new)) if new else []
         )
 
-    def record(self, finished: Finished) -> None:
-        tally = self._tallies[quota_key(finished.candidate)]
-        if not finished.interruption or reached_a_person(finished.candidate):
+    def record(self, result: Candidate, setback: Setback | None) -> None:
+        tally = self._tallies[quota_key(result)]
+        if not (setback and setback.is_passing) or reached_a_person(result):
             tally.claimed -= 1
-        self._count(tally, finished.candidate)
+        self._count(tally, result)
 
     def _catch_up(self, connection: Connection) -> None:
         self._tallies = {
@@ -158,7 +159,7 @@ class Drafted:
         brief = brief_number(order.backgrounds[quota.task_name].spec, quota.first_brief + tally.attempts)
         drafters = config.role("drafters")
         # Turning by quota as well gives each drafter work when every quota needs only one attempt.
-        drafter = config.models[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]].label
+        drafter = config.labels("drafters")[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]]
         common = {"drafter": drafter, "prompts": self._prompts}
         if quota.source:
             source = self._workspace.candidate(quota.source.id)

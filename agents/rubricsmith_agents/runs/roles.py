@@ -7,25 +7,27 @@ from rubricsmith.judging.jury import family_of
 from rubricsmith.store import candidates
 from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import Order
+from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
 
 
-def tasks_of(workspace: Workspace, order: Order) -> list[TaskSpec]:
-    names = {(quota.capability, quota.task) for quota in order.quotas}
-    with workspace.database.snapshot() as connection:
-        names |= {(row.capability, row.task) for row in (candidates.row_of(connection, id) for id in order.ids)}
+def tasks_of(workspace: Workspace, order: AnyOrder) -> list[TaskSpec]:
+    if isinstance(order, Generation):
+        names = {(quota.capability, quota.task) for quota in order.quotas}
+    else:
+        with workspace.database.snapshot() as connection:
+            names = {(row.capability, row.task) for row in (candidates.row_of(connection, id) for id in order.ids)}
     return [workspace.catalog.get(*name) for name in sorted(names)]
 
 
-def models_for(workspace: Workspace, order: Order) -> list[str]:
+def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     """Raises if a role that the run needs is empty."""
     config = workspace.config
-    roles = _roles(config, tasks_of(workspace, order), drafting=order.may_revise)
+    roles = _roles(config, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
     return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *embedder]))
 
 
-def jury_warnings(workspace: Workspace, order: Order) -> list[str]:
+def jury_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
     config = workspace.config
     if "panel" not in _roles(config, tasks_of(workspace, order), drafting=False):
         return []

@@ -13,8 +13,8 @@ from rubricsmith.records import Record
 from rubricsmith.store import candidates, runs, spending
 from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import Order
-from rubricsmith_agents.staffing import tasks_of
+from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
+from rubricsmith_agents.runs.roles import tasks_of
 
 _ASSUMED_YIELD = 0.6
 _ENOUGH_HISTORY = 5
@@ -45,11 +45,14 @@ class Estimate(Record):
     unpriced_models: tuple[str, ...]
 
 
-def estimate(workspace: Workspace, order: Order) -> Estimate:
-    past = _from_history(workspace, order)
+def estimate(workspace: Workspace, order: AnyOrder) -> Estimate:
+    past = _from_history(workspace) if isinstance(order, Generation) else None
     share, work = past or (_ASSUMED_YIELD, _from_defaults(workspace, order))
-    target = sum(quota.target for quota in order.quotas)
-    attempts = len(order.ids) or (min(math.ceil(target / share), order.max_attempts) if share else order.max_attempts)
+    if isinstance(order, Generation):
+        target = sum(quota.target for quota in order.quotas)
+        attempts = min(math.ceil(target / share), order.max_attempts) if share else order.max_attempts
+    else:
+        attempts = len(order.ids)
     totals = {name: [round(amount * attempts) for amount in amounts] for name, amounts in work.items()}
     costs = {
         name: estimate_cost(workspace.config.models[name], Usage(read, written), calls=calls)
@@ -69,12 +72,12 @@ def estimate(workspace: Workspace, order: Order) -> Estimate:
     )
 
 
-def cost_per_attempt(workspace: Workspace, order: Order) -> float | None:
+def cost_per_attempt(workspace: Workspace, order: AnyOrder) -> float | None:
     expected = estimate(workspace, order)
     return expected.cost_usd / expected.attempts if expected.cost_usd and expected.attempts else None
 
 
-def _from_history(workspace: Workspace, order: Order) -> tuple[float, _Work] | None:
+def _from_history(workspace: Workspace) -> tuple[float, _Work] | None:
     """From the latest finished runs that drafted, as long as they used the models that are configured now."""
     config = workspace.config
     names = {model.label: name for name, model in config.models.items()}
@@ -93,12 +96,12 @@ def _from_history(workspace: Workspace, order: Order) -> tuple[float, _Work] | N
             for (identity,), each in spent.items():
                 for part, amount in enumerate((each.calls, each.usage.input_tokens, each.usage.output_tokens)):
                     totals[names[identity or ""]][part] += amount
-    if attempts < _ENOUGH_HISTORY or not order.quotas or not set(config.roles.drafters) & totals.keys():
+    if attempts < _ENOUGH_HISTORY or not set(config.roles.drafters) & totals.keys():
         return None
     return sound / attempts, {name: (a / attempts, b / attempts, c / attempts) for name, (a, b, c) in totals.items()}
 
 
-def _from_defaults(workspace: Workspace, order: Order) -> _Work:
+def _from_defaults(workspace: Workspace, order: AnyOrder) -> _Work:
     """As if each attempt went through every gate once: early failures cost less, and revisions more."""
     tasks = tasks_of(workspace, order)
     work: _Work = defaultdict(lambda: (0, 0, 0))
@@ -110,11 +113,12 @@ def _from_defaults(workspace: Workspace, order: Order) -> _Work:
     return work
 
 
-def _calls(config: Config, task: TaskSpec, order: Order) -> Iterator[tuple[str, str, float]]:
+def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[str, str, float]]:
     gates, roles = task.gates_over(config.gates), config.roles
-    for drafter in roles.drafters if order.may_revise else ():
-        yield drafter, "plan", 1 / len(roles.drafters)
-        yield drafter, "draft", (order.drafting.input_drafts + 2) / len(roles.drafters)
+    if isinstance(order, Rewriting):
+        for drafter in roles.drafters:
+            yield drafter, "plan", 1 / len(roles.drafters)
+            yield drafter, "draft", (order.drafting.input_drafts + 2) / len(roles.drafters)
     probes = probes_for(task) if gates.probe else ()
     for critic in roles.critics[:1]:
         yield critic, "solve", gates.verify

@@ -5,11 +5,11 @@ from rubricsmith.findings import Finding
 from rubricsmith.gates.decide import surplus_key
 from rubricsmith.ranking import most_discriminating, priorities
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
-from rubricsmith_agents.orders import Order
-from rubricsmith_agents.schedules import quota_key, reached_a_person
+from rubricsmith_agents.orders import Generation
+from rubricsmith_agents.runs.schedules import quota_key, reached_a_person
 
 
-def keep_the_best(connection: Connection, run: str, order: Order) -> None:
+def keep_the_best(connection: Connection, run: str, order: Generation) -> None:
     """Filters each quota's surplus among the candidates that nobody has decided, and orders the rest for review."""
     places = {quota_key(quota): quota.wanted for quota in order.quotas}
     batches: dict[object, dict[str, Assessment]] = {key: {} for key in places}

@@ -5,27 +5,30 @@ from collections.abc import Mapping
 
 from rubricsmith.candidates import Assessment
 from rubricsmith.ranking import jury_agreement
+from rubricsmith.runs.engine import Setback
 from rubricsmith.store import candidates, revisions, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.events import RunResult
-from rubricsmith_agents.offline_audit import audit_findings
-from rubricsmith_agents.orders import Order
-from rubricsmith_agents.schedules import reached_a_person
-from rubricsmith_agents.staffing import jury_warnings
+from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Recheck
+from rubricsmith_agents.runs.audits import audit_findings
+from rubricsmith_agents.runs.results import RunResult
+from rubricsmith_agents.runs.roles import jury_warnings
+from rubricsmith_agents.runs.schedules import reached_a_person
 
 _RESUME = "`rubricsmith resume` carries on."
 
 
 def summarize(
-    workspace: Workspace, run: Run, order: Order, interruptions: Mapping[str, str], stuck: Mapping[str, str]
+    workspace: Workspace, run: Run, order: AnyOrder, interruption: Setback | None, stuck: Mapping[str, str]
 ) -> RunResult:
     counts: Counter[str] = Counter()
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
     scored, findings, delivered = [], [], 0
     with workspace.database.snapshot() as connection:
         spent = spending.total(connection, run=run.id)
-        for id in order.ids or candidates.ids(connection, candidates.Filter(run=run.id)):
+        for id in (
+            order.ids if isinstance(order, Recheck) else candidates.ids(connection, candidates.Filter(run=run.id))
+        ):
             candidate = candidates.get(connection, id)
             assessment = revisions.latest_assessment(connection, candidate)
             counts[candidate.status] += 1
@@ -33,16 +36,14 @@ def summarize(
             scored.append(Assessment(status=assessment.status, panel_scores=assessment.panel_scores))
             if candidate.reason:
                 reasons[candidate.status][candidate.reason] += 1
-            if order.auditing and candidate.approved_revision:
+            if isinstance(order, Audit) and candidate.approved_revision:
                 held = revisions.one(connection, id, candidate.approved_revision).assessment
                 findings += audit_findings(candidate.instance_id or id, held.faults)
 
     example = next((f"{id} is incomplete: {message}" for id, message in stuck.items()), "")
-    if "budget" in interruptions:
-        shortfall = interruptions["budget"]
-    elif interruptions:
-        shortfall = f"{next(iter(interruptions.values()))} {_RESUME}"
-    elif order.quotas:
+    if interruption:
+        shortfall = interruption.message if interruption.kind == "budget" else f"{interruption.message} {_RESUME}"
+    elif isinstance(order, Generation):
         shortfall = _too_few(order, delivered, counts.total(), reasons["filtered"], example)
     else:
         shortfall = example and f"{len(stuck)} of {len(order.ids)} could not be checked. {example}"
@@ -59,7 +60,7 @@ def summarize(
     )
 
 
-def _too_few(order: Order, delivered: int, attempts: int, filtered: Counter[str], stuck: str) -> str:
+def _too_few(order: Generation, delivered: int, attempts: int, filtered: Counter[str], stuck: str) -> str:
     wanted = sum(quota.wanted for quota in order.quotas)
     if delivered >= wanted:
         return ""

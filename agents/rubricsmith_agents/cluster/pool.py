@@ -1,4 +1,4 @@
-"""The `Crew` whose workers are Ray actors. Ray places them, restarts them, and repeats the calls that they held."""
+"""Workers that are Ray actors. Ray places them, restarts them, and repeats the calls that they held."""
 
 import asyncio
 from collections import Counter
@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from rubricsmith.candidates import Candidate
 from rubricsmith.errors import UserError
 from rubricsmith.models.providers.interface import OnStatus
+from rubricsmith.runs.engine import Finished
 from rubricsmith.store import leases
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.cluster.actor import Actor, Assignment, Reference, Status
-from rubricsmith_agents.cluster.parcel import pack
-from rubricsmith_agents.worker import Finished
+from rubricsmith_agents.cluster.workspace_copy import pack
 
 T = TypeVar("T")
 
@@ -37,7 +38,7 @@ class ClusterFailed(UserError):
     exit_code = 1
 
 
-class RayCrew:
+class RayPool:
     def __init__(self, actors: list[Any], assignment: Reference, on_status: OnStatus) -> None:
         self._assignment, self._on_status = assignment, on_status
         self._load = dict.fromkeys(actors, 0)
@@ -53,12 +54,12 @@ class RayCrew:
         costs = [cost for _, cost in self._spent.values()]
         return sum(calls for calls, _ in self._spent.values()), None if None in costs else sum(filter(None, costs))
 
-    async def work(self, id: str) -> Finished:
+    async def work(self, id: str) -> Finished[Candidate]:
         # Each worker has an equal share of every model's concurrency, so each should hold as many candidates.
         actor = min(self._load, key=self._load.__getitem__)
         self._load[actor] += 1
         try:
-            outcome: tuple[Finished, Status] = await _result(actor.work.remote(self._assignment, id))
+            outcome: tuple[Finished[Candidate], Status] = await _result(actor.work.remote(self._assignment, id))
         except asyncio.CancelledError:
             # The run is stopping, and is about to mark this candidate as interrupted.
             await _at_best([actor.halt.remote()], _SECONDS_TO_STOP)
@@ -87,23 +88,23 @@ class RayCrew:
 
 
 @asynccontextmanager
-async def open_crew(workspace: Workspace, run: Run, models: list[str], on_status: OnStatus) -> AsyncIterator[RayCrew]:
+async def open_pool(workspace: Workspace, run: Run, models: list[str], on_status: OnStatus) -> AsyncIterator[RayPool]:
     """Starts the workers, and has each check the models from its own node."""
     configs = [workspace.config.models[name] for name in models]
     cpus = int(ray.cluster_resources().get("CPU", 0))
     # Every worker needs at least one of each model's connections.
     count = max(min(cpus, _MOST_WORKERS, *(model.concurrency for model in configs)), 1)
     on_status(f"Starting {count} Ray worker{'s' * (count > 1)}; they wait if the cluster has no free CPU")
-    parcel = await asyncio.to_thread(pack, workspace)
-    assignment = (ray.put(Assignment(version("rubricsmith"), parcel, run, models, count)),)
+    copy = await asyncio.to_thread(pack, workspace)
+    assignment = (ray.put(Assignment(version("rubricsmith"), copy, run, models, count)),)
     remote = ray.remote(max_restarts=_RESTARTS, max_task_retries=-1, max_concurrency=10_000, **_PLACEMENT)(Actor)
     # Actors end with this process, so a holder that names it frees their leases at once after `kill -9`.
     actors = [remote.remote(leases.new_holder()) for _ in range(count)]
-    crew, watchers, interrupted = RayCrew(actors, assignment, on_status), [], False
+    pool, watchers, interrupted = RayPool(actors, assignment, on_status), [], False
     try:
-        await asyncio.gather(*map(crew.poll, actors))
-        watchers = [asyncio.create_task(crew.watch(actor)) for actor in actors]
-        yield crew
+        await asyncio.gather(*map(pool.poll, actors))
+        watchers = [asyncio.create_task(pool.watch(actor)) for actor in actors]
+        yield pool
     except (asyncio.CancelledError, KeyboardInterrupt):
         interrupted = True
         raise

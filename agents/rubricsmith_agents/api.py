@@ -1,0 +1,219 @@
+"""The runs that a program can start."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rubricsmith.abilities import stored_abilities
+from rubricsmith.arguments import listed, parse_languages
+from rubricsmith.candidates import Candidate
+from rubricsmith.deciding import drafted
+from rubricsmith.errors import UserError
+from rubricsmith.store import candidates, revisions
+from rubricsmith.workspace import Workspace
+from rubricsmith_agents.drafting.backgrounds import source_of
+from rubricsmith_agents.orders import Audit, Generation, Quota, Recheck, RequestedRevision
+from rubricsmith_agents.runs import estimates
+from rubricsmith_agents.runs.audits import approved_ids, audit_offline
+from rubricsmith_agents.runs.execution import execute, start
+from rubricsmith_agents.runs.planning import generation_order, with_backgrounds
+from rubricsmith_agents.runs.results import OnProgress, RunResult
+from rubricsmith_agents.runs.roles import models_for
+
+
+async def generate(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    n: int | None = None,
+    *,
+    languages: str | Sequence[str] = (),
+    sources: Sequence[str | Path] = (),
+    fill: bool = False,
+    oversample: float | None = None,
+    max_attempts: int | None = None,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+    ray: str | None = None,
+) -> RunResult:
+    """Drafts and tests candidates until `n` reach a person, spread evenly over the tasks and languages.
+
+    With `fill`, it drafts what the coverage targets lack instead, up to `n`.
+    """
+    order = await asyncio.to_thread(
+        generation_order, workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive
+    )
+    if not order.quotas:
+        return RunResult(run=None)
+    return await start(workspace, "generate", order, budget=budget, on_progress=on_progress, ray=ray)
+
+
+def estimate(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    n: int | None = None,
+    *,
+    languages: str | Sequence[str] = (),
+    sources: Sequence[str | Path] = (),
+    fill: bool = False,
+    oversample: float | None = None,
+    max_attempts: int | None = None,
+    exhaustive: bool = False,
+) -> estimates.Estimate:
+    """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
+    order = generation_order(workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive)
+    models_for(workspace, order)
+    return estimates.estimate(workspace, order)
+
+
+async def localize(
+    workspace: Workspace,
+    ids: str | Sequence[str],
+    languages: str | Sequence[str],
+    *,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> RunResult:
+    """Adapts each approved instance to each language, as a new candidate that is linked to it and meets every gate."""
+
+    def prepare() -> Generation:
+        tags = parse_languages(languages)
+        if not tags:
+            raise UserError("No language was given.", hint="Name one, as in --language ko.")
+        quotas = []
+        for source in {found.id: found for found in map(workspace.candidate, listed(ids))}.values():
+            if source.status != "approved":
+                raise UserError(f"{source.id} is {source.status}.", hint="Only approved instances can be localized.")
+            if source.language in tags:
+                raise UserError(f"{source.instance_id} is already in {source.language}.", hint="Name another language.")
+            place = {"capability": source.capability, "task": source.task, "source": source_of(source)}
+            quotas += [Quota(**place, language=tag, wanted=1, target=1) for tag in tags]
+        return with_backgrounds(workspace, quotas, max_attempts=2 * len(quotas), exhaustive=exhaustive)
+
+    return await start(workspace, "localize", await asyncio.to_thread(prepare), budget=budget, on_progress=on_progress)
+
+
+async def recheck(
+    workspace: Workspace,
+    ids: str | Sequence[str] | None = None,
+    *,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> RunResult:
+    """Gathers the evidence that is missing or stale, and decides again. No text changes.
+
+    By default it takes every undecided candidate whose evidence is missing or rests on an earlier prompt.
+    """
+
+    def prepare() -> Recheck:
+        if ids is None:
+            return _listed(
+                workspace,
+                Recheck,
+                lacking_evidence(workspace, "stale", "unchecked", earlier_too=True),
+                exhaustive=exhaustive,
+            )
+        return _listed(
+            workspace, Recheck, [drafted(workspace.candidate(id)).id for id in listed(ids)], exhaustive=exhaustive
+        )
+
+    order = await asyncio.to_thread(prepare)
+    return (
+        await start(workspace, "recheck", order, budget=budget, on_progress=on_progress)
+        if order.ids
+        else RunResult(run=None)
+    )
+
+
+async def revise(
+    workspace: Workspace,
+    id: str,
+    note: str,
+    *,
+    reviewer: str | None = None,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> Candidate:
+    """Has the drafter rewrite a candidate as the note asks, and puts what changed through the gates."""
+    if not note.strip():
+        raise UserError("The note is empty.", hint="Say what should change.")
+
+    def prepare() -> Recheck:
+        candidate = drafted(workspace.candidate(id))
+        request = {
+            "note": note.strip(),
+            "note_on": (candidate.revision, candidate.last_decision),
+            "reviewer": workspace.reviewer(reviewer).name,
+        }
+        return _listed(workspace, RequestedRevision, [candidate.id], drafting=workspace.config.drafting, **request)
+
+    result = await start(workspace, "revise", await asyncio.to_thread(prepare), budget=budget, on_progress=on_progress)
+    if result.shortfall:
+        raise UserError(result.shortfall)
+    return await asyncio.to_thread(workspace.candidate, id)
+
+
+async def audit(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    *,
+    offline: bool = False,
+    exhaustive: bool = False,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+    ray: str | None = None,
+) -> RunResult:
+    """Runs the gates over approved instances. Suspects join the review queue, and stay approved meanwhile."""
+    if offline:
+        return await asyncio.to_thread(audit_offline, workspace, tasks)
+    order = await asyncio.to_thread(
+        lambda: _listed(workspace, Audit, approved_ids(workspace, tasks), exhaustive=exhaustive)
+    )
+    if not order.ids:
+        return RunResult(run=None)
+    return await start(workspace, "audit", order, budget=budget, on_progress=on_progress, ray=ray)
+
+
+def lacking_evidence(workspace: Workspace, *reasons: str, earlier_too: bool = False) -> list[str]:
+    """Drafted candidates that are incomplete, flagged with one of these findings, or tested under earlier prompts."""
+    workspace.apply_settings()
+    with workspace.database.snapshot() as connection:
+        open_ones = revisions.assessed(connection, candidates.Filter(("incomplete", "flagged", "ready")))
+        ids = [
+            row.id
+            for row, a in open_ones
+            if row.status == "incomplete"
+            or any(f.check in reasons for f in a.findings)
+            or (earlier_too and a.earlier_prompts)
+        ]
+    return ids[::-1]
+
+
+def _listed(workspace: Workspace, kind: type[Recheck], ids: Sequence[str], **settings: Any) -> Recheck:
+    return kind(ids=tuple(dict.fromkeys(ids)), abilities=stored_abilities(workspace), **settings)
+
+
+async def resume(
+    workspace: Workspace,
+    run: str | None = None,
+    *,
+    budget: float | None = None,
+    on_progress: OnProgress | None = None,
+    ray: str | None = None,
+) -> RunResult:
+    """Finishes a run, by default the latest unfinished one. `budget` is its new total, with what it has spent.
+
+    When every run is finished, it gathers the evidence that changed settings call for.
+    """
+    found = await asyncio.to_thread(workspace.run_to_resume, run, budget)
+    if found is None:
+        ids = await asyncio.to_thread(lacking_evidence, workspace, "stale")
+        return await recheck(workspace, ids, budget=budget, on_progress=on_progress)
+    if found.command == "evaluate":
+        raise UserError(
+            f"Run {found.id} is an evaluation.", hint="Call `Workspace.evaluate` again, or run `rubricsmith resume`."
+        )
+    return await execute(workspace, found, is_new=False, on_progress=on_progress, ray=ray)
