@@ -15,7 +15,7 @@ from rubricsmith.gates.case import Setup
 from rubricsmith.gates.decide import status_from
 from rubricsmith.gates.needs import Written
 from rubricsmith.gates.panel import panel
-from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.judging.jury import Verdict
 from rubricsmith.prompt_library import PromptLibrary
 from rubricsmith.stats.matrices import Floats
 from tests.factories import make_content

@@ -1,16 +1,21 @@
-"""Gets one answer and every verdict on it."""
+"""Gets the answers of an evaluation, and every verdict on them."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rubricsmith.evaluation.plan import Entrant, Plan
-from rubricsmith.evaluation.results import Graded
+from rubricsmith.evaluation.results import Evaluation, Graded
 from rubricsmith.instances import Instance
 from rubricsmith.judging.answers import Answer, ask_model, read_answer
 from rubricsmith.judging.judge import judge_answer, setup_key
+from rubricsmith.judging.jury import Verdict
 from rubricsmith.judging.together import all_finished
-from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.models.failures import CallFailed
 from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.runs.engine import Engine, Finished, Listed, Setback
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
@@ -54,3 +59,54 @@ class Grader:
         return await judge_answer(
             self.gateway, self.prompts, judge, content, answer, sample=sample, sampling=protocol.judging
         )
+
+
+_Step = Callable[[Entrant, Instance], Awaitable[None]]
+
+
+async def answer_and_grade(grader: Grader, evaluation: Evaluation) -> None:
+    """Fills in the evaluation. Each entrant has a schedule of its own, so a slow model never holds up a quick one."""
+    plan = evaluation.plan
+    engine: Engine[Instance, None] = Engine()
+    answers: dict[tuple[str, str], Answer] = {}
+
+    async def answer(entrant: Entrant, instance: Instance) -> None:
+        answers[entrant.name, instance.id] = await grader.answer(entrant, instance)
+
+    async def grade(entrant: Entrant, instance: Instance) -> None:
+        if given := answers.pop((entrant.name, instance.id), None):
+            evaluation.graded.append(await grader.grade(entrant, instance, given))
+
+    async def work(steps: list[_Step], entrant: Entrant, instance: Instance) -> Finished[None]:
+        try:
+            for step in steps:
+                await step(entrant, instance)
+        except CallFailed as error:
+            evaluation.failures.append(str(error))
+            return Finished(None, Setback.of(error))
+        return Finished(None)
+
+    async def run(steps: list[_Step], entrants: list[Entrant]) -> None:
+        async with asyncio.TaskGroup() as group:
+            for entrant in entrants:
+                group.create_task(
+                    engine.run(Listed(entrant.instances), partial(work, steps, entrant), _window(plan, entrant))
+                )
+
+    if any(model.runs_here for model in plan.models.values()):
+        # Models that share this machine take turns, so that each is loaded once.
+        for entrant in plan.entrants:
+            await run([answer], [entrant])
+        await run([grade], plan.entrants)
+    else:
+        await run([answer, grade], plan.entrants)
+    evaluation.stopped_by = engine.error
+
+
+def _window(plan: Plan, entrant: Entrant) -> int:
+    if plan.settings.batch:
+        return len(entrant.instances)
+    called = {*plan.settings.judges, *([entrant.name] if entrant.answers is None else [])}
+    connections = sum(plan.models[name].concurrency for name in called)
+    # The spare ones have a call ready while others wait for the ledger.
+    return connections + connections // 2

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rubricsmith.evaluation.plan import content_hash, setup_of
+from rubricsmith.evaluation.plan import setup_of
 from rubricsmith.instances import Instance
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.stats import model_abilities
@@ -54,7 +54,7 @@ def saturated(instances: Iterable[Instance], stored: Sequence[StoredScore]) -> S
     """The approved instances, as they now read, on which every evaluated model got the top score."""
     ids_by_content = defaultdict(list)
     for instance in instances:
-        ids_by_content[content_hash(instance)].append(instance.id)
+        ids_by_content[instance.content_hash].append(instance.id)
     stored = [score for score in stored if score.content_hash in ids_by_content]
     if not stored:
         return Saturation([], ["No approved instance has scores yet. Run `rubricsmith evaluate` first."])

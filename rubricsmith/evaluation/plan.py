@@ -1,21 +1,20 @@
 """Turns an evaluation's settings into the work to do. Everything that can be refused is refused here, unpaid."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubricsmith.arguments import comma_separated
+from rubricsmith.arguments import comma_separated, parse_languages
 from rubricsmith.errors import UserError
-from rubricsmith.evaluation.filters import narrow
-from rubricsmith.evaluation.protocols import PROTOCOLS, Protocol
 from rubricsmith.evaluation.responses import Response, read_responses
-from rubricsmith.evaluation.settings import EvaluationSettings
+from rubricsmith.evaluation.settings import PROTOCOLS, EvaluationSettings, Protocol
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Instance
 from rubricsmith.judging.jury import family_of, family_of_id
 from rubricsmith.judging.scorers import Scorer, scorer_for
+from rubricsmith.languages import base_language
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.records import suggest
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
@@ -67,10 +66,6 @@ class Plan:
     @property
     def size(self) -> int:
         return sum(len(entrant.instances) for entrant in self.entrants)
-
-
-def content_hash(instance: Instance) -> str:
-    return digest(instance.texts(), [item.weight for item in instance.checklist])
 
 
 def setup_of(model: ModelConfig) -> str:
@@ -154,3 +149,38 @@ def _answers(response: Response, released: Mapping[str, Instance]) -> bool:
         return False
     carried, instance = response.instance, released[response.id]
     return carried is None or all(getattr(carried, name) == getattr(instance, name) for name in BIGGEN_FIELDS)
+
+
+def narrow(instances: Sequence[Instance], settings: EvaluationSettings) -> list[Instance]:
+    """Those that pass every kind of filter. A name that matches nothing is an error, as it is probably misspelt."""
+    filters = (
+        ("capability", comma_separated(settings.capabilities), _capability_names),
+        ("task", comma_separated(settings.tasks), _task_names),
+        ("language", parse_languages(settings.languages), _language_names),
+    )
+    kept = list(instances)
+    for kind, wanted, names_of in filters:
+        if not wanted:
+            continue
+        known = {name.casefold() for instance in instances for name in names_of(instance)}
+        for name in wanted:
+            if name.casefold() not in known:
+                raise UserError(f"No instance has the {kind} {name!r}.", hint=suggest(name, known))
+        kept = [
+            instance for instance in kept if {n.casefold() for n in wanted} & {n.casefold() for n in names_of(instance)}
+        ]
+    if not kept:
+        raise UserError("No instance passes all of those filters.", hint="Leave one out.")
+    return kept
+
+
+def _capability_names(instance: Instance) -> set[str]:
+    return {instance.capability}
+
+
+def _task_names(instance: Instance) -> set[str]:
+    return {instance.capability, instance.task, f"{instance.capability}/{instance.task}"}
+
+
+def _language_names(instance: Instance) -> set[str]:
+    return {instance.language, base_language(instance.language)}

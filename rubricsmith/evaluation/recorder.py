@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING
 
-from rubricsmith.evaluation.plan import content_hash
 from rubricsmith.evaluation.results import Evaluation, Graded, Progress
 from rubricsmith.hashing import digest
 from rubricsmith.judging.jury import family_of
@@ -58,7 +57,7 @@ class Recorder:
 
     def _rows(self, graded: Graded) -> Iterator[tuple[StoredScore, dict[str, str]]]:
         plan, instance, entrant = self._evaluation.plan, graded.instance, graded.entrant
-        content, answer = content_hash(instance), digest(graded.answer.shown)
+        content, answer = instance.content_hash, digest(graded.answer.shown)
         for judge, verdicts in graded.verdicts.items():
             for sample, verdict in enumerate(verdicts):
                 score = StoredScore(

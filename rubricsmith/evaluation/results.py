@@ -11,8 +11,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.instances import Instance
 from rubricsmith.judging.answers import Answer
-from rubricsmith.judging.jury import combine
-from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.judging.jury import Verdict, combine
 from rubricsmith.stats.comparisons import shared_items
 
 

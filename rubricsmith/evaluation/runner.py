@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.graded_files import graded_paths, write_graded
-from rubricsmith.evaluation.grading import Grader
+from rubricsmith.evaluation.grading import Grader, answer_and_grade
 from rubricsmith.evaluation.plan import Plan, make_plan
 from rubricsmith.evaluation.recorder import OnProgress, Recorder
 from rubricsmith.evaluation.results import Evaluation
-from rubricsmith.evaluation.scheduling import Scheduler
 from rubricsmith.evaluation.settings import EvaluationSettings
 from rubricsmith.runs.leasing import leasing
 from rubricsmith.store import Connection, runs
@@ -53,7 +52,7 @@ async def _carry_out(
             if is_new:  # Nothing was done, so there is nothing for `resume` to offer.
                 await database.write_async(lambda connection: runs.finish(connection, run.id))
             raise
-        await recorder.follow(Scheduler(Grader(gateway, workspace.prompts, plan), evaluation).run(), gateway)
+        await recorder.follow(answer_and_grade(Grader(gateway, workspace.prompts, plan), evaluation), gateway)
         if not evaluation.unfinished:
             await asyncio.to_thread(write_graded, evaluation)
             await database.write_async(lambda connection: _finish(connection, run))

@@ -1,11 +1,15 @@
 """What an evaluation is asked to do. A run stores this, so that `resume` does the same."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError
 
 from rubricsmith.errors import UserError
+from rubricsmith.instances import Content, Instance
+from rubricsmith.judging.answers import Sampling
+from rubricsmith.judging.scorers import Scorer
 from rubricsmith.records import Settings, explain
 
 ProtocolName = Literal["default", "biggen"]
@@ -43,3 +47,34 @@ def checked_settings(**given: object) -> EvaluationSettings:
         return EvaluationSettings.model_validate(given)
     except ValidationError as error:
         raise UserError(f"Cannot evaluate: {explain(error)}", hint="Correct that argument.") from error
+
+
+@dataclass(frozen=True)
+class Protocol:
+    answering: Sampling
+    judging: Sampling | None = None
+    judge_sees_system_prompt: bool = True
+    prometheus_skips_judging_tasks: bool = False
+    mean_of_capabilities: bool = False
+
+    def shown_to_judge(self, instance: Instance) -> Content:
+        return instance if self.judge_sees_system_prompt else instance.model_copy(update={"system_prompt": ""})
+
+    def skips(self, scorer: Scorer, instance: Instance) -> bool:
+        return (
+            self.prometheus_skips_judging_tasks
+            and not scorer.suits_judging_tasks()
+            and instance.task.startswith("llm_judge_")
+        )
+
+
+PROTOCOLS: dict[ProtocolName, Protocol] = {
+    "default": Protocol(Sampling(max_tokens=4096, temperature=0.0)),
+    "biggen": Protocol(
+        answering=Sampling(max_tokens=2048, temperature=1.0, top_p=0.9, repetition_penalty=1.03, fixed_limit=True),
+        judging=Sampling(max_tokens=1024, temperature=1.0, top_p=0.9, repetition_penalty=1.03, fixed_limit=True),
+        judge_sees_system_prompt=False,
+        prometheus_skips_judging_tasks=True,
+        mean_of_capabilities=True,
+    ),
+}

@@ -18,8 +18,7 @@ from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
 from rubricsmith.judging.answers import Answer, Sampling, prompt_of
 from rubricsmith.judging.judge import shown_to_judge, verdict_without_a_judge
-from rubricsmith.judging.jury import family_of, family_of_id
-from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.judging.jury import Verdict, family_of, family_of_id
 from rubricsmith.judging.yes_no import PROMPT as YES_NO_PROMPT
 from rubricsmith.models.messages import Message, Request
 from rubricsmith.prompt_library import PromptLibrary

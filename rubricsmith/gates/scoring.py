@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from rubricsmith.gates.case import Case
 from rubricsmith.judging.answers import Answer
-from rubricsmith.judging.jury import combine
-from rubricsmith.judging.verdicts import Verdict
+from rubricsmith.judging.jury import Verdict, combine
 from rubricsmith.records import Record
 
 
@@ -49,4 +48,4 @@ def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None
             verdicts.append(JurorVerdict(judge=judge, judge_identity=identity, sample=sample, **dict(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1
-    return ScoredAnswer(text=answer.shown, verdicts=tuple(verdicts), pending=pending)
+    return ScoredAnswer(text=answer.text or answer.shown, verdicts=tuple(verdicts), pending=pending)

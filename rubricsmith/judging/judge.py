@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
 from rubricsmith.judging.answers import Answer, Sampling
+from rubricsmith.judging.jury import Verdict
 from rubricsmith.judging.scorers import scorer_for
-from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import PromptTooLong
 from rubricsmith.models.messages import Reply, Request

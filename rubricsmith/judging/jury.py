@@ -4,8 +4,8 @@ import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
-from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.models.config import ModelConfig
+from rubricsmith.records import Record
 
 _FAMILIES = {
     "openai": ("gpt", "chatgpt", "codex"),
@@ -19,6 +19,14 @@ _FAMILIES = {
     "prometheus": ("prometheus",),
 }
 _FAMILY_BY_WORD = {word: family for family, words in _FAMILIES.items() for word in words}
+
+
+class Verdict(Record):
+    score: float | None = None
+    """From 1 to 5, or None when the judge abstained."""
+    feedback: str = ""
+    abstention: str = ""
+    """Why there is no score."""
 
 
 def family_of(model: ModelConfig) -> str:

@@ -16,9 +16,9 @@ from rubricsmith.errors import UserError
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
 from rubricsmith.judging.answers import Sampling
+from rubricsmith.judging.jury import Verdict
 from rubricsmith.judging.replies import QUOTED, parse_verdict
 from rubricsmith.judging.together import all_finished
-from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import ATTEMPTS, YES_THRESHOLD, probability_of_yes, temperature_for
 from rubricsmith.models.config import JudgeStyle, ModelConfig
 from rubricsmith.models.messages import Message, Reply, Request

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from rubricsmith.candidates import Candidate
 from rubricsmith.errors import UserError
-from rubricsmith.evaluation.protocols import PROTOCOLS
-from rubricsmith.evaluation.settings import ProtocolName
+from rubricsmith.evaluation.settings import PROTOCOLS, ProtocolName
 from rubricsmith.records import Record, suggest
 from rubricsmith.releases.release import Release
 from rubricsmith.releases.shelf import Releases

@@ -6,9 +6,8 @@ import pytest
 from rubricsmith.errors import UserError
 from rubricsmith.instances import ChecklistItem
 from rubricsmith.judging.judge import judge_answer, shown_to_judge
-from rubricsmith.judging.jury import choose_jury, combine, family_of
+from rubricsmith.judging.jury import Verdict, choose_jury, combine, family_of
 from rubricsmith.judging.scorers import load_templates
-from rubricsmith.judging.verdicts import Verdict
 from rubricsmith.judging.yes_no import ask_yes_no
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed
@@ -159,7 +158,10 @@ def test_a_judge_is_shown_only_what_its_style_reads():
     new_reference = LISTED.model_copy(update={"reference_answer": "Run."})
     assert key(LISTED, "rubric") == key(CONTENT, "rubric")
     assert key(LISTED, "checklist") == key(new_reference, "checklist")
-    assert len({key(LISTED, "rubric"), key(LISTED, "checklist"), key(CONTENT, "checklist"), key(new_reference, "rubric")}) == 4
+    assert (
+        len({key(LISTED, "rubric"), key(LISTED, "checklist"), key(CONTENT, "checklist"), key(new_reference, "rubric")})
+        == 4
+    )
 
 
 @pytest.mark.parametrize(

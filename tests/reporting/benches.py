@@ -4,7 +4,6 @@ import itertools
 import uuid
 
 from rubricsmith.candidates import Assessment, Origin, Source
-from rubricsmith.evaluation.plan import content_hash
 from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.store import candidates, ledger, scores
 from tests.factories import make_content
@@ -41,7 +40,7 @@ def grade(workspace, release, by_model, *, judge="judge", protocol="default", le
             release=release.version if label is None else label,
             protocol=protocol,
             instance_id=instance.id,
-            content_hash=content_hash(instance),
+            content_hash=instance.content_hash,
             capability=instance.capability,
             task=instance.task,
             language=instance.language,

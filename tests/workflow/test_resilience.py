@@ -201,7 +201,7 @@ def test_a_server_that_keeps_failing_stops_the_run_and_condemns_nothing(bench, w
 @pytest.mark.parametrize(
     ("model", "fault", "reason"),
     [
-        *((model, "too_long", "prompt_too_long") for model in ("writer", "critic", "strong", "judge")),
+        *((model, "too_long", "prompt_too_long") for model in ("writer", "critic")),
         ("strong", "bad_request", "call_refused"),
     ],
 )
@@ -211,6 +211,17 @@ async def test_a_prompt_that_a_model_will_not_take_affects_one_candidate(bench, 
     result = await agents.generate(workspace, TASK, 2)
     assert (result.counts, result.reasons) == ({"ready": 2, "incomplete": 1}, {"incomplete": {reason: 1}})
     assert (result.shortfall, workspace.run_to_resume()) == (None, None)
+
+
+@pytest.mark.parametrize(("model", "notes"), [("strong", ["partial_panel"]), ("judge", [])])
+async def test_others_stand_in_for_a_panel_model_or_judge_that_the_prompt_does_not_fit(
+    bench, world, server, model, notes
+):
+    workspace = bench()
+    server.responder = lambda call: Fault("too_long") if call.model == model else world(call)
+    await agents.generate(workspace, TASK, 1)
+    (candidate,) = workspace.candidates("ready")
+    assert [finding.check for finding in workspace.dossier(candidate.id).assessment.findings] == notes
 
 
 @pytest.mark.parametrize("reasoning_tokens", [0, 900])

@@ -6,10 +6,9 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from rubricsmith.arguments import checked_budget
-from rubricsmith.evaluation.caveats import caveats
-from rubricsmith.evaluation.estimates import estimate
 from rubricsmith.evaluation.graded_files import graded_paths
 from rubricsmith.evaluation.plan import make_plan
+from rubricsmith.evaluation.preview import caveats, estimate
 from rubricsmith.evaluation.results import Evaluation
 from rubricsmith.evaluation.runner import Run, evaluate, resume_evaluation
 from rubricsmith.evaluation.settings import MAX_SAMPLES, EvaluationSettings, ProtocolName

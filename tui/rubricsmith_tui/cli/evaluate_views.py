@@ -10,8 +10,7 @@ from rich import progress
 from rich.console import Group
 from rich.table import Column, Table
 
-from rubricsmith.evaluation.caveats import caveats
-from rubricsmith.evaluation.estimates import Estimate
+from rubricsmith.evaluation.preview import Estimate, caveats
 from rubricsmith.evaluation.recorder import OnProgress
 from rubricsmith.evaluation.results import Evaluation, Progress
 from rubricsmith.phrasing import dollars
