@@ -112,7 +112,7 @@ def _matches(name: str, pattern: str) -> bool:
 
 
 def _license(info: DatasetInfo) -> str | None:
-    card = info.card_data.to_dict() if info.card_data else {}
+    card = vars(info.card_data) if info.card_data else {}
     stated = card.get("license") or []
     found = []
     for id in stated if isinstance(stated, list) else [stated]:

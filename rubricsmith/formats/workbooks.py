@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, iterparse
@@ -20,7 +19,7 @@ from rubricsmith.errors import UserError
 
 # A workbook's text is held in memory as a whole, unlike that of the other formats.
 MAX_UNPACKED_BYTES = 500_000_000
-MAX_EMPTY_CELLS = 1_000_000
+MAX_EMPTY_CELLS = 500_000
 """Beyond ten for each cell with a value."""
 
 _EMPTY_PER_VALUE = 10
@@ -193,8 +192,8 @@ class _Workbook:
                     continue
                 parents.pop()
                 self._count_empty(-_EMPTY_PER_VALUE if element.text and not len(element) else 1)
-                if element is wanted:
-                    yield element
+                if wanted is not None and element is wanted:
+                    yield wanted
                     wanted = None
                 if wanted is None and parents:
                     del parents[-1][:]
@@ -233,8 +232,8 @@ def _shown_number(number: float, code: str, date1904: bool) -> Cell:
 def _shown_date(value: str, code: str) -> Cell:
     from openpyxl.utils.datetime import from_ISO8601, to_excel
 
-    moment: datetime = from_ISO8601(value)
-    return Cell(value) if code == "General" else _shown_number(to_excel(moment), code, False)
+    serial = to_excel(from_ISO8601(value))  # type: ignore[no-untyped-call]
+    return Cell(value) if code == "General" else _shown_number(serial, code, False)
 
 
 def _shown_text(text: str, code: str) -> Cell:
