@@ -17,8 +17,7 @@ from statistics import median, quantiles
 import rubricsmith_agents as agents
 from benchmarks.data import SHARED
 from rubricsmith.importing import import_instances
-from rubricsmith.review.query import Query
-from rubricsmith.review.session import ReviewSession
+from rubricsmith.review.queue import Query
 from rubricsmith.store.database import STATE_FOLDER
 from rubricsmith.workspace import Workspace
 from tests.loopback import LoopbackServer
@@ -73,7 +72,7 @@ def build(folder):
 
 def queue_of(folder):
     with Workspace(folder) as workspace:
-        return [entry.id for entry in ReviewSession(workspace, "benchmark").queue(Query(), 4 * MOVES + 1).entries]
+        return [entry.id for entry in workspace.review_session("benchmark").queue(Query(), 4 * MOVES + 1).entries]
 
 
 def seconds_until(terminal, keys, text):

@@ -70,7 +70,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             # Priced models write the most, since each call is reserved and then settled.
             with simulated_workspace(Path(folder), models.url, settings=PRICE) as local:
-                move_to_postgres(local, postgres.new_database())
+                move_to_postgres(local.root, local.database, postgres.new_database())
             with Workspace(folder) as workspace:
                 changes = in_one_process(workspace)
         back_to_back(changes, postgres.new_database())

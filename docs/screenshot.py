@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Query
 from rubricsmith.review.session import ReviewSession
 from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review.app import ReviewApp
@@ -14,8 +14,10 @@ from rubricsmith_tui.review.app import ReviewApp
 FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono'"
 
 
-async def photograph(session: ReviewSession, query: Query, size: tuple[int, int], row: int) -> str:
-    app = ReviewApp(session, query)
+async def photograph(
+    workspace: Workspace, session: ReviewSession, query: Query, size: tuple[int, int], row: int
+) -> str:
+    app = ReviewApp(workspace, session, query)
     async with app.run_test(size=size) as pilot:
         await pilot.press(*"j" * (row - 1))
         await pilot.pause(1)
@@ -40,9 +42,9 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.pop("NO_COLOR", None)
     with Workspace(options.workspace) as workspace:
-        session = ReviewSession(workspace, "you")
+        session = workspace.review_session("you")
         query = Query().with_filter("status", options.status)
-        svg = asyncio.run(photograph(session, query, tuple(options.size), options.row))
+        svg = asyncio.run(photograph(workspace, session, query, tuple(options.size), options.row))
         session.release()
     options.out.write_text(self_contained(svg), encoding="utf-8")
 

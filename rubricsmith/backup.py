@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
@@ -14,11 +15,11 @@ from filelock import FileLock
 from rubricsmith.config import CONFIG_FILE, read_config
 from rubricsmith.errors import UserError
 from rubricsmith.formats.outputs import Output, hide_folder_from_git, scratch_folder
+from rubricsmith.releases.collection import RELEASE_LOCK
 from rubricsmith.releases.manifest import file_sha256
-from rubricsmith.releases.shelf import RELEASE_LOCK
 from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.store.copying import save_snapshot
 from rubricsmith.store.database import DATABASE_FILE, STATE_FOLDER, Database
-from rubricsmith.store.snapshots import save_snapshot
 
 FORMAT_VERSION = 1
 
@@ -39,7 +40,7 @@ def backup(root: Path, database: Database, path: Path) -> Backup:
     """Safe while a run or a review is going on. It holds private text, so git and other users are kept out."""
     if path.expanduser().exists():
         raise UserError(f"{path} already exists.", hint="Name a new file.")
-    lock = FileLock(root / STATE_FOLDER / RELEASE_LOCK)
+    lock = nullcontext() if database.read_only else FileLock(root / STATE_FOLDER / RELEASE_LOCK)
     with lock, Output(root, path, "a backup", private=True).writing() as staged:
         files = {
             file.relative_to(root).as_posix(): file

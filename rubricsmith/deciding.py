@@ -1,30 +1,30 @@
 """What a person does to a candidate. Each action is on disk when it returns."""
 
-from __future__ import annotations
-
 import getpass
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rubricsmith.assessor import Assessor
 from rubricsmith.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, Candidate
 from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.gates.decide import STALE
 from rubricsmith.instances import Content
 from rubricsmith.standing import quorum_for
 from rubricsmith.store import Connection, decisions, revisions
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+from rubricsmith.store.candidates import get
+from rubricsmith.store.database import Database
 
 Change = Callable[[Connection], Candidate]
 
 
-def default_reviewer(folder: Path) -> str:
-    """Git's `user.name`, or else the login name."""
+def reviewer_name(given: str | None, folder: Path) -> str:
+    """The one given, or else git's `user.name`, or else the login name."""
+    if name := " ".join((given or "").split()):
+        return name
     with suppress(OSError):
         git = subprocess.run(["git", "config", "user.name"], cwd=folder, capture_output=True, encoding="utf-8")
         if name := git.stdout.strip():
@@ -39,9 +39,8 @@ class Reviewer:
     candidate has been revised or decided since. Those that take several change all of them or none.
     """
 
-    def __init__(self, workspace: Workspace, name: str | None = None) -> None:
-        self._workspace = workspace
-        self.name = " ".join((name or "").split()) or default_reviewer(workspace.root)
+    def __init__(self, database: Database, assessor: Assessor, name: str) -> None:
+        self._database, self._assessor, self.name = database, assessor, name
 
     def approve(self, *candidates: Candidate | str, force: bool = False) -> list[Candidate]:
         """Without `force`, raises `OverrideNeeded` for a failed gate, missing evidence or another's rejection."""
@@ -51,7 +50,7 @@ class Reviewer:
         """Of an approved instance, only an edit can be rejected: the approved text comes back as a new revision."""
         changes: list[Change] = []
         for seen in self._seen(candidates):
-            if self._workspace.database.read(partial(revisions.has_pending_edit, candidate=seen)):
+            if self._database.read(partial(revisions.has_pending_edit, candidate=seen)):
                 changes.append(partial(self._restore, seen=seen, reason=_required(reason)))
                 continue
             if seen.status in ("approved", "retired"):
@@ -80,15 +79,15 @@ class Reviewer:
     def edit(self, candidate: Candidate | str, content: Content) -> Candidate:
         """Adds a revision. The benchmark keeps an instance's approved text until the new one is approved."""
         (seen,) = self._seen([candidate])
-        before = self._workspace.assessor.current(seen)
+        before = self._assessor.current(seen)
         unchecked = UNCHECKED.findings[0] in before.findings
         pending = (
             UNCHECKED if unchecked else Assessment(status="flagged", findings=(STALE,), panel_order=before.panel_order)
         )
-        edited = self._workspace.database.write(
+        edited = self._database.write(
             lambda connection: revisions.append(connection, seen, content, pending, author=self.name, note="")
         )
-        return self._workspace.assessor.reassess(edited)
+        return self._assessor.reassess(edited)
 
     def _restore(self, connection: Connection, seen: Candidate, reason: str) -> Candidate:
         held = revisions.one(connection, seen.id, seen.approved_revision or 0)
@@ -97,10 +96,10 @@ class Reviewer:
 
     def _approval(self, seen: Candidate, force: bool) -> Change:
         """Every finding that it passes over is recorded, though a warning needs no `force`."""
-        if self._workspace.database.read(partial(revisions.is_damaged, candidate=seen)):
+        if self._database.read(partial(revisions.is_damaged, candidate=seen)):
             hint = "Edit it in `rubricsmith review`, where [missing] marks what to fill in."
             raise UserError(f"The latest revision of {seen.id} is not valid content.", hint=hint)
-        assessment = self._workspace.assessor.current(seen)
+        assessment = self._assessor.current(seen)
         objections = [f.check for f in assessment.faults if f.severity == "error" or f.check in LACK_OF_EVIDENCE]
         if assessment.status in ("running", "incomplete"):
             objections.append("incomplete")
@@ -115,16 +114,17 @@ class Reviewer:
         return self._vote(seen, action="approve", overrode=list(dict.fromkeys(overrode)))
 
     def _vote(self, seen: Candidate, **details: Any) -> Change:
-        task = self._workspace.catalog.get(seen.capability, seen.task)
-        quorum = quorum_for(self._workspace.config, task, seen.language)
+        setup = self._assessor.setup(seen.capability, seen.task)
+        quorum = quorum_for(setup.config, setup.task, seen.language)
         return partial(decisions.vote, seen=seen, quorum=quorum, reviewer=self.name, **details)
 
     def _seen(self, candidates: Sequence[Candidate | str]) -> list[Candidate]:
-        found = [drafted(self._workspace.candidate(each) if isinstance(each, str) else each) for each in candidates]
+        with self._database.snapshot() as connection:
+            found = [drafted(get(connection, each) if isinstance(each, str) else each) for each in candidates]
         return list({candidate.id: candidate for candidate in found}.values())
 
     def _apply(self, changes: Sequence[Change]) -> list[Candidate]:
-        return self._workspace.database.write(lambda connection: [change(connection) for change in changes])
+        return self._database.write(lambda connection: [change(connection) for change in changes])
 
 
 def drafted(candidate: Candidate) -> Candidate:

@@ -3,21 +3,22 @@
 import codecs
 import json
 import os
+from pathlib import Path
 
-from rubricsmith.config import CONFIG_FILE
+from rubricsmith.config import CONFIG_FILE, read_config
 from rubricsmith.errors import UserError
-from rubricsmith.store.moving import moving
-from rubricsmith.workspace import Workspace
+from rubricsmith.store.copying import moving
+from rubricsmith.store.database import Database
 
 
-def move_to_postgres(workspace: Workspace, url: str) -> dict[str, int]:
+def move_to_postgres(root: Path, database: Database, url: str) -> dict[str, int]:
     """Copies every table, sets `database_url`, and returns each table's number of rows. Open the workspace anew."""
-    if workspace.config.database_url:
+    if read_config(root / CONFIG_FILE).database_url:
         raise UserError("This workspace is on PostgreSQL already.", hint="Use pg_dump to change servers.")
-    config = (workspace.root / CONFIG_FILE).resolve()
+    config = (root / CONFIG_FILE).resolve()
     if not (os.access(config, os.W_OK) and os.access(config.parent, os.W_OK)):
         raise UserError(f"{config} cannot be written.", hint="Allow that, since the move adds database_url to it.")
-    with moving(workspace.database, url) as counts:
+    with moving(database, url) as counts:
         staged = config.with_name(f".{CONFIG_FILE}.moving")
         staged.write_bytes(_with_url(config.read_bytes(), url.strip()))
         staged.chmod(config.stat().st_mode)

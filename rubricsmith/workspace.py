@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,9 +17,9 @@ from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.instances import Instance
 from rubricsmith.overview import Overview, RunFault, faults_in_run, overview
 from rubricsmith.prompt_library import PromptLibrary
-from rubricsmith.releases.catching_up import catch_up
+from rubricsmith.releases.adopting import catch_up
 from rubricsmith.store import candidates, runs, scores
-from rubricsmith.store.database import Database
+from rubricsmith.store.database import STATE_FOLDER, Database
 from rubricsmith.store.runs import Run
 
 if TYPE_CHECKING:
@@ -33,10 +33,9 @@ if TYPE_CHECKING:
     from rubricsmith.importing import ImportReport
     from rubricsmith.models.gateway import Gateway
     from rubricsmith.presets import Preset
-    from rubricsmith.releases.shelf import Releases
+    from rubricsmith.releases.collection import Releases
     from rubricsmith.reporting.report import Report
-
-STATE_FOLDER = ".rubricsmith"
+    from rubricsmith.review.session import ReviewSession
 
 
 class Workspace:
@@ -48,6 +47,7 @@ class Workspace:
         if root is None or not start.is_dir():
             raise NoWorkspace(f"{start} is not a workspace.", hint="Run `rubricsmith init` there, or name one with -C.")
         self.root = root
+        self.state_folder = root / STATE_FOLDER
         self.config = read_config(root / CONFIG_FILE)
         self.catalog = Catalog(root / "tasks")
         self.prompts = PromptLibrary(root / "prompts")
@@ -87,8 +87,8 @@ class Workspace:
     def instances(self) -> Iterator[Instance]:
         """The approved instances, private ones included."""
         with self.database.snapshot() as connection:
-            for _, instance in candidates.approved(connection, candidates.Filter()):
-                yield instance
+            # Read at once: on a network file system, an open read would block the caller's own edits.
+            return iter([instance for _, instance in candidates.approved(connection, candidates.Filter())])
 
     def overview(self) -> Overview:
         """Counts, cost, the latest release and the unfinished runs."""
@@ -105,13 +105,22 @@ class Workspace:
 
     def reviewer(self, name: str | None = None) -> Reviewer:
         """Approves, rejects, retires, edits and undoes as `name`, which defaults to git's `user.name`."""
-        from rubricsmith.deciding import Reviewer
+        from rubricsmith.deciding import Reviewer, reviewer_name
 
-        return Reviewer(self, name)
+        return Reviewer(self.database, self.assessor, reviewer_name(name, self.root))
+
+    def review_session(self, name: str | None = None) -> ReviewSession:
+        """A reviewer's queue, undo and blind scoring."""
+        from rubricsmith.dossier import DossierReader
+        from rubricsmith.review.session import ReviewSession
+
+        return ReviewSession(self.database, self.config, self.reviewer(name), DossierReader(self))
 
     def apply_settings(self) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
-        return self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0
+        if self.database.read_only or not self.database.read(candidates.settings_in_use):
+            return 0
+        return self.assessor.apply_settings()
 
     def import_instances(self, source: str | Path, **options: Any) -> ImportReport:
         """Brings in a file, a release or `hf:OWNER/NAME`. The options are those of the `import` command."""
@@ -137,16 +146,9 @@ class Workspace:
     @cached_property
     def releases(self) -> Releases:
         """Creates, lists, compares and verifies releases."""
-        from rubricsmith.releases.shelf import Releases
+        from rubricsmith.releases.collection import Releases
 
-        return Releases(self)
-
-    def check_output_path(self, path: Path) -> None:
-        """Refuses to have a command's output written over the workspace's own files."""
-        own = [self.root / name for name in (CONFIG_FILE, STATE_FOLDER, "tasks", "prompts")]
-        for kept in (*own, self.releases.folder, self.releases.private_folder):
-            if path.expanduser().resolve().is_relative_to(kept.resolve()):
-                raise UserError(f"{kept} is the workspace's own.", hint="Give --out a path outside it.")
+        return Releases(self.root, self.database, self.config.benchmark)
 
     def run_to_resume(self, id: str | None = None, budget: float | None = None) -> Run | None:
         """The unfinished run with this id, or the latest; `budget` becomes its cap."""
@@ -161,11 +163,8 @@ class Workspace:
 
     @cached_property
     def database(self) -> Database:
-        (self.root / STATE_FOLDER).mkdir(exist_ok=True)
-        database = Database(self.config.database_url or self.root / STATE_FOLDER / "workspace.db")
         # A clone has releases that its database has never seen, and must not give their ids out again.
-        catch_up(self.root, database)
-        return database
+        return Database.of_workspace(self.state_folder, self.config.database_url, partial(catch_up, self.root))
 
     @cached_property
     def assessor(self) -> Assessor:

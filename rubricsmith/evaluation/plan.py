@@ -17,9 +17,9 @@ from rubricsmith.judging.scorers import Scorer, scorer_for
 from rubricsmith.languages import base_language
 from rubricsmith.models.config import ModelConfig
 from rubricsmith.records import suggest
+from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 from rubricsmith.releases.release import Release
-from rubricsmith.releases.shelf import Releases
 
 if TYPE_CHECKING:
     from rubricsmith.workspace import Workspace

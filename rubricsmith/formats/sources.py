@@ -13,8 +13,7 @@ from rubricsmith.formats.rows import FIELDS, UNMAPPED, Incoming, aliases_with, p
 from rubricsmith.formats.spreadsheets import ESCAPED_COLUMN
 from rubricsmith.formats.tables import MissingColumns, column_key, read_rows
 from rubricsmith.releases.manifest import INSTANCES, MANIFEST, instance_fields
-from rubricsmith.releases.release import Release
-from rubricsmith.releases.verifying import require_intact
+from rubricsmith.releases.release import Release, require_intact
 
 EMBEDDED_RELEASE = "release"
 """The folder in which a Hugging Face export holds the release that it was made from."""

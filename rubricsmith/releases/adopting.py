@@ -1,20 +1,46 @@
-"""Replays one release's changes in a database that did not make it."""
+"""Keeps the database level with `releases/`, where git may have put releases that it has never seen."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from rubricsmith.candidates import UNCHECKED, Origin
+from rubricsmith.formats.outputs import hide_folder_from_git
 from rubricsmith.instances import Instance
 from rubricsmith.releases.changes import compare
-from rubricsmith.releases.manifest import DamagedRelease, Entry, instance_sha256
-from rubricsmith.releases.release import Item, Release
-from rubricsmith.releases.verifying import require_intact
+from rubricsmith.releases.manifest import MANIFEST, DamagedRelease, Entry, instance_sha256
+from rubricsmith.releases.release import Item, Release, require_intact
 from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
 from rubricsmith.store import Connection, candidates, imports, instance_ids, revisions
 from rubricsmith.store import releases as store
 from rubricsmith.store.candidates import NewCandidate
 from rubricsmith.store.database import Database
 from rubricsmith.store.imports import Arrival
+
+_log = logging.getLogger("rubricsmith")
+
+
+def catch_up(root: Path, database: Database, *, strict: bool = False) -> None:
+    """Takes in each unknown release. A damaged one raises if `strict`, and otherwise waits until it is put right."""
+    if any((root / PRIVATE_FOLDER).glob(f"*/{MANIFEST}")):
+        # A split that was copied into a clone may have come without the `.gitignore` beside it.
+        with suppress(OSError):
+            hide_folder_from_git(root / PRIVATE_FOLDER)
+    if not (versions := versions_in(root / RELEASES_FOLDER)):
+        return
+    known = database.read(store.known)
+    for version in versions:
+        if version in known:
+            continue
+        try:
+            for conflict in adopt(database, root, version):
+                _log.warning("Warning: %s", conflict)
+        except DamagedRelease:
+            if strict:
+                raise
+            _log.warning("Warning: release %s is damaged and was not taken in. See `release verify`.", version)
+            return
 
 
 def adopt(database: Database, root: Path, version: str) -> list[str]:

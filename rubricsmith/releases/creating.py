@@ -1,34 +1,130 @@
-"""Freezing the approved instances as the next release."""
+"""Freezing the approved instances as the next release, out of sight until it is whole."""
 
 import heapq
+import os
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, Literal
 
 from rubricsmith.errors import UserError
+from rubricsmith.formats.outputs import hide_folder_from_git
+from rubricsmith.releases import documents
 from rubricsmith.releases.changes import Changes, compare
-from rubricsmith.releases.manifest import MANIFEST, About, file_sha256
+from rubricsmith.releases.croissant import croissant
+from rubricsmith.releases.documents import Counts
+from rubricsmith.releases.manifest import (
+    CARD,
+    CHANGELOG,
+    CHECKSUMS,
+    CROISSANT,
+    ENTRIES,
+    FILE_DESCRIPTIONS,
+    FORMAT_VERSION,
+    GIT_ATTRIBUTES,
+    INSTANCES,
+    MANIFEST,
+    About,
+    FileRecord,
+    Manifest,
+    Parent,
+    TaskRecord,
+    checksums,
+    file_sha256,
+    instance_fields,
+    json_document,
+    json_line,
+)
 from rubricsmith.releases.provenance import entry_for
-from rubricsmith.releases.release import Item, Release
-from rubricsmith.releases.staging import StagedRelease
-from rubricsmith.releases.versions import LEVELS, choose_version
+from rubricsmith.releases.release import Item, Release, ReleaseData, last_private_split
+from rubricsmith.releases.settings import BenchmarkSettings
+from rubricsmith.releases.versions import LEVELS, PRIVATE_FOLDER, RELEASES_FOLDER, choose_version
 from rubricsmith.store import candidates, instance_ids
 from rubricsmith.store import releases as store
+from rubricsmith.store.database import Database
 
-if TYPE_CHECKING:
-    from rubricsmith.releases.shelf import Releases
+
+class StagedRelease(ReleaseData):
+    """The data comes first, because the version follows from it. Only the Croissant date depends on the time."""
+
+    def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[Item]) -> None:
+        super().__init__(path)
+        self.split, self.about, self.counts = split, about, Counts()
+        path.mkdir(parents=True)
+        with self._writing(INSTANCES) as instances, self._writing(ENTRIES) as entries:
+            for instance, entry in items:
+                instances.write(json_line(instance_fields(instance) | {"canary": about.canary}))
+                entries.write(json_line(entry.model_dump(mode="json")))
+                self.counts.count(instance, entry)
+
+    def seal(
+        self,
+        version: str,
+        parent: Release | None,
+        changes: Changes,
+        highest: Mapping[tuple[str, str], int],
+        *,
+        note: str,
+        private_sha256: str | None = None,
+    ) -> str:
+        """Writes the other files, and returns the hash of the manifest."""
+        manifest = Manifest(
+            format="rubricsmith-release",
+            format_version=FORMAT_VERSION,
+            version=version,
+            split=self.split,
+            benchmark=self.about,
+            note=note,
+            parent=Parent(version=parent.version, sha256=parent.sha256) if parent else None,
+            private_sha256=private_sha256,
+            instances=self.counts.total,
+            tasks=tuple(
+                TaskRecord(capability=key[0], task=key[1], instances=self.counts.tasks[key], highest_index=index)
+                for key, index in sorted(highest.items())
+            ),
+            warnings=tuple(self.counts.license_warnings(self.about.license)),
+            files={},
+        )
+        self._write(GIT_ATTRIBUTES, "* -text\n")
+        self._write(CHANGELOG, documents.changelog(manifest, changes, parent))
+        self._write(CARD, documents.card(manifest, self.counts))
+        self._write(CROISSANT, json_document(croissant(manifest, self.counts, file_sha256(self.path / INSTANCES))))
+        hashes = {name: file_sha256(self.path / name) for name in FILE_DESCRIPTIONS}
+        files = {name: FileRecord(sha256=hashes[name], description=text) for name, text in FILE_DESCRIPTIONS.items()}
+        self._write(MANIFEST, json_document(manifest.model_copy(update={"files": files}).model_dump(mode="json")))
+        hashes[MANIFEST] = file_sha256(self.path / MANIFEST)
+        self._write(CHECKSUMS, checksums(hashes))
+        return hashes[MANIFEST]
+
+    def _write(self, name: str, text: str) -> None:
+        with self._writing(name) as file:
+            file.write(text)
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[IO[str]]:
+        with (self.path / name).open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
 
 
 class Creation:
     """One attempt, in a staging folder that the caller has locked and will remove."""
 
-    def __init__(self, shelf: "Releases", staging: Path, parent: Release | None, only: Sequence[str]) -> None:
-        self._shelf, self._parent = shelf, parent
-        self._private_parent = shelf.last_private_split(parent)
-        workspace = shelf.workspace
-        with workspace.database.snapshot() as connection:
+    def __init__(
+        self,
+        root: Path,
+        database: Database,
+        settings: BenchmarkSettings,
+        staging: Path,
+        parent: Release | None,
+        only: Sequence[str],
+    ) -> None:
+        self._root, self._database, self._parent = root, database, parent
+        self._private_parent = last_private_split(root, parent)
+        with database.snapshot() as connection:
             places = {place.candidate: place for place in store.places(connection)}
             self._highest = instance_ids.highest(connection)
             named = [candidates.get(connection, id) for id in only]
@@ -49,7 +145,6 @@ class Creation:
 
             if not (first := next(items(parent, False), None)):
                 raise UserError("There is no public approved instance to release.", hint="Approve or import some.")
-            settings = workspace.config.benchmark
             canary = settings.canary or (parent.manifest.benchmark.canary if parent else _canary(settings.name, first))
             about = About(**settings.model_dump(include=set(About.model_fields)) | {"canary": canary})
             self._public = StagedRelease(staging / "public", "public", about, items(parent, False))
@@ -69,26 +164,24 @@ class Creation:
         version = choose_version(asked, latest.version if latest else None, max(levels, key=LEVELS.index))
 
         private_sha256 = None
-        if self._private.census.total:
+        if self._private.counts.total:
             private_sha256 = self._private.seal(version, self._private_parent, changes[1], self._highest, note=note)
         sha256 = self._public.seal(
             version, self._parent, changes[0], self._highest, note=note, private_sha256=private_sha256
         )
-        self._shelf.workspace.database.write(lambda connection: store.remember(connection, version, sha256))
+        self._database.write(lambda connection: store.remember(connection, version, sha256))
         if private_sha256:
-            self._shelve_private(version)
-        self._shelf.folder.mkdir(exist_ok=True)
-        self._public.path.rename(self._shelf.folder / version)
+            self._keep_private(version)
+        (self._root / RELEASES_FOLDER).mkdir(exist_ok=True)
+        self._public.path.rename(self._root / RELEASES_FOLDER / version)
         return version
 
     def _changes_from(self, old: Release | None) -> tuple[Changes, Changes]:
         abouts = (old.manifest.benchmark, self._public.about) if old else None
-        return compare(old, self._public, abouts), compare(self._shelf.last_private_split(old), self._private)
+        return compare(old, self._public, abouts), compare(last_private_split(self._root, old), self._private)
 
-    def _shelve_private(self, version: str) -> None:
-        folder = self._shelf.private_folder
-        folder.mkdir(exist_ok=True)
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+    def _keep_private(self, version: str) -> None:
+        hide_folder_from_git(folder := self._root / PRIVATE_FOLDER)
         if (earlier := folder / version).exists():
             # Its public half is gone, perhaps to another git branch, and this may be the only copy.
             aside = folder / f"{version}.replaced-{file_sha256(earlier / MANIFEST)[:8]}"

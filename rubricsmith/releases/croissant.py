@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from rubricsmith.instances import Rubric
-from rubricsmith.releases.census import Census
+from rubricsmith.releases.documents import Counts
 from rubricsmith.releases.manifest import FILE_DESCRIPTIONS, INSTANCES, Manifest
 
 _TERMS = (
@@ -38,7 +38,7 @@ _COLUMNS = {
 }
 
 
-def croissant(manifest: Manifest, census: Census, instances_sha256: str) -> dict[str, Any]:
+def croissant(manifest: Manifest, counts: Counts, instances_sha256: str) -> dict[str, Any]:
     about = manifest.benchmark
     license = about.license
     stated = {
@@ -61,7 +61,7 @@ def croissant(manifest: Manifest, census: Census, instances_sha256: str) -> dict
         "datePublished": time.strftime(
             "%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH") or time.time()))
         ),
-        "inLanguage": sorted(census.languages),
+        "inLanguage": sorted(counts.languages),
         **{name: value for name, value in stated.items() if value},
         "distribution": [
             {

@@ -1,20 +1,83 @@
-"""A release's card and changelog, as Markdown in which nobody's text can become markup."""
+"""What a release says of itself: its card, its changelog, and the counts behind them."""
 
 import re
+from collections import Counter, defaultdict
 from functools import cache
 from typing import Any
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rubricsmith.instances import Rubric
+from rubricsmith.instances import Instance, Rubric
 from rubricsmith.languages import base_language
 from rubricsmith.phrasing import counted
-from rubricsmith.releases.census import Census
 from rubricsmith.releases.changes import Changes
-from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Manifest
+from rubricsmith.releases.licenses import conflict
+from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Entry, Manifest
 from rubricsmith.releases.release import Release
 from rubricsmith.yaml_files import dump_yaml
+
+
+class Counts:
+    def __init__(self) -> None:
+        self.total = 0
+        self.model_written = 0
+        self.edited = 0
+        self.unreviewed = 0
+        self.overridden = 0
+        self.tasks: Counter[tuple[str, str]] = Counter()
+        self.languages: Counter[str] = Counter()
+        self.origins: Counter[str] = Counter()
+        self.sources: Counter[tuple[str, str]] = Counter()
+        """Imported instances, by source and licence; an unknown one is empty."""
+        self.precursor_licenses: Counter[str] = Counter()
+        self.reviewers: Counter[str] = Counter()
+        self.models: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.gates: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def count(self, instance: Instance, entry: Entry) -> None:
+        self.total += 1
+        self.model_written += bool(entry.models.get("drafters"))
+        self.edited += bool(entry.editors)
+        self.unreviewed += not entry.reviewers
+        self.overridden += bool(entry.overrode)
+        self.tasks[instance.capability, instance.task] += 1
+        self.languages[instance.language] += 1
+        self.origins[entry.origin] += 1
+        if entry.origin == "imported":
+            self.sources[entry.source or "", entry.license or ""] += 1
+        for license in {precursor.license for precursor in entry.precursors}:
+            if license:
+                self.precursor_licenses[license] += 1
+        for reviewer in entry.reviewers:
+            self.reviewers[reviewer] += 1
+        for role, identities in entry.models.items():
+            self.models[role].update(identities)
+        for gate, result in entry.gates.items():
+            self.gates[gate][result] += 1
+
+    def license_warnings(self, own: str | None) -> list[str]:
+        ours = f"this benchmark is licensed {own}" if own else "this benchmark states no licence"
+        imported: Counter[str] = Counter()
+        for (_, license), count in self.sources.items():
+            imported[license] += count
+        warnings = []
+        for license, count in sorted(imported.items()):
+            if not license:
+                warnings.append(f"No licence is recorded for {counted(count, 'imported instance')}.")
+            elif demand := conflict(license, own):
+                warnings.append(
+                    f"Licence conflict: {license}, which covers {counted(count, 'imported instance')}, "
+                    f"{demand}, but {ours}."
+                )
+        for license, count in sorted(self.precursor_licenses.items()):
+            if demand := conflict(license, own):
+                warnings.append(
+                    f"Possible licence conflict: instances under {license} served as examples or originals for "
+                    f"{counted(count, 'drafted instance')}. {license} {demand}, but {ours}."
+                )
+        return warnings
+
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _CHANGELOG_TITLE = "# Changelog\n"
@@ -36,9 +99,9 @@ def _as_text(value: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join("".join(c if c >= " " else " " for c in str(value)).split()))
 
 
-def card(manifest: Manifest, census: Census) -> str:
-    body = _render("card", manifest=manifest, about=manifest.benchmark, census=census, files=FILE_DESCRIPTIONS)
-    return _with_front_matter(_front_matter(manifest, census), body)
+def card(manifest: Manifest, counts: Counts) -> str:
+    body = _render("card", manifest=manifest, about=manifest.benchmark, counts=counts, files=FILE_DESCRIPTIONS)
+    return _with_front_matter(_front_matter(manifest, counts), body)
 
 
 def hub_card(release: Release, data_file: str, release_folder: str) -> str:
@@ -66,12 +129,12 @@ def changelog(manifest: Manifest, changes: Changes, parent: Release | None) -> s
     return f"{_CHANGELOG_TITLE}\n{section}{earlier}"
 
 
-def _front_matter(manifest: Manifest, census: Census) -> dict[str, Any]:
+def _front_matter(manifest: Manifest, counts: Counts) -> dict[str, Any]:
     about = manifest.benchmark
     fields: dict[str, Any] = {"pretty_name": about.name}
     if about.license:
         fields["license"] = about.license.lower() if _HUB_LICENSES.fullmatch(about.license.lower()) else "other"
-    fields["language"] = sorted({base_language(tag) for tag in census.languages})
+    fields["language"] = sorted({base_language(tag) for tag in counts.languages})
     fields["task_categories"] = ["text-generation"]
     fields["tags"] = ["evaluation", "llm-as-a-judge", "rubricsmith"]
     fields["configs"] = _configs(INSTANCES)

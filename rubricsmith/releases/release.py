@@ -1,21 +1,70 @@
-"""One release on disk, which needs no workspace to be read."""
+"""One release on disk, which needs no workspace to be read: its data, its errata, and whether it is intact."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from rubricsmith.instances import Instance
-from rubricsmith.releases.errata import Erratum, errata_in
+from pydantic import ValidationError
+
+from rubricsmith.errors import UserError
+from rubricsmith.formats.json_files import read_json
+from rubricsmith.instances import Instance, Text
+from rubricsmith.records import Record, explain
 from rubricsmith.releases.manifest import (
+    CHECKSUMS,
     ENTRIES,
+    FILE_DESCRIPTIONS,
     INSTANCES,
     MANIFEST,
     DamagedRelease,
     Entry,
+    checksums,
     file_sha256,
+    instance_sha256,
+    json_line,
     read_manifest,
 )
+from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
+
+_SUFFIX = ".errata.jsonl"
+
+
+class Erratum(Record):
+    """A known fault. It is kept beside a release, whose folder never changes."""
+
+    version: str
+    """The release against which it was filed."""
+    id: str | None = None
+    """None for a fault in the release as a whole."""
+    sha256: str | None = None
+    note: Text
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.note}" if self.id else self.note
+
+
+def errata_in(folder: Path) -> list[Erratum]:
+    errata = []
+    for path in sorted(folder.glob(f"*{_SUFFIX}")):
+        for row in read_json(path):
+            try:
+                errata.append(Erratum.model_validate(row.fields))
+            except ValidationError as error:
+                raise UserError(f"{row.place}: {explain(error)}", hint="Fix or delete that line.") from error
+    return errata
+
+
+def file_errata(folder: Path, errata: Iterable[Erratum]) -> None:
+    known = set(errata_in(folder))
+    for erratum in errata:
+        if erratum not in known:
+            known.add(erratum)
+            path = folder / f"{erratum.version}{_SUFFIX}"
+            unended = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
+            with path.open("a", encoding="utf-8", newline="\n") as file:
+                file.write("\n" * unended + json_line(erratum.model_dump()))
+
 
 Item = tuple[Instance, Entry]
 
@@ -92,3 +141,59 @@ class Release(ReleaseData):
     def warnings(self) -> list[str]:
         """What anyone who uses or passes on this release should be told."""
         return [*self.manifest.warnings, *(f"Erratum in {self.version}: {erratum}" for erratum in self.errata())]
+
+
+# File managers leave these in any folder that they show.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_NAMED_INSTANCES = 10
+
+
+def problems_in(release: Release) -> list[str]:
+    """A sentence for each file that was changed, removed or added."""
+    stated = {name: record.sha256 for name, record in release.manifest.files.items()}
+    present = {path.name: path for path in release.path.iterdir() if path.name not in _LITTER}
+    expected = {*FILE_DESCRIPTIONS, MANIFEST, CHECKSUMS}
+    problems = [f"{name} does not belong to the release." for name in sorted(present.keys() - expected)]
+    for name in sorted(expected):
+        if name not in present or not present[name].is_file():
+            problems.append(f"{name} is missing.")
+        elif name == CHECKSUMS:
+            listed = present[name].read_bytes().replace(b"\r\n", b"\n")
+            if listed != checksums(stated | {MANIFEST: release.sha256}).encode(errors="replace"):
+                problems.append(f"{MANIFEST} or {CHECKSUMS} was changed: they disagree.")
+        elif name != MANIFEST and file_sha256(present[name]) != stated.get(name):
+            problems.append(f"{name} was changed{_where(release) if name == INSTANCES else ''}.")
+    return problems
+
+
+def require_intact(release: Release, problems: list[str] | None = None) -> None:
+    if problems := problems_in(release) if problems is None else problems:
+        raise DamagedRelease(f"{release.path} is not as it was released: {' '.join(problems)}")
+
+
+def _where(release: Release) -> str:
+    try:
+        stated = {(entry.id, entry.sha256) for entry in release.entries()}
+        found = {(instance.id, instance_sha256(instance)) for instance in release.instances()}
+    except (DamagedRelease, ValueError):
+        return ""
+    ids = sorted({id for id, _ in stated ^ found})
+    return f", at {', '.join(ids[:_NAMED_INSTANCES])}{' and more' * (len(ids) > _NAMED_INSTANCES)}" if ids else ""
+
+
+def private_split_of(root: Path, release: Release) -> Release | None:
+    """None if it has none, or if the workspace at `root` lacks it."""
+    path = root / PRIVATE_FOLDER / release.path.name
+    return Release(path) if release.manifest.private_sha256 and path.exists() else None
+
+
+def last_private_split(root: Path, release: Release | None) -> Release | None:
+    """That of the release or, if it was made in a clone that lacked one, of its nearest ancestor."""
+    folder, seen = root / RELEASES_FOLDER, set()
+    while release and release.version not in seen:
+        seen.add(release.version)
+        if split := private_split_of(root, release):
+            return split
+        parent = release.manifest.parent
+        release = Release(folder / parent.version) if parent and parent.version in versions_in(folder) else None
+    return None

@@ -7,8 +7,8 @@ from rubricsmith.candidates import Candidate
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import PROTOCOLS, ProtocolName
 from rubricsmith.records import Record, suggest
+from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.release import Release
-from rubricsmith.releases.shelf import Releases
 from rubricsmith.reporting.grid import Grid
 from rubricsmith.stats.matrices import number_or_none
 from rubricsmith.stats.means import estimate_means
@@ -37,7 +37,7 @@ class Basis:
 
 
 def choose_basis(
-    shelf: Releases,
+    collection: Releases,
     stored: Sequence[StoredScore],
     candidates: Sequence[Candidate],
     *,
@@ -46,7 +46,7 @@ def choose_basis(
     protocol: ProtocolName | None,
     jury: Collection[str],
 ) -> Basis:
-    release, warnings = _choose_release(shelf, {score.release for score in stored}, version, private)
+    release, warnings = _choose_release(collection, {score.release for score in stored}, version, private)
     own = [score for score in stored if score.release == label_of(release)]
     used = [name for name in PROTOCOLS if any(score.protocol == name for score in own)]
     chosen: ProtocolName = protocol or next((name for name in used if name == own[-1].protocol), "default")
@@ -72,7 +72,7 @@ def choose_basis(
         for model in unlike
         if model not in grid.models
     ]
-    parent = _previous(shelf, release, private) if release else None
+    parent = _previous(collection, release, private) if release else None
     earlier = [score for score in stored if parent and (score.release, score.protocol) == (label_of(parent), chosen)]
     return Basis(release, chosen, grid, set_aside, (parent, earlier) if parent else None, warnings)
 
@@ -106,14 +106,14 @@ def _sources(release: Release | None, candidates: Sequence[Candidate]) -> dict[s
 
 
 def _choose_release(
-    shelf: Releases, scored: set[str], version: str | None, private: bool
+    collection: Releases, scored: set[str], version: str | None, private: bool
 ) -> tuple[Release | None, list[str]]:
     """Unless one is named, the latest that has scores."""
     if version == NO_RELEASE:
         return None, []
     if version or private:
-        return shelf.get(version, private=private), []
-    releases = shelf.list()
+        return collection.get(version, private=private), []
+    releases = collection.list()
     evaluated = [release for release in releases if release.version in scored]
     if not evaluated:
         return (releases[-1] if releases and "" not in scored else None), []
@@ -124,10 +124,10 @@ def _choose_release(
     return chosen, warnings
 
 
-def _previous(shelf: Releases, release: Release, private: bool) -> Release | None:
-    parent = shelf.get(release.version).manifest.parent
+def _previous(collection: Releases, release: Release, private: bool) -> Release | None:
+    parent = collection.get(release.version).manifest.parent
     try:
-        return shelf.get(parent.version, private=private) if parent else None
+        return collection.get(parent.version, private=private) if parent else None
     except UserError:
         # A clone may hold a release without its parent, and a parent may have no private split.
         return None

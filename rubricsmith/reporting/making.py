@@ -9,7 +9,7 @@ from itertools import combinations
 from rubricsmith.candidates import REACHES_A_PERSON, Candidate
 from rubricsmith.checks.shingles import Folded, distinct, jaccard
 from rubricsmith.records import Record
-from rubricsmith.review.funnel import Stage
+from rubricsmith.review.dashboard import Stage
 from rubricsmith.store import Connection, revisions, runs, spending
 from rubricsmith.store.database import Database
 from rubricsmith.store.spending import Spending

@@ -28,7 +28,7 @@ from rubricsmith.reporting.leaderboard import (
     rank_models,
 )
 from rubricsmith.reporting.making import Drafter, Funnel, measure_making
-from rubricsmith.review.funnel import funnel
+from rubricsmith.review.dashboard import funnel
 from rubricsmith.stats import krippendorff_alpha
 from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
 from rubricsmith.stats.comparisons import Separability
@@ -89,7 +89,7 @@ def build_report(
     tests = grid.paired_tests()
     comparisons = list_comparisons(grid, tests)
     ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
-    making, drafters = measure_making(workspace.database, candidates, funnel(workspace))
+    making, drafters = measure_making(workspace.database, candidates, funnel(workspace.database))
     change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
     return Report(
         benchmark=about.name,

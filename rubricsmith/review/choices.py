@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from rubricsmith.store import candidates, review_figures
-from rubricsmith.workspace import Workspace
+from rubricsmith.store import candidates, decisions
+from rubricsmith.store.database import Database
 
 _RECENT_REASONS = 200
 
@@ -18,8 +18,8 @@ class Facet(NamedTuple):
     candidates: int
 
 
-def facets(workspace: Workspace) -> list[Facet]:
-    with workspace.database.snapshot() as connection:
+def facets(database: Database) -> list[Facet]:
+    with database.snapshot() as connection:
         counts = candidates.count(connection, candidates.Filter(), "status", "capability", "task", "language")
     totals: Counter[tuple[str, str]] = Counter()
     for (status, capability, task, language), number in counts.items():
@@ -29,14 +29,14 @@ def facets(workspace: Workspace) -> list[Facet]:
     return [Facet(*key, totals[key]) for key in sorted(totals, key=lambda key: (names.index(key[0]), key[1]))]
 
 
-def task_names(workspace: Workspace) -> set[str]:
+def task_names(database: Database) -> set[str]:
     """Every value of the task filter that some candidate matches."""
-    paths = [facet.value for facet in facets(workspace) if facet.name == "task"]
+    paths = [facet.value for facet in facets(database) if facet.name == "task"]
     return {*paths, *(path.partition("/")[2] or path for path in paths)}
 
 
-def recent_reasons(workspace: Workspace) -> list[str]:
-    reasons = workspace.database.read(partial(review_figures.reasons_given, limit=_RECENT_REASONS))
+def recent_reasons(database: Database) -> list[str]:
+    reasons = database.read(partial(decisions.reasons_given, limit=_RECENT_REASONS))
     return [reason for reason, _ in commonest(reasons)]
 
 

@@ -1,16 +1,47 @@
-"""The state of the whole workspace, as a reviewer's dashboard shows it."""
+"""The state of the whole workspace: what each gate made of the candidates, and the rest of a reviewer's dashboard."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-from rubricsmith.candidates import Status
-from rubricsmith.coverage import Cell, coverage
+from rubricsmith.candidates import GateName, Status
+from rubricsmith.coverage import Cell
+from rubricsmith.gates.decide import GATES
+from rubricsmith.records import Record
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
-from rubricsmith.review.funnel import Stage, funnel
 from rubricsmith.stats.agreement import Agreement
-from rubricsmith.store import blind_scores, candidates, review_figures, spending
+from rubricsmith.store import blind_scores, candidates, decisions, revisions, spending
+from rubricsmith.store.database import Database
 from rubricsmith.store.spending import Spending
-from rubricsmith.workspace import Workspace
+
+
+class Stage(Record):
+    gate: GateName
+    passed: int
+    flagged: int
+    failed: int
+    missing: int
+    """Those that reached the gate and lack its evidence."""
+
+    @property
+    def reached(self) -> int:
+        return self.passed + self.flagged + self.failed + self.missing
+
+
+def funnel(database: Database) -> list[Stage]:
+    """Each candidate counts at its latest revision, and not at a gate that was off or that it never reached."""
+    with database.snapshot() as connection:
+        counts = Counter(pair for each in revisions.latest_assessments(connection) for pair in each.gates.items())
+    return [
+        Stage(
+            gate=gate,
+            passed=counts[gate, "passed"],
+            flagged=counts[gate, "flagged"],
+            failed=counts[gate, "failed"],
+            missing=counts[gate, "missing"],
+        )
+        for gate in GATES
+    ]
 
 
 @dataclass(frozen=True)
@@ -28,16 +59,16 @@ class Dashboard:
     """Each judge's, with people's blind scores."""
 
 
-def dashboard(workspace: Workspace) -> Dashboard:
-    cells, stages = coverage(workspace), funnel(workspace)
-    with workspace.database.snapshot() as connection:
+def dashboard(database: Database, cells: list[Cell]) -> Dashboard:
+    stages = funnel(database)
+    with database.snapshot() as connection:
         filtered = candidates.count(connection, candidates.Filter(["filtered"]), "reason")
         return Dashboard(
             statuses=candidates.count_by_status(connection, candidates.Filter()),
             coverage=cells,
             funnel=stages,
             filtered_by=sorted(((str(check), n) for (check,), n in filtered.items()), key=lambda pair: -pair[1]),
-            rejected_for=commonest(review_figures.reasons_given(connection)),
+            rejected_for=commonest(decisions.reasons_given(connection)),
             cost=spending.total(connection),
             cost_by_model={str(model): spent for (model,), spent in spending.grouped(connection, "model").items()},
             agreement=agreement_with_people(blind_scores.listing(connection)),

@@ -29,7 +29,27 @@ class BlindScoreRow(SQLModel, table=True):
     data: str
 
 
+class RevealRow(SQLModel, table=True):
+    """A candidate whose judges a reviewer has seen, so that no later score of theirs on it is blind."""
+
+    __tablename__ = "reveals"
+
+    reviewer: str = Field(primary_key=True)
+    candidate: str = Field(primary_key=True, foreign_key="candidates.id")
+
+
 blind_scores = table_of(BlindScoreRow)
+reveals = table_of(RevealRow)
+
+
+def reveal(connection: Connection, reviewer: str, candidate: str) -> None:
+    if not is_revealed(connection, reviewer, candidate):
+        connection.execute(insert(reveals).values(reviewer=reviewer.casefold(), candidate=candidate))
+
+
+def is_revealed(connection: Connection, reviewer: str, candidate: str) -> bool:
+    query = select(reveals).filter_by(reviewer=reviewer.casefold(), candidate=candidate)
+    return connection.execute(query).first() is not None
 
 
 def save(connection: Connection, score: BlindScore) -> None:

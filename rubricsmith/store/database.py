@@ -1,11 +1,15 @@
 """Connections, and the one thread through which a process writes."""
 
 import asyncio
+import os
 import queue
+import shutil
+import sqlite3
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +27,7 @@ _Job = tuple[Callable[[Connection], Any], Future[Any]]
 STATE_FOLDER = ".rubricsmith"
 DATABASE_FILE = "workspace.db"
 
+_SQLITE_HEADER_BYTES = 100
 _NETWORK_FILE_SYSTEMS = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "davfs", "afs", "9p", "virtiofs", "vboxsf"),
     *("lustre", "gpfs", "beegfs", "ceph", "glusterfs", "wekafs", "panfs", "gfs2", "ocfs2"),
@@ -42,11 +47,50 @@ class Database:
     def __init__(self, place: Path | str) -> None:
         """`place` is a SQLite file, or the URL of a PostgreSQL database."""
         self.engine = _connect(place)
+        self.read_only = False
+        self._copy: tempfile.TemporaryDirectory[str] | None = None
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._writer: threading.Thread | None = None
         self._writer_lock = threading.Lock()
         with storage_errors():
             upgrade(self.engine, self.transaction)
+
+    @classmethod
+    def of_workspace(cls, folder: Path, url: str | None, prepare: Callable[["Database"], None]) -> "Database":
+        """The one at `url`, or else the SQLite file in `folder`, once `prepare` has brought it up to date.
+
+        Where that file cannot be written, a copy is migrated and prepared instead, and then refuses every change.
+        """
+        path = folder / DATABASE_FILE
+        writable = all(
+            os.access(place, os.W_OK)
+            for place in (folder if folder.exists() else folder.parent, path)
+            if place.exists()
+        )
+        if writable:
+            folder.mkdir(exist_ok=True)
+            # It holds private text, and the workspace's own .gitignore may not have been committed.
+            if not (folder / ".gitignore").exists():
+                (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        if url:
+            database = cls(url)
+        elif not writable:
+            _refuse_emptied(path)
+            copy = tempfile.TemporaryDirectory(prefix="rubricsmith-")
+            database = cls(_copied(path, Path(copy.name) / DATABASE_FILE))
+            database._copy = copy
+        elif path.exists() and path.stat().st_size >= _SQLITE_HEADER_BYTES:
+            database = cls(path)
+        else:
+            from filelock import FileLock
+
+            # A new file is empty for a moment, which another process must not take for damage.
+            with FileLock(folder / "creating.lock"):
+                _refuse_emptied(path)
+                database = cls(path)
+        prepare(database)
+        database.read_only = database._copy is not None
+        return database
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -66,12 +110,20 @@ class Database:
         """Returns once the change is on disk."""
         return self._submit(change).result()
 
+    def write_soon(self, change: Callable[[Connection], object]) -> None:
+        """Does not wait. The change is made before any later one, and before the database closes."""
+        self._submit(change)
+
     async def read_async(self, query: Callable[[Connection], T]) -> T:
         return await asyncio.to_thread(self.read, query)
 
     async def write_async(self, change: Callable[[Connection], T]) -> T:
         """The change is made even if the caller is cancelled meanwhile."""
         return await asyncio.wrap_future(self._submit(change))
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StorageError("This workspace is read-only.", hint="Allow writing to it, or work in a copy.")
 
     def close(self) -> None:
         with self._writer_lock:
@@ -119,6 +171,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """Holds the write lock for the whole block. Prefer `write`, which shares commits."""
+        self.require_writable()
         with self.engine.begin() as connection:
             if self.engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -152,6 +205,32 @@ def is_on_a_network(path: Path) -> bool:
     if mount is None:
         return path.drive.startswith("\\\\")
     return mount.fstype.lower().removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS or "remote" in mount.opts.split(",")
+
+
+def _refuse_emptied(path: Path) -> None:
+    """SQLite would take it for a new database."""
+    if path.exists() and (size := path.stat().st_size) < _SQLITE_HEADER_BYTES:
+        raise StorageError(
+            f"The database {path} is damaged: it holds {size} bytes.",
+            hint="`restore` a backup. To start again from what the releases hold, delete the file.",
+        )
+
+
+def _copied(path: Path, copy: Path) -> Path:
+    if not path.exists():
+        return copy
+    try:
+        with (
+            closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            source.backup(target)
+    except sqlite3.Error:
+        # SQLite cannot open a write-ahead log whose index it may not create. No index also means no writer.
+        for suffix in ("", "-wal", "-journal"):
+            if Path(f"{path}{suffix}").exists():
+                shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
+    return copy
 
 
 @contextmanager

@@ -85,6 +85,13 @@ def rejection_reasons(connection: Connection, capability: str, task: str, limit:
     return [(title, json.loads(reason)) for title, reason in connection.execute(query.limit(limit))]
 
 
+def reasons_given(connection: Connection, limit: int | None = None) -> list[str]:
+    """The reason of each rejection and retirement that has not been undone, latest first."""
+    undone = select(decisions.c.undoes).where(decisions.c.undoes.is_not(None))
+    query = select(decisions.c.reason).where(decisions.c.action.in_(("reject", "retire")), ~decisions.c.id.in_(undone))
+    return [json.loads(reason) for reason in connection.scalars(query.order_by(decisions.c.id.desc()).limit(limit))]
+
+
 def from_row(row: Row[Any]) -> Decision:
     values = row._asdict() | {"reason": json.loads(row.reason), "overrode": json.loads(row.overrode)}
     return Decision(**{name: values[name] for name in Decision.model_fields})

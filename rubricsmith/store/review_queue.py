@@ -1,17 +1,44 @@
-"""Reads one reviewer's queue."""
+"""One reviewer's queue, and the candidates that they have put off."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, delete, exists, func, insert, or_, select
+from sqlmodel import Field, SQLModel
 
 from rubricsmith.languages import base_language
-from rubricsmith.review.query import Query
-from rubricsmith.review.queue import Entry, Queue
+from rubricsmith.review.queue import Entry, Query, Queue
 from rubricsmith.store import contents
-from rubricsmith.store.skips import skips
-from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions
+from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions, table_of
+
+
+class SkipRow(SQLModel, table=True):
+    __tablename__ = "skips"
+
+    reviewer: str = Field(primary_key=True)
+    candidate: str = Field(primary_key=True, foreign_key="candidates.id")
+    created_at: float
+
+
+skips = table_of(SkipRow)
+
+
+def skip(connection: Connection, reviewer: str, id: str) -> float | None:
+    """Returns the time of the skip that this one replaces."""
+    return set_skip(connection, reviewer, id, time.time())
+
+
+def set_skip(connection: Connection, reviewer: str, id: str, when: float | None) -> float | None:
+    """Sets the time of a skip, or removes it; returns the time that it had."""
+    this = (skips.c.reviewer == reviewer.casefold(), skips.c.candidate == id)
+    before: float | None = connection.scalar(select(skips.c.created_at).where(*this))
+    connection.execute(delete(skips).where(*this))
+    if when is not None:
+        connection.execute(insert(skips).values(reviewer=reviewer.casefold(), candidate=id, created_at=when))
+    return before
+
 
 _SHOWN = [
     candidates.c[name] for name in ("id", "status", "capability", "task", "language", "title", "reason", "queued")

@@ -126,6 +126,12 @@ def assessed(connection: Connection, where: Filter, limit: int | None = None) ->
         yield row, Assessment.model_validate_json(row.assessment)
 
 
+def latest_assessments(connection: Connection) -> Iterator[Assessment]:
+    query = select(revisions.c.assessment).select_from(candidates.join(revisions, ON_LATEST_REVISION))
+    for text in connection.scalars(query.execution_options(yield_per=500)):
+        yield Assessment.model_validate_json(text)
+
+
 def interrupt(connection: Connection, id: str, trouble: Finding) -> Candidate:
     """Marks a candidate whose work stopped short, unless it has a status already."""
     row = row_of(connection, id)

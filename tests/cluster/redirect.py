@@ -14,6 +14,7 @@ _as_asked = database._connect
 
 def redirect():
     database._connect = _connect
+    database._refuse_emptied = lambda path: None
 
 
 def _connect(place):

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from rubricsmith import Workspace
 from rubricsmith.store import leases, moving
-from rubricsmith.store.snapshots import copy_rows, lasting_tables
+from rubricsmith.store.copying import copy_rows, lasting_tables
 from tests.cluster.postgres_server import sql
 from tests.factories import add_candidates, make_content
 from tests.simulated.setup import simulated_workspace

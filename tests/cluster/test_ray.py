@@ -42,7 +42,7 @@ def bench(tmp_path, server, url):
 
     def make(toml="", settings=SETTINGS + "concurrency = 4"):
         with simulated_workspace(tmp_path / "bench", server.url, ONE_DRAFT + toml, settings=settings) as local:
-            move_to_postgres(local, url)
+            move_to_postgres(local.root, local.database, url)
         opened.append(Workspace(local.root))
         return opened[0]
 

@@ -36,7 +36,7 @@ def test_a_missing_driver_names_the_extra(workspace, monkeypatch):
     assert workspace.candidates() == []
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(UserError, match="`postgres` extra"):
-        move_to_postgres(workspace, "postgresql://lab@127.0.0.1/bench")
+        move_to_postgres(workspace.root, workspace.database, "postgresql://lab@127.0.0.1/bench")
 
 
 def test_ray_on_sqlite_points_to_the_move_and_starts_no_run(tmp_path, server, cli):

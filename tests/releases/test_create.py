@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rubricsmith.errors import UserError
-from rubricsmith.releases.staging import StagedRelease
+from rubricsmith.releases.creating import StagedRelease
 from rubricsmith.workspace import Workspace
 from tests.factories import add_candidates, make_content, make_instance, make_workspace
 from tests.releases.helpers import approve_new, awkward_instances, edit, files_in, fill, ids_in, retire

@@ -26,7 +26,7 @@ def split(workspace, first):
 @pytest.mark.parametrize("place", ["bench", "another repository"])
 def test_git_takes_nothing_private_wherever_it_is_written(cli, split, tmp_path, place):
     (folder := tmp_path / place).mkdir(exist_ok=True)
-    (folder / ".gitignore").write_text(".rubricsmith/\n/a.jsonl\n!*.jsonl")
+    (folder / ".gitignore").write_text("/a.jsonl\n!*.jsonl")
     before = taken_by_git(folder)
     for format, name in (("jsonl", "a.jsonl"), ("csv", "new/#! [1]*.csv "), ("promptfoo", "p"), ("huggingface", "h")):
         assert cli("export", "--format", format, "--out", folder / name, "--private-split").code == 0

@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from rubricsmith.review.query import Query
-from rubricsmith.review.session import ReviewSession
+from rubricsmith.review.queue import Query
 from rubricsmith_tui.review.app import ReviewApp
 
 SMALL, LARGE = (80, 24), (200, 60)
@@ -20,7 +19,7 @@ class Driver:
 
     @property
     def open_id(self):
-        return self.app.desk.id
+        return self.app.controller.id
 
     @property
     def lines(self):
@@ -69,8 +68,8 @@ class Driver:
 
 @asynccontextmanager
 async def reviewing(workspace, reviewer="ada", *, size=SMALL, query=None, blind=False, notifications=False):
-    session = ReviewSession(workspace, reviewer)
-    app = ReviewApp(session, query or Query(), blind=blind)
+    session = workspace.review_session(reviewer)
+    app = ReviewApp(workspace, session, query or Query(), blind=blind)
     try:
         async with app.run_test(size=size, notifications=notifications) as pilot:
             driver = Driver(app, pilot)

@@ -1,9 +1,9 @@
 import asyncio
 
-from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Query
 from rubricsmith.store import blind_scores
 from rubricsmith.workspace import Workspace
-from rubricsmith_tui.review import desk
+from rubricsmith_tui.review import controller
 from tests.factories import add_candidates, make_content
 from tests.review.driving import LARGE, reviewing
 
@@ -26,19 +26,19 @@ async def test_one_key_approves_a_ready_candidate_and_undo_brings_it_back(tested
 async def test_keys_typed_ahead_all_land_and_each_on_a_candidate_that_was_painted(workspace, ids, monkeypatch):
     painted, unseen = set(), []
     async with reviewing(workspace) as tui:
-        display, decide = tui.app._display, tui.app.desk.session._decided
+        display, decide = tui.app._display, tui.app.controller.session._record
 
         def record_frame(screen, frame):
             if frame is not None and not tui.app._batch_count:
                 painted.update(id for id in ids if f"{id} ·" in tui.text)
             display(screen, frame)
 
-        def record_decision(action, seen, decided):
+        def record_decision(action, seen, decided, **details):
             unseen.extend(each.id for each in seen if each.id not in painted | {ids[0]})
-            return decide(action, seen, decided)
+            return decide(action, seen, decided, **details)
 
         monkeypatch.setattr(tui.app, "_display", record_frame)
-        monkeypatch.setattr(tui.app.desk.session, "_decided", record_decision)
+        monkeypatch.setattr(tui.app.controller.session, "_record", record_decision)
         await tui.press(*"ayrsays a quaX", "backspace", *"rry", "enter", *"sayq")
         assert tui.app.return_code == 0
     assert statuses(workspace, ids) == ["approved", "rejected", "flagged", "approved"]
@@ -122,8 +122,8 @@ async def test_search_filter_and_bulk_actions(workspace, ids):
 
 
 async def test_moving_by_keys_and_mouse_reads_on_through_a_long_queue(workspace, monkeypatch):
-    monkeypatch.setattr(desk, "_ROWS_AT_A_TIME", 3)
-    monkeypatch.setattr(desk, "_ROWS_AHEAD", 1)
+    monkeypatch.setattr(controller, "_ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr(controller, "_ROWS_AHEAD", 1)
     ids = add_candidates(workspace, [make_content(n, input=f"Errand {n}.") for n in range(12)])
     async with reviewing(workspace, size=(120, 30)) as tui:
         for keys, index in ((["j"] * 5, 5), (["down", "k", "up"], 4), (["G"], 11), (["j"], 11), (["g"], 0)):

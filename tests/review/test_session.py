@@ -5,10 +5,10 @@ from rubricsmith.review import session as sessions
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
 from rubricsmith.review.dashboard import dashboard
-from rubricsmith.review.query import EVERYTHING, Query
-from rubricsmith.review.session import ReviewSession
+from rubricsmith.review.queue import EVERYTHING, Query
 from rubricsmith.store import blind_scores, revisions
 from rubricsmith.store.blind_scores import BlindScore
+from rubricsmith.workspace import Workspace
 from tests.factories import add_candidates, make_content, make_workspace
 
 
@@ -18,21 +18,21 @@ def queue(session, typed=""):
 
 def test_the_most_useful_come_first_and_a_long_queue_is_counted_whole(workspace, ids):
     workspace.database.write(lambda connection: revisions.set_priorities(connection, {ids[2]: 5, ids[0]: -1}))
-    session = ReviewSession(workspace, "ada")
+    session = workspace.review_session("ada")
     assert queue(session) == [ids[2], ids[1], ids[3], ids[0]]
     first_two = session.queue(Query(), 2)
     assert (len(first_two.entries), first_two.total) == (2, 4)
 
 
 def test_a_skip_is_personal_and_outlives_the_session(workspace, ids):
-    ReviewSession(workspace, "Ada").skip(workspace.candidate(ids[0]))
-    assert queue(ReviewSession(workspace, "ada")) == [*ids[1:], ids[0]]
-    assert queue(ReviewSession(workspace, "ada"), "status:skipped") == [ids[0]]
-    assert queue(ReviewSession(workspace, "bo")) == ids
+    workspace.review_session("Ada").skip(workspace.candidate(ids[0]))
+    assert queue(workspace.review_session("ada")) == [*ids[1:], ids[0]]
+    assert queue(workspace.review_session("ada"), "status:skipped") == [ids[0]]
+    assert queue(workspace.review_session("bo")) == ids
 
 
 def test_leases_keep_reviewers_apart_until_one_lets_go(workspace, ids):
-    ada, bo = ReviewSession(workspace, "ada"), ReviewSession(workspace, "bo")
+    ada, bo = workspace.review_session("ada"), workspace.review_session("bo")
     assert [each.open(ids, Query()).candidate.id for each in (ada, bo)] == ids[:2]
     assert bo.open(ids[:1], Query()) is None
     assert [candidate.id for candidate in bo.everything_in(Query())] == ids[1:]
@@ -42,7 +42,7 @@ def test_leases_keep_reviewers_apart_until_one_lets_go(workspace, ids):
 
 def test_a_candidate_decided_since_the_queue_was_read_is_passed_over(workspace, ids):
     workspace.reviewer("bo").reject(ids[0], reason="No")
-    assert ReviewSession(workspace, "ada").open(ids, Query()).candidate.id == ids[1]
+    assert workspace.review_session("ada").open(ids, Query()).candidate.id == ids[1]
 
 
 @pytest.mark.parametrize(
@@ -62,18 +62,18 @@ def test_a_candidate_decided_since_the_queue_was_read_is_passed_over(workspace, 
 )
 def test_search_reads_the_text_and_not_its_encoding(workspace, ids, typed, found):
     added = add_candidates(workspace, [make_content(9, input='école 여행 "quoted" C:\\temp 100%\nsecond line')])
-    assert queue(ReviewSession(workspace, "ada"), typed) == (added if found else [])
+    assert queue(workspace.review_session("ada"), typed) == (added if found else [])
 
 
 def test_an_id_is_found_by_its_start_and_never_by_chance(workspace):
     [id] = add_candidates(workspace, [make_content()])
-    session = ReviewSession(workspace, "ada")
+    session = workspace.review_session("ada")
     assert [queue(session, typed) for typed in (id, id[:4].upper(), id[1:])] == [[id], [id], []]
 
 
 def test_filters_combine_and_ids_are_searched(workspace, ids):
     korean = add_candidates(workspace, [make_content(5)], capability="reasoning", task="deductive", language="ko-KR")
-    session = ReviewSession(workspace, "ada")
+    session = workspace.review_session("ada")
     (approved,) = session.approve([workspace.candidate(ids[0])], force=True)
     for typed in ("language:Korean", "task:reasoning", "task:deductive", "Task:Reasoning/deductive status:FLAGGED"):
         assert queue(session, typed) == korean
@@ -87,17 +87,17 @@ def test_a_reviewers_languages_set_their_queue(tmp_path):
     with make_workspace(tmp_path, '[reviewers.Min]\nlanguages = ["ko"]') as workspace:
         english = add_candidates(workspace, [make_content(0)])
         korean = add_candidates(workspace, [make_content(1)], language="ko-KR")
-        assert queue(ReviewSession(workspace, "min")) == korean
-        assert queue(ReviewSession(workspace, "min"), "language:en") == english
-        assert queue(ReviewSession(workspace, "ada")) == english + korean
+        assert queue(workspace.review_session("min")) == korean
+        assert queue(workspace.review_session("min"), "language:en") == english
+        assert queue(workspace.review_session("ada")) == english + korean
 
 
 def test_with_two_approvals_a_vote_leaves_only_the_voters_queue(tmp_path):
     with make_workspace(tmp_path, "[review]\napprovals = 2") as workspace:
         (id,) = add_candidates(workspace, [make_content()])
-        emile, bo, cy = (ReviewSession(workspace, name) for name in ("Émile", "bo", "cy"))
+        emile, bo, cy = (workspace.review_session(name) for name in ("Émile", "bo", "cy"))
         emile.approve([workspace.candidate(id)], force=True)
-        assert (queue(ReviewSession(workspace, "éMILE")), queue(emile, "status:voted"), queue(bo)) == ([], [id], [id])
+        assert (queue(workspace.review_session("éMILE")), queue(emile, "status:voted"), queue(bo)) == ([], [id], [id])
         emile.undo(None)
         assert queue(emile) == [id]
 
@@ -109,7 +109,7 @@ def test_with_two_approvals_a_vote_leaves_only_the_voters_queue(tmp_path):
 
 
 def test_undo_unwinds_several_steps_on_one_candidate(workspace, ids):
-    session = ReviewSession(workspace, "ada")
+    session = workspace.review_session("ada")
     session.edit(workspace.dossier(ids[0]), make_content(input="First change."))
     session.edit(workspace.dossier(ids[0]), make_content(input="Second change."))
     session.approve([workspace.candidate(ids[0])], force=True)
@@ -120,7 +120,7 @@ def test_undo_unwinds_several_steps_on_one_candidate(workspace, ids):
 
 
 def test_undo_never_takes_back_someone_elses_work(workspace, ids):
-    session, theirs = ReviewSession(workspace, "ada"), make_content(input="Bo's change.")
+    session, theirs = workspace.review_session("ada"), make_content(input="Bo's change.")
     session.edit(workspace.dossier(ids[0]), make_content(input="First change."))
     workspace.reviewer("bo").edit(ids[0], theirs)
     session.edit(workspace.dossier(ids[0]), make_content(input="Second change."))
@@ -133,19 +133,19 @@ def test_undo_never_takes_back_someone_elses_work(workspace, ids):
 def test_a_decision_from_an_earlier_session_can_be_undone_where_it_is_shown(workspace, ids):
     workspace.reviewer("ada").reject(ids[0], reason="No")
     with pytest.raises(UserError, match="ada's"):
-        ReviewSession(workspace, "bo").undo(workspace.dossier(ids[0]))
-    assert ReviewSession(workspace, "ada").undo(workspace.dossier(ids[0])).action == "rejection"
+        workspace.review_session("bo").undo(workspace.dossier(ids[0]))
+    assert workspace.review_session("ada").undo(workspace.dossier(ids[0])).action == "rejection"
     assert workspace.candidate(ids[0]).queued
 
 
 def test_a_bulk_action_past_the_limit_is_refused(workspace, ids, monkeypatch):
     monkeypatch.setattr(sessions, "LARGEST_BULK", 3)
     with pytest.raises(UserError, match="at most 3"):
-        ReviewSession(workspace, "ada").everything_in(EVERYTHING)
+        workspace.review_session("ada").everything_in(EVERYTHING)
 
 
 def test_no_score_is_blind_once_the_judges_were_shown(tested):
-    session = ReviewSession(tested, "ada")
+    session = tested.review_session("ada")
     dossier = tested.dossier(queue(session)[0])
     first, second, _ = session.blind.scorecard(dossier).remaining
     session.blind.score(dossier, first, 4)
@@ -170,11 +170,11 @@ def test_agreement_counts_an_answer_once_at_peoples_mean():
 
 
 def test_the_dashboard_counts_gates_cost_and_standing_reasons(tested):
-    session = ReviewSession(tested, "ada")
+    session = tested.review_session("ada")
     for candidate, reason in zip(tested.candidates("ready"), ("Too easy", "too  easy.", "Undone"), strict=True):
         session.reject([candidate], reason)
     session.undo(None)
-    figures = dashboard(tested)
+    figures = dashboard(tested.database, [])
     assert [number for _, number in figures.rejected_for] == [2]
     assert [(stage.gate, stage.passed) for stage in figures.funnel] == [
         (gate, 3) for gate in ("screen", "verify", "probe", "panel")
@@ -182,3 +182,29 @@ def test_the_dashboard_counts_gates_cost_and_standing_reasons(tested):
     assert figures.cost.cost_usd == pytest.approx(sum(each.cost_usd for each in figures.cost_by_model.values()))
     assert figures.cost.cost_usd > 0
     assert commonest(["a", "B", "b."]) == [("B", 2), ("a", 1)]
+
+
+def test_every_kind_of_step_can_be_undone_after_a_restart(tested):
+    session = tested.review_session("ada")
+    order = queue(session)
+    dossier = tested.dossier(order[0])
+    session.score(dossier, session.blind.scorecard(dossier).remaining[0], 4)
+    session.skip(dossier.candidate)
+    session.edit(dossier, make_content(input="A change."))
+    session.approve([tested.candidate(id) for id in order], force=True)
+    tested.close()
+    with Workspace(tested.root) as reopened:
+        again = reopened.review_session("ADA")
+        assert [again.undo(None).action for _ in range(4)] == ["approval", "edit", "skip", "score"]
+        assert (list(reopened.instances()), reopened.dossier(order[0]).content) == ([], dossier.content)
+        assert (queue(again, "status:skipped"), reopened.database.read(blind_scores.listing)) == ([], [])
+
+
+def test_a_revealed_candidate_is_never_blind_again(tested, cli):
+    on_screen, shown, unseen = queue(session := tested.review_session("ada"))
+    session.blind.reveal(on_screen)
+    assert cli("show", shown, "--reviewer", "Ada", at=tested.root).code == 0
+    tested.close()
+    with Workspace(tested.root) as reopened:
+        assert reopened.review_session("ada").first_to_score([on_screen, shown, unseen]) == unseen
+        assert reopened.review_session("bo").first_to_score([on_screen]) == on_screen

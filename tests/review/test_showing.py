@@ -4,8 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from rubricsmith.findings import Finding
-from rubricsmith.review.query import Query
-from rubricsmith.review.session import ReviewSession
+from rubricsmith.review.queue import Query
 from rubricsmith_tui.views.instance import exchange_view
 from tests.factories import add_candidates, make_content
 from tests.review.driving import LARGE, SMALL, reviewing
@@ -107,15 +106,15 @@ def test_kill_9_loses_no_decision_and_frees_the_lease(workspace, ids):
         terminal.wait_for(ids[2])
         terminal.process.send_signal(signal.SIGKILL)
     assert [candidate.status for candidate in workspace.candidates()] == ["approved", "rejected", "flagged", "flagged"]
-    assert ReviewSession(workspace, "bo").open(ids, Query()).candidate.id == ids[2]
+    assert workspace.review_session("bo").open(ids, Query()).candidate.id == ids[2]
 
 
 async def test_a_candidate_laid_out_ahead_is_not_revealed_and_never_shown_out_of_date(tested):
     async with reviewing(tested, size=(200, 60)) as tui:
-        desk = tui.app.desk
-        await tui.until(lambda: desk._next_sheet and desk.screen.spread._right._prepared)
-        ahead = desk._next_sheet.dossier
-        assert desk.session.blind.scorecard(ahead).remaining
+        controller = tui.app.controller
+        await tui.until(lambda: controller._next_pages and controller.screen.panes._right._prepared)
+        ahead = controller._next_pages.dossier
+        assert controller.session.blind.scorecard(ahead).remaining
         tested.reviewer("bo").edit(ahead.candidate.id, make_content(input="Changed meanwhile."))
         await tui.press("j")
         assert (tui.open_id, "Changed meanwhile." in tui.text) == (ahead.candidate.id, True)

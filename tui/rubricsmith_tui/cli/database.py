@@ -16,7 +16,8 @@ def move(url: str, /) -> None:
     Args:
         url: Such as postgresql://USER@HOST/NAME. The password comes from ~/.pgpass or PGPASSWORD.
     """
-    counts = move_to_postgres(context.open_workspace(), url)
+    workspace = context.open_workspace()
+    counts = move_to_postgres(workspace.root, workspace.database, url)
     context.emit(
         {"rows": counts},
         f"Moved {sum(counts.values()):,} rows in {len(counts)} tables, and set database_url in {CONFIG_FILE}.",

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from rubricsmith.errors import UserError
 from rubricsmith.phrasing import counted
 from rubricsmith.records import suggest
-from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Query
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import ReviewerName
 
@@ -52,7 +52,7 @@ def command(
     if query.task:
         from rubricsmith.review.choices import task_names
 
-        if query.task.casefold() not in map(str.casefold, names := task_names(workspace)):
+        if query.task.casefold() not in map(str.casefold, names := task_names(workspace.database)):
             raise UserError(f"No candidate belongs to {query.task!r}.", hint=suggest(query.task, names))
     return open_review(workspace, reviewer, query=query, blind=blind)
 
@@ -63,12 +63,12 @@ def open_review(
     """Runs the TUI until the reviewer quits, and returns an exit code. Not to be called inside an event loop."""
     # Textual reads this on import, and waits one frame before it paints. It paints only what has changed.
     os.environ.setdefault("TEXTUAL_FPS", "250")
-    from rubricsmith.review.session import ReviewSession
     from rubricsmith_tui.review.app import ReviewApp
     from rubricsmith_tui.review.themes import remembered_theme
 
-    session = ReviewSession(workspace, reviewer)
-    app = ReviewApp(session, query or Query(), blind=blind, theme=remembered_theme())
+    workspace.database.require_writable()
+    session = workspace.review_session(reviewer)
+    app = ReviewApp(workspace, session, query or Query(), blind=blind, theme=remembered_theme())
     # Otherwise a full collection, which walks every imported module, now and then holds up a key.
     gc.freeze()
     try:
@@ -77,6 +77,6 @@ def open_review(
         session.release()
     if app.failure:
         raise app.failure
-    done = ", ".join(counted(number, action) for action, number in session.steps.tally().items())
+    done = ", ".join(counted(number, action) for action, number in session.done.items())
     context.say(f"Saved: {done}." if done else "Nothing was changed.")
     return app.return_code or 0

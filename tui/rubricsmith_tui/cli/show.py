@@ -6,6 +6,7 @@ from rich.text import Text
 
 from rubricsmith.dossier import Dossier
 from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.options import ReviewerName
 from rubricsmith_tui.views.evidence import evidence_pages
 from rubricsmith_tui.views.findings import verdict_line
 from rubricsmith_tui.views.instance import instance_view
@@ -13,8 +14,8 @@ from rubricsmith_tui.views.parts import spaced
 from rubricsmith_tui.views.summary import identity_line, standing_line
 
 
-def command(id: str, /, *, revision: int | None = None) -> None:
-    """Show a candidate and its evidence.
+def command(id: str, /, *, revision: int | None = None, reviewer: ReviewerName = None) -> None:
+    """Show a candidate and its evidence. After this, you can no longer score its answers blind.
 
     Args:
         id: A candidate's id, or an instance's.
@@ -23,6 +24,8 @@ def command(id: str, /, *, revision: int | None = None) -> None:
     workspace = context.open_workspace()
     workspace.apply_settings()
     dossier = workspace.dossier(id, revision)
+    if dossier.answers:
+        workspace.review_session(reviewer).blind.reveal(dossier.candidate.id)
     shown = revision or dossier.candidate.revision
     context.emit(_flat(dossier, shown), lambda: _view(dossier, shown))
 

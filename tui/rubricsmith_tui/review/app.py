@@ -1,4 +1,4 @@
-"""The application: it joins the commands to the desk, and keeps the queue fresh."""
+"""The application: it joins the commands to the controller, and keeps the queue fresh."""
 
 import asyncio
 import time
@@ -13,12 +13,13 @@ from textual.theme import Theme
 from rubricsmith.errors import ConflictError, StorageError, UserError
 from rubricsmith.languages import language_name
 from rubricsmith.models.providers.threads import DaemonWorker
-from rubricsmith.review.query import Query
+from rubricsmith.review.queue import Query
 from rubricsmith.review.session import ReviewSession
+from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review import keys, themes
 from rubricsmith_tui.review.actions import browsing, deciding, editing
 from rubricsmith_tui.review.cell_widths import count_spacing_marks
-from rubricsmith_tui.review.desk import Desk
+from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.turns import TurnTakingApp
 
 _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
@@ -40,16 +41,18 @@ class ReviewApp(TurnTakingApp):
     CSS_PATH = "review.tcss"
     TITLE = "rubricsmith review"
 
-    def __init__(self, session: ReviewSession, query: Query, *, blind: bool = False, theme: str = "") -> None:
+    def __init__(
+        self, workspace: Workspace, session: ReviewSession, query: Query, *, blind: bool = False, theme: str = ""
+    ) -> None:
         super().__init__()
         count_spacing_marks()
-        self.desk = Desk(self, session, query, blind=blind)
+        self.controller = Controller(self, self.action_do, workspace, session, query, blind=blind)
         self.register_theme(themes.FORGE)
         self.theme = self._chosen_theme = theme if theme in self.available_themes else themes.FORGE.name
         self._match_ansi_colours()
 
     def get_default_screen(self) -> Screen[None]:
-        return self.desk.screen
+        return self.controller.screen
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._theme_changed)
@@ -58,7 +61,7 @@ class ReviewApp(TurnTakingApp):
         self.run_worker(self._keep_lease())
 
     async def on_unmount(self) -> None:
-        await asyncio.to_thread(self.desk.jobs.close)
+        await asyncio.to_thread(self.controller.jobs.close)
 
     def action_do(self, action: str, *arguments: Any) -> None:
         self.perform(partial(self._do, action, *arguments))
@@ -69,7 +72,7 @@ class ReviewApp(TurnTakingApp):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.question:
             return False
-        return action not in ("command_palette", "quit") or self.screen is self.desk.screen
+        return action not in ("command_palette", "quit") or self.screen is self.controller.screen
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for each in keys.COMMANDS:
@@ -77,48 +80,48 @@ class ReviewApp(TurnTakingApp):
 
     async def _do(self, action: str, *arguments: Any) -> None:
         try:
-            await _ACTIONS[action](self.desk, *arguments)
+            await _ACTIONS[action](self.controller, *arguments)
         except ConflictError:
-            await self.desk.reload()
+            await self.controller.reload()
             raise
 
     async def _open(self) -> None:
-        workspace = self.desk.session.workspace
+        workspace = self.controller.workspace
         applying = asyncio.ensure_future(DaemonWorker("settings").run(lambda _: workspace.apply_settings()))
         await self.painted()
         # Changed settings are applied to every open candidate, which takes minutes where there are thousands.
         await asyncio.wait([applying], timeout=_SETTINGS_SECONDS)
         self.run_worker(self._await_settings(applying))
-        await self.desk.start_over(self.desk.query)
+        await self.controller.start_over(self.controller.query)
         # The names of languages are slow to load, which is better done while the first candidate is being read.
-        languages = {entry.language for entry in self.desk.queue.entries}
+        languages = {entry.language for entry in self.controller.queue.entries}
         self.run_worker(lambda: list(map(language_name, languages)), thread=True)
 
     async def _await_settings(self, applying: asyncio.Future[int]) -> None:
         if slow := not applying.done():
-            self.desk.tell("Bringing statuses up to date with the settings; you can review meanwhile.", "dim")
+            self.controller.tell("Bringing statuses up to date with the settings; you can review meanwhile.", "dim")
         try:
             await applying
         except UserError as error:
             self.complain(error)
         else:
             if slow:
-                self.desk.tell("Every status is up to date.", "dim")
+                self.controller.tell("Every status is up to date.", "dim")
 
     async def _poll(self) -> None:
         """Brings in what other processes have done."""
-        desk, pause = self.desk, POLL_SECONDS
+        controller, pause = self.controller, POLL_SECONDS
         while True:
             await asyncio.sleep(pause)
-            started, stale = time.monotonic(), desk.queue
+            started, stale = time.monotonic(), controller.queue
             try:
-                queue = await asyncio.to_thread(desk.session.queue, desk.query, desk.limit)
+                queue = await asyncio.to_thread(controller.session.queue, controller.query, controller.limit)
             except StorageError as error:
-                desk.tell(error.message, "red")
+                controller.tell(error.message, "red")
             else:
                 # While the app closes, there is no screen at all.
-                if self.at_rest and self.screen_stack == [desk.screen]:
-                    self.perform(partial(desk.catch_up, stale, queue))
+                if self.at_rest and self.screen_stack == [controller.screen]:
+                    self.perform(partial(controller.catch_up, stale, queue))
             # However slow a search is, repeating it takes a small share of the time.
             pause = max(POLL_SECONDS, 20 * (time.monotonic() - started))
 
@@ -126,9 +129,9 @@ class ReviewApp(TurnTakingApp):
         while True:
             await asyncio.sleep(_RENEW_SECONDS)
             try:
-                await asyncio.to_thread(self.desk.session.renew)
+                await asyncio.to_thread(self.controller.session.renew)
             except StorageError as error:
-                self.desk.tell(error.message, "red")
+                self.controller.tell(error.message, "red")
 
     async def _theme_changed(self, theme: Theme) -> None:
         self._match_ansi_colours()

@@ -9,10 +9,9 @@ from rich.text import Text
 from rubricsmith.instances import Content
 from rubricsmith.languages import language_name
 from rubricsmith.phrasing import counted
-from rubricsmith.review.query import Query
-from rubricsmith.review.queue import Queue
-from rubricsmith.review.scorecards import Scorecard
-from rubricsmith.review.undo import Action
+from rubricsmith.review.blind import Scorecard
+from rubricsmith.review.queue import Query, Queue
+from rubricsmith.review.session import Action
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.instance import rubric_view
 from rubricsmith_tui.views.parts import dotted, hanging, prose, section, spaced

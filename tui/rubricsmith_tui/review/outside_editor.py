@@ -9,18 +9,16 @@ from rubricsmith.dossier import Dossier
 from rubricsmith.errors import UserError
 from rubricsmith.hashing import digest
 from rubricsmith.instances import Content
-from rubricsmith.review.session import ReviewSession
-from rubricsmith.workspace import STATE_FOLDER
 from rubricsmith.yaml_files import dump_yaml, parse_yaml
 from rubricsmith_tui.review import form
 from rubricsmith_tui.views.parts import one_line
 
 
-def draft_file(session: ReviewSession, dossier: Dossier) -> Path:
+def draft_file(state_folder: Path, reviewer: str, dossier: Dossier) -> Path:
     """The reviewer's unsaved edit of this revision, or else a new file."""
     candidate = dossier.candidate
-    name = f"{candidate.id}-{candidate.revision}-{digest(session.name.casefold())[:6]}.yaml"
-    path = session.workspace.root / STATE_FOLDER / "edits" / name
+    name = f"{candidate.id}-{candidate.revision}-{digest(reviewer.casefold())[:6]}.yaml"
+    path = state_folder / "edits" / name
     if not path.exists():
         remarks = ["Save and quit to make this the next revision; empty the file to give up."]
         remarks += [f"{fault.check}: {one_line(fault.message)}" for fault in dossier.assessment.faults]

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.screen import Screen
 
 from rubricsmith_tui.review import keys
-from rubricsmith_tui.review.widgets.footer import KeyFooter
-from rubricsmith_tui.review.widgets.line import Line
+from rubricsmith_tui.review.turns import TurnTakingApp
+from rubricsmith_tui.review.widgets.lines import KeyFooter, Line
+from rubricsmith_tui.review.widgets.panes import Panes
 from rubricsmith_tui.review.widgets.queue import QueueList
-from rubricsmith_tui.review.widgets.spread import Spread
-
-if TYPE_CHECKING:
-    from rubricsmith_tui.review.app import ReviewApp
 
 _WIDE = 100
 
@@ -26,9 +23,11 @@ class ReviewScreen(Screen[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide"), (180, "-widest")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
 
-    def __init__(self, page_shown: Callable[[str], None]) -> None:
+    def __init__(self, page_shown: Callable[[str], None], do: Callable[..., None]) -> None:
+        """`do` carries out an action by its name."""
         super().__init__()
-        self.queue, self.spread = QueueList(), Spread(page_shown)
+        self._do = do
+        self.queue, self.panes = QueueList(), Panes(page_shown)
         self.top, self.news = Line("top"), Line("news")
         self.identity, self.standing, self.verdict = Line("identity"), Line("standing"), Line("verdict")
 
@@ -37,33 +36,33 @@ class ReviewScreen(Screen[None]):
         self.set_class(self.app.size.width < _WIDE, "-narrow")
         yield self.top
         summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
-        yield Container(self.queue, Vertical(summary, self.spread, id="desk"), id="body")
+        yield Container(self.queue, Vertical(summary, self.panes, id="candidate"), id="body")
         yield Vertical(id="questions")
         yield self.news
         yield KeyFooter(keys.FOOTER)
 
     def action_step(self, steps: int) -> None:
         if self.focused in (self.queue, None):
-            self._review.action_do("move", steps)
+            self._do("move", steps)
         else:
-            self.spread.scroll_lines(steps)
+            self.panes.scroll_lines(steps)
 
     def action_scroll_text(self, lines: int) -> None:
-        self.spread.scroll_lines(lines)
+        self.panes.scroll_lines(lines)
 
     def action_read(self, direction: int) -> None:
-        self._review.perform(partial(self.spread.read, direction))
+        self._review.perform(partial(self.panes.read, direction))
 
     def action_turn(self, pages: int) -> None:
-        self._review.perform(partial(self.spread.turn, pages))
+        self._review.perform(partial(self.panes.turn, pages))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._review.question is None
 
     def on_queue_list_picked(self, picked: QueueList.Picked) -> None:
         if self._review.question is None:
-            self._review.action_do("pick", picked.id)
+            self._do("pick", picked.id)
 
     @property
-    def _review(self) -> "ReviewApp":
-        return cast("ReviewApp", self.app)
+    def _review(self) -> TurnTakingApp:
+        return cast(TurnTakingApp, self.app)

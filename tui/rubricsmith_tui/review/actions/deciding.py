@@ -9,11 +9,10 @@ from rubricsmith.dossier import Dossier
 from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.phrasing import counted, shortened
 from rubricsmith.review.choices import recent_reasons
-from rubricsmith.review.query import EVERYTHING
-from rubricsmith_tui.review.desk import Desk
-from rubricsmith_tui.review.dialogs.confirm import Confirm
-from rubricsmith_tui.review.dialogs.prompt import Prompt
-from rubricsmith_tui.review.sheet import BLIND_PAGE
+from rubricsmith.review.queue import EVERYTHING
+from rubricsmith_tui.review.candidate_pages import BLIND_PAGE
+from rubricsmith_tui.review.controller import Controller
+from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt
 from rubricsmith_tui.views.parts import in_words, one_line
 
 _USUAL_REASONS = (
@@ -26,113 +25,127 @@ _USUAL_REASONS = (
 )
 
 
-async def approve(desk: Desk) -> None:
-    dossier = desk.shown
+async def approve(controller: Controller) -> None:
+    dossier = controller.shown
     seen = dossier.candidate
     if seen.status == "approved" and not seen.queued:
-        desk.tell(f"{seen.id} is already approved.")
+        controller.tell(f"{seen.id} is already approved.")
         return
     try:
-        (approved,) = await to_thread(desk.session.approve, [seen])
+        (approved,) = await to_thread(controller.session.approve, [seen])
     except OverrideNeeded:
-        if not await desk.app.ask(Confirm(f"Approve {seen.id} anyway?", *_objections(desk, dossier))):
+        if not await controller.app.ask(Confirm(f"Approve {seen.id} anyway?", *_objections(controller, dossier))):
             return
-        (approved,) = await to_thread(desk.session.approve, [seen], force=True)
+        (approved,) = await to_thread(controller.session.approve, [seen], force=True)
     if approved.queued:
-        desk.tell(f"✓ Your approval of {seen.id} is recorded; it waits for another reviewer.", "cyan", undoable=True)
+        controller.tell(
+            f"✓ Your approval of {seen.id} is recorded; it waits for another reviewer.", "cyan", undoable=True
+        )
     else:
-        desk.tell(f"✓ Approved {seen.id} as {approved.instance_id}.", "green", undoable=True)
-    await desk.move_on()
+        controller.tell(f"✓ Approved {seen.id} as {approved.instance_id}.", "green", undoable=True)
+    await controller.move_on()
 
 
-async def reject(desk: Desk) -> None:
-    seen = desk.shown.candidate
-    if seen.status == "retired" or desk.session.name in desk.shown.rejected_by:
+async def reject(controller: Controller) -> None:
+    seen = controller.shown.candidate
+    if seen.status == "retired" or controller.session.name in controller.shown.rejected_by:
         raise UserError(f"{seen.id} is already retired." if seen.status == "retired" else "You rejected it already.")
-    if desk.shown.pending_edit:
-        await _turn_down_edit(desk)
+    if controller.shown.pending_edit:
+        await _turn_down_edit(controller)
         return
     title = f"Retire {seen.instance_id} from the benchmark" if seen.status == "approved" else f"Reject {seen.id}"
-    if reason := await _ask_reason(desk, title):
-        (decided,) = await to_thread(desk.session.reject, [seen], reason)
+    if reason := await _ask_reason(controller, title):
+        (decided,) = await to_thread(controller.session.reject, [seen], reason)
         outcome = "Disputed" if decided.disputed else decided.status.capitalize()
-        desk.tell(f"✗ {outcome} {seen.id}: {shortened(one_line(reason), 48)}", "red", undoable=True)
-        await desk.move_on()
+        controller.tell(f"✗ {outcome} {seen.id}: {shortened(one_line(reason), 48)}", "red", undoable=True)
+        await controller.move_on()
 
 
-async def _turn_down_edit(desk: Desk) -> None:
-    dossier = desk.shown
-    if reason := await _ask_reason(desk, f"Turn down the edit of {dossier.candidate.instance_id}"):
-        await to_thread(desk.session.turn_down_edit, dossier, reason)
-        desk.tell(f"✗ {dossier.candidate.instance_id} keeps its approved text.", "red", undoable=True)
-        await desk.move_on()
+async def _turn_down_edit(controller: Controller) -> None:
+    dossier = controller.shown
+    if reason := await _ask_reason(controller, f"Turn down the edit of {dossier.candidate.instance_id}"):
+        await to_thread(controller.session.turn_down_edit, dossier, reason)
+        controller.tell(f"✗ {dossier.candidate.instance_id} keeps its approved text.", "red", undoable=True)
+        await controller.move_on()
 
 
-async def skip(desk: Desk) -> None:
-    seen = desk.shown.candidate
-    await to_thread(desk.session.skip, seen)
-    await desk.move_on(skipped=True)
-    desk.tell(f"Skipped {seen.id}{', but nothing else is free' if desk.id == seen.id else ''}.", undoable=True)
+async def skip(controller: Controller) -> None:
+    seen = controller.shown.candidate
+    await to_thread(controller.session.skip, seen)
+    await controller.move_on(skipped=True)
+    controller.tell(
+        f"Skipped {seen.id}{', but nothing else is free' if controller.id == seen.id else ''}.", undoable=True
+    )
 
 
-async def approve_all(desk: Desk) -> None:
-    seen = [each for each in await _everything(desk) if each.queued or each.status != "approved"]
+async def approve_all(controller: Controller) -> None:
+    seen = [each for each in await _everything(controller) if each.queued or each.status != "approved"]
     doubtful = sum(each.status != "ready" for each in seen)
     warning = f"{doubtful:,} of them are not ready; each finding that you override is recorded." if doubtful else ""
-    if await desk.app.ask(Confirm(f"Approve {counted(len(_some(seen)), 'candidate')}?", _scope(desk, seen), warning)):
-        desk.tell("Approving…")
-        waiting = sum(each.queued for each in await to_thread(desk.session.approve, seen, force=bool(doubtful)))
+    if await controller.app.ask(
+        Confirm(f"Approve {counted(len(_some(seen)), 'candidate')}?", _scope(controller, seen), warning)
+    ):
+        controller.tell("Approving…")
+        waiting = sum(each.queued for each in await to_thread(controller.session.approve, seen, force=bool(doubtful)))
         others = f"; another reviewer must still approve {waiting:,}" if waiting else ""
-        desk.tell(f"✓ Approved {counted(len(seen), 'candidate')}{others}.", "green", undoable=True)
-        await desk.start_over(desk.query)
+        controller.tell(f"✓ Approved {counted(len(seen), 'candidate')}{others}.", "green", undoable=True)
+        await controller.start_over(controller.query)
 
 
-async def reject_all(desk: Desk) -> None:
+async def reject_all(controller: Controller) -> None:
     """Instances are retired in bulk only under a filter that asks for the approved."""
-    retiring = desk.query.status == "approved"
+    retiring = controller.query.status == "approved"
     seen = _some(
-        [each for each in await _everything(desk) if retiring or each.status not in ("approved", "rejected", "retired")]
+        [
+            each
+            for each in await _everything(controller)
+            if retiring or each.status not in ("approved", "rejected", "retired")
+        ]
     )
     question = f"Retire {counted(len(seen), 'instance')}" if retiring else f"Reject {counted(len(seen), 'candidate')}"
-    reason = await _ask_reason(desk, question)
+    reason = await _ask_reason(controller, question)
     if reason is None:
         return
-    if await desk.app.ask(Confirm(f"{question}?", _scope(desk, seen), f"Reason: {reason}")):
-        await to_thread(desk.session.reject, seen, reason)
-        desk.tell(f"✗ {'Retired' if retiring else 'Rejected'} {len(seen):,}.", "red", undoable=True)
-        await desk.start_over(desk.query)
+    if await controller.app.ask(Confirm(f"{question}?", _scope(controller, seen), f"Reason: {reason}")):
+        await to_thread(controller.session.reject, seen, reason)
+        controller.tell(f"✗ {'Retired' if retiring else 'Rejected'} {len(seen):,}.", "red", undoable=True)
+        await controller.start_over(controller.query)
 
 
-async def undo(desk: Desk) -> None:
-    last = desk.session.steps.last
-    if last is None and not (desk.dossier and desk.dossier.decisions):
-        desk.tell("There is nothing to undo.")
+async def undo(controller: Controller) -> None:
+    last = await to_thread(controller.session.last_step)
+    if last is None and not (controller.dossier and controller.dossier.decisions):
+        controller.tell("There is nothing to undo.")
         return
     if last and last.action in ("edit", "revision"):
-        await desk.call_off(last.after[0].id)
-    step = await to_thread(desk.session.undo, desk.dossier)
+        await controller.call_off(last.after[0].id)
+    step = await to_thread(controller.session.undo, controller.dossier)
     first = step.after[0].id
-    desk.tell(f"Undid the {step.action} of {first if len(step.after) == 1 else counted(len(step.after), 'candidate')}.")
-    await desk.read_queue()
-    if not await desk.open([first], EVERYTHING):
-        desk.show_queue()
+    controller.tell(
+        f"Undid the {step.action} of {first if len(step.after) == 1 else counted(len(step.after), 'candidate')}."
+    )
+    await controller.read_queue()
+    if not await controller.open([first], EVERYTHING):
+        controller.show_queue()
 
 
-async def score(desk: Desk, score: int) -> None:
-    if not desk.scoring_blind:
-        desk.tell("There is nothing to score blind here." if desk.blind else "Press b to score answers blind.")
+async def score(controller: Controller, score: int) -> None:
+    if not controller.scoring_blind:
+        controller.tell(
+            "There is nothing to score blind here." if controller.blind else "Press b to score answers blind."
+        )
         return
-    if BLIND_PAGE in desk.screen.spread.showing:
-        await to_thread(desk.session.blind.score, desk.shown, desk.scorecard.remaining[0], score)
-        await desk.show(desk.shown)
-        desk.tell(f"You gave it {score}.", undoable=True)
+    if BLIND_PAGE in controller.screen.panes.showing:
+        await to_thread(controller.session.score, controller.shown, controller.scorecard.remaining[0], score)
+        await controller.show(controller.shown)
+        controller.tell(f"You gave it {score}.", undoable=True)
     else:
-        desk.tell("This is the answer to score.")
-    await desk.screen.spread.open(BLIND_PAGE if desk.scoring_blind else "Evidence")
+        controller.tell("This is the answer to score.")
+    await controller.screen.panes.open(BLIND_PAGE if controller.scoring_blind else "Evidence")
 
 
-async def _everything(desk: Desk) -> list[Candidate]:
-    return await to_thread(desk.session.everything_in, desk.query)
+async def _everything(controller: Controller) -> list[Candidate]:
+    return await to_thread(controller.session.everything_in, controller.query)
 
 
 def _some(seen: list[Candidate]) -> list[Candidate]:
@@ -141,25 +154,27 @@ def _some(seen: list[Candidate]) -> list[Candidate]:
     return seen
 
 
-def _scope(desk: Desk, seen: Sequence[Candidate]) -> str:
+def _scope(controller: Controller, seen: Sequence[Candidate]) -> str:
     statuses = ", ".join(f"{number:,} {status}" for status, number in Counter(each.status for each in seen).items())
-    return f"{f'Matching {desk.query}' if str(desk.query) else 'Your whole queue'}: {statuses}."
+    return f"{f'Matching {controller.query}' if str(controller.query) else 'Your whole queue'}: {statuses}."
 
 
-def _objections(desk: Desk, dossier: Dossier) -> list[str]:
+def _objections(controller: Controller, dossier: Dossier) -> list[str]:
     status = dossier.candidate.status
     lines = [f"It is {status}."] if status in ("rejected", "retired", "running", "incomplete") else []
-    if desk.scoring_blind:
+    if controller.scoring_blind:
         lines.append("It has not passed the gates.")
     else:
         lines += [f"{in_words(f.check)}: {shortened(one_line(f.message), 130)}" for f in dossier.assessment.faults[:4]]
     return [*lines, " ", "The override is recorded under your name."]
 
 
-async def _ask_reason(desk: Desk, title: str) -> str | None:
-    recent = await to_thread(recent_reasons, desk.session.workspace)
+async def _ask_reason(controller: Controller, title: str) -> str | None:
+    recent = await to_thread(recent_reasons, controller.workspace.database)
     suggestions = dict.fromkeys(recent[:20], "used before") | {
         each: "" for each in _USUAL_REASONS if each not in recent
     }
     hint = "What is wrong? The task's next drafts learn from it."
-    return await desk.app.ask(Prompt(title, hint, suggestions=suggestions, required="Type a reason, or pick one."))
+    return await controller.app.ask(
+        Prompt(title, hint, suggestions=suggestions, required="Type a reason, or pick one.")
+    )

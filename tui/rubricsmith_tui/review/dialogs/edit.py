@@ -13,7 +13,7 @@ from rubricsmith.findings import Finding
 from rubricsmith.instances import Content
 from rubricsmith_tui.review import form
 from rubricsmith_tui.review.turns import Dialog
-from rubricsmith_tui.review.widgets.line import Line, key_hints
+from rubricsmith_tui.review.widgets.lines import Line, key_hints
 from rubricsmith_tui.text import plain, visible
 from rubricsmith_tui.views.parts import one_line
 

@@ -9,8 +9,8 @@ from textual.binding import Binding
 from rubricsmith_tui.review import keys
 from rubricsmith_tui.review.screen import ReviewScreen
 from rubricsmith_tui.review.turns import Dialog
-from rubricsmith_tui.review.widgets.line import Line, key_hints
-from rubricsmith_tui.review.widgets.spread import Arrangement, Spread
+from rubricsmith_tui.review.widgets.lines import Line, key_hints
+from rubricsmith_tui.review.widgets.panes import Arrangement, Panes
 from rubricsmith_tui.views.evidence import Pages
 from rubricsmith_tui.views.parts import STATUS_MARKS, hanging, section, spaced
 
@@ -35,7 +35,7 @@ class Reading(Dialog[None]):
     def __init__(self, title: str, left: Pages, right: Pages) -> None:
         super().__init__()
         self._title, self._pages = title, Arrangement(left, right)
-        self._top, self._spread = Line("top"), Spread()
+        self._top, self._spread = Line("top"), Panes()
 
     def compose(self) -> ComposeResult:
         yield self._top

@@ -1,10 +1,17 @@
-"""The base of the widgets that scroll."""
+"""Widgets that draw text line by line: a scrolling view, a single line, and the footer of keys."""
+
+from collections.abc import Mapping, Sequence
 
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
+
+from rubricsmith_tui.review.keys import Shortcut
 
 
 class Lines(ScrollView, can_focus=True, inherit_bindings=False):
@@ -35,3 +42,52 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         # A Strip is slow to make, so a line stays a list of segments until it is final.
         segments = Segment.adjust_line_length(self.draw(self._first + y), self.line_width + 1)
         return Strip(Segment.apply_style(segments, self._base), self.line_width + 1)
+
+
+class Line(Widget):
+    """Unlike a `Static`, it takes new text without having the whole screen laid out again."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._left, self._right = Text(), Text()
+
+    def show(self, left: Text, right: Text | None = None) -> None:
+        """Where both do not fit, the left one is cut."""
+        if (left, right or Text()) != (self._left, self._right):
+            self._left, self._right = left, right or Text()
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        right = Text.assemble("  ", self._right) if self._right else Text()
+        line = Text.assemble(self._left)
+        line.plain = line.plain.replace("\n", " ").replace("\t", " ")
+        line.truncate(max(self.size.width - right.cell_len, self.size.width // 2, 1), overflow="ellipsis", pad=True)
+        segments = (line + right).render(self.app.console)
+        return Strip(segments).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+
+def key_hints(meanings: Mapping[str, str]) -> Line:
+    line = Line("hints")
+    line.show(Text("  ").join(Text.assemble((key, "bold magenta"), " ", name) for key, name in meanings.items()))
+    return line
+
+
+class KeyFooter(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, shortcuts: Sequence[Shortcut]) -> None:
+        super().__init__()
+        self._shortcuts = shortcuts
+        self.auto_links = False
+
+    def render(self) -> Content:
+        line = Content()
+        for shortcut in self._shortcuts:
+            name = Content(f" {shortcut.name}").stylize(f"@click={shortcut.action}")
+            hint = Content.styled(shortcut.shown_as, "bold $text-accent") + name
+            if line.cell_length + hint.cell_length > self.size.width:
+                break
+            line += hint + "  "
+        return line

@@ -104,7 +104,7 @@ def _tag(entry: Entry, job: str, blind: bool) -> Text:
 
 
 def _cut(text: Text, width: int, *, pad: bool = True) -> Text:
-    # Without a wrapper, the text's own style would spread to whatever is added after it.
+    # Without a wrapper, the text's own style would panes to whatever is added after it.
     line = Text.assemble(text)
     line.truncate(max(width, 1), overflow="ellipsis", pad=pad)
     return line

@@ -1,15 +1,33 @@
-"""Copies a workspace's database into an empty PostgreSQL one."""
+"""Copying a whole database: into a backup's SQLite file, or into an empty PostgreSQL database."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, Table, func, insert, inspect, select, text
 
 from rubricsmith.errors import ConflictError, StorageError, UserError
 from rubricsmith.store import leases, postgres
 from rubricsmith.store.database import Database, storage_errors
 from rubricsmith.store.schema import all_tables
-from rubricsmith.store.snapshots import copy_rows, lasting_tables
+
+
+def save_snapshot(database: Database, path: Path) -> None:
+    """Writes a new SQLite file, whichever kind `database` is."""
+    with closing(Database(path)) as snapshot, database.snapshot() as source:
+        snapshot.write(lambda target: copy_rows(source, target))
+
+
+def lasting_tables() -> list[Table]:
+    """Parents first. Leases are left out: their holders stay behind."""
+    return [table for table in all_tables().sorted_tables if table is not leases.leases]
+
+
+def copy_rows(source: Connection, target: Connection) -> None:
+    for table in lasting_tables():
+        for rows in source.execute(select(table).execution_options(yield_per=500)).mappings().partitions():
+            target.execute(insert(table), [dict(row) for row in rows])
+
 
 _NOT_EMPTY = "That database is not empty: it has {}."
 _MAKE_ANOTHER = "Make a new one with `createdb`. To join a workspace that has moved, only set its database_url."

@@ -1,7 +1,7 @@
 """What is in front of the reviewer: the queue and the open candidate. It reads on threads, and tells the screen."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,16 +10,16 @@ from rich.text import Text
 from rubricsmith.dossier import Dossier
 from rubricsmith.errors import UserError
 from rubricsmith.findings import Finding
-from rubricsmith.review.query import EVERYTHING, Query
-from rubricsmith.review.queue import Queue
-from rubricsmith.review.scorecards import Scorecard
+from rubricsmith.review.blind import Scorecard
+from rubricsmith.review.queue import EVERYTHING, Query, Queue
 from rubricsmith.review.session import ReviewSession
+from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review import captions
+from rubricsmith_tui.review.candidate_pages import CandidatePages
 from rubricsmith_tui.review.jobs import Jobs
 from rubricsmith_tui.review.screen import ReviewScreen
-from rubricsmith_tui.review.sheet import Sheet
 from rubricsmith_tui.review.turns import TurnTakingApp
-from rubricsmith_tui.review.widgets.spread import Arrangement
+from rubricsmith_tui.review.widgets.panes import Arrangement
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.findings import verdict_line
 from rubricsmith_tui.views.summary import identity_line, standing_line
@@ -30,25 +30,35 @@ _ROWS_AHEAD = 30
 _SETTLING_SECONDS = 0.06
 
 
-class Desk:
-    def __init__(self, app: TurnTakingApp, session: ReviewSession, query: Query, *, blind: bool) -> None:
+class Controller:
+    def __init__(
+        self,
+        app: TurnTakingApp,
+        do: Callable[..., None],
+        workspace: Workspace,
+        session: ReviewSession,
+        query: Query,
+        *,
+        blind: bool,
+    ) -> None:
+        self.workspace = workspace
         self.app, self.session, self.query, self.blind = app, session, query, blind
-        self.screen = ReviewScreen(self._page_shown)
-        self.jobs = Jobs(session.workspace)
+        self.screen = ReviewScreen(self._page_shown, do)
+        self.jobs = Jobs(workspace)
         self.queue = Queue()
         self.limit = _ROWS_AT_A_TIME
-        self._sheet: Sheet | None = None
-        self._next_sheet: Sheet | None = None
+        self._pages: CandidatePages | None = None
+        self._next_pages: CandidatePages | None = None
         # By candidate, the fields of an edit that could not be saved.
         self.unsaved: dict[str, dict[str, str]] = {}
 
     @property
     def dossier(self) -> Dossier | None:
-        return self._sheet.dossier if self._sheet else None
+        return self._pages.dossier if self._pages else None
 
     @property
     def scorecard(self) -> Scorecard:
-        return self._sheet.scorecard if self._sheet else Scorecard()
+        return self._pages.scorecard if self._pages else Scorecard()
 
     @property
     def id(self) -> str | None:
@@ -62,11 +72,11 @@ class Desk:
 
     @property
     def scoring_blind(self) -> bool:
-        return self._sheet is not None and self._sheet.scoring_blind
+        return self._pages is not None and self._pages.scoring_blind
 
     @property
     def faults(self) -> list[Finding]:
-        return self._sheet.faults if self._sheet else []
+        return self._pages.faults if self._pages else []
 
     async def start_over(self, query: Query) -> None:
         self.query, self.limit = query, _ROWS_AT_A_TIME
@@ -111,7 +121,7 @@ class Desk:
     async def reload(self) -> None:
         """Shows the open candidate as it is now."""
         if self.id:
-            dossier = await asyncio.to_thread(self.session.workspace.dossier, self.id)
+            dossier = await asyncio.to_thread(self.workspace.dossier, self.id)
             self.queue = self.queue.updated(self.id, await asyncio.to_thread(self.session.entry, self.id, EVERYTHING))
             await self.show(dossier)
 
@@ -124,7 +134,7 @@ class Desk:
     async def refresh_evidence(self, id: str) -> None:
         """After a job on `id`. The text is never swapped under a reader, who may be about to decide on it."""
         if id == self.id:
-            dossier = await asyncio.to_thread(self.session.workspace.dossier, id)
+            dossier = await asyncio.to_thread(self.workspace.dossier, id)
             if (dossier.revisions[-1].number, dossier.decisions) == (
                 self.shown.candidate.revision,
                 self.shown.decisions,
@@ -146,12 +156,12 @@ class Desk:
             self.show_queue()
 
     async def show(self, dossier: Dossier | None) -> None:
-        sheet = await asyncio.to_thread(self._sheet_of, dossier) if dossier else None
+        pages = await asyncio.to_thread(self._pages_of, dossier) if dossier else None
         same = dossier is not None and dossier.candidate.id == self.id
-        self._sheet = sheet
+        self._pages = pages
         nothing = Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)})
         with self.app.batch_update():
-            await self.screen.spread.show(*(sheet and sheet.arrangements) or (nothing, nothing), keep_place=same)
+            await self.screen.panes.show(*(pages and pages.arrangements) or (nothing, nothing), keep_place=same)
             self._show_summary()
             self.show_queue()
         self.app.run_worker(self._prepare_next(), group="next", exclusive=True)
@@ -160,8 +170,8 @@ class Desk:
         session, screen, jobs = self.session, self.screen, self.jobs.activities
         screen.queue.show(self.queue, self.id, jobs, blind=self.blind)
         screen.top.show(
-            captions.place(session.workspace.config.benchmark.name, self.query, self.queue, session.languages),
-            captions.progress(session.name, session.steps.tally(), jobs, blind=self.blind),
+            captions.place(self.workspace.config.benchmark.name, self.query, self.queue, session.languages),
+            captions.progress(session.name, session.done, jobs, blind=self.blind),
         )
 
     def tell(self, news: str, style: str = "", *, undoable: bool = False) -> None:
@@ -183,12 +193,12 @@ class Desk:
             self.session.blind.reveal(dossier.candidate.id)
 
     def _page_shown(self, title: str) -> None:
-        if self._sheet and title in self._sheet.evidence:
-            self.session.blind.reveal(self._sheet.dossier.candidate.id)
+        if self._pages and title in self._pages.evidence:
+            self.session.blind.reveal(self._pages.dossier.candidate.id)
 
-    def _sheet_of(self, dossier: Dossier) -> Sheet:
-        sheet, next_sheet = Sheet(dossier, self.session.blind.scorecard(dossier), self.blind), self._next_sheet
-        return next_sheet if next_sheet and next_sheet == sheet else sheet
+    def _pages_of(self, dossier: Dossier) -> CandidatePages:
+        pages, next_pages = CandidatePages(dossier, self.session.blind.scorecard(dossier), self.blind), self._next_pages
+        return next_pages if next_pages and next_pages == pages else pages
 
     async def _prepare_next(self) -> None:
         """Lays the next candidate out while this one is being read. It is used only if nothing has changed by then."""
@@ -197,6 +207,6 @@ class Desk:
             # Whatever is wrong with it is reported when it is opened.
             with suppress(UserError):
                 dossier = await asyncio.to_thread(self.session.dossiers.read, following[0])
-                sheet = self._next_sheet = await asyncio.to_thread(self._sheet_of, dossier)
-                if sheet.arrangements:
-                    await self.screen.spread.prepare(*sheet.arrangements)
+                pages = self._next_pages = await asyncio.to_thread(self._pages_of, dossier)
+                if pages.arrangements:
+                    await self.screen.panes.prepare(*pages.arrangements)

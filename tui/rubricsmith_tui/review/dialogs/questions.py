@@ -1,4 +1,4 @@
-"""One line of text, with suggestions that narrow as one types."""
+"""Questions asked in a box on the main screen: yes or no, or a line of text."""
 
 from collections.abc import Mapping
 
@@ -10,8 +10,27 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from rubricsmith_tui.review.turns import Question
+from rubricsmith_tui.review.widgets.lines import key_hints
 from rubricsmith_tui.text import visible
 from rubricsmith_tui.views.parts import one_line
+
+
+class Confirm(Question[bool], can_focus=True):
+    BINDINGS = [  # noqa: RUF012
+        Binding("y", "confirm", priority=True),
+        Binding("n,escape,q,ctrl+c", "cancel", priority=True),
+    ]
+
+    def __init__(self, question: str, *details: str) -> None:
+        super().__init__()
+        self.border_title, self._details = Content(visible(question)), details
+
+    def compose(self) -> ComposeResult:
+        yield Static(Content(visible("\n".join(filter(None, self._details)))))
+        yield key_hints({"y": "Yes", "n": "No"})
+
+    def action_confirm(self) -> None:
+        self.answer(True)
 
 
 class _LineInput(Input):

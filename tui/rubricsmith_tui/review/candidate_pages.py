@@ -5,9 +5,9 @@ from functools import cached_property, partial
 
 from rubricsmith.dossier import Dossier
 from rubricsmith.findings import Finding
-from rubricsmith.review.scorecards import Scorecard
+from rubricsmith.review.blind import Scorecard
 from rubricsmith_tui.review import captions
-from rubricsmith_tui.review.widgets.spread import Arrangement
+from rubricsmith_tui.review.widgets.panes import Arrangement
 from rubricsmith_tui.views.evidence import Pages, evidence_pages
 from rubricsmith_tui.views.instance import exchange_view, instance_view, rubric_view
 
@@ -15,7 +15,7 @@ BLIND_PAGE = "Score"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class CandidatePages:
     dossier: Dossier
     scorecard: Scorecard
     blind: bool

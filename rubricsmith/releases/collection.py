@@ -1,4 +1,4 @@
-"""A workspace's releases."""
+"""All of a workspace's releases."""
 
 from __future__ import annotations
 
@@ -7,27 +7,22 @@ import logging
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from rubricsmith.errors import UserError
 from rubricsmith.phrasing import counted
-from rubricsmith.releases.catching_up import catch_up
+from rubricsmith.releases.adopting import catch_up
 from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.creating import Creation
-from rubricsmith.releases.errata import Erratum, file_errata
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
 from rubricsmith.releases.private_split import Split, settle_split
-from rubricsmith.releases.release import Release
-from rubricsmith.releases.verifying import problems_in, require_intact
+from rubricsmith.releases.release import Erratum, Release, file_errata, private_split_of, problems_in, require_intact
+from rubricsmith.releases.settings import BenchmarkSettings
 from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, parse_version, versions_in
 from rubricsmith.store import candidates
 from rubricsmith.store import releases as store
-from rubricsmith.store.database import STATE_FOLDER
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+from rubricsmith.store.database import STATE_FOLDER, Database
 
 RELEASE_LOCK = "release.lock"
 
@@ -37,10 +32,9 @@ _log = logging.getLogger("rubricsmith")
 class Releases:
     """Wherever a version is taken, `latest` or None means the highest."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.folder = workspace.root / RELEASES_FOLDER
-        self.private_folder = workspace.root / PRIVATE_FOLDER
+    def __init__(self, root: Path, database: Database, settings: BenchmarkSettings) -> None:
+        self._root, self._database, self._settings = root, database, settings
+        self.folder, self.private_folder = root / RELEASES_FOLDER, root / PRIVATE_FOLDER
 
     def list(self) -> builtins.list[Release]:
         """Oldest first."""
@@ -56,7 +50,7 @@ class Releases:
             return release
         if release.manifest.private_sha256 is None:
             raise UserError(f"Release {release.version} has no private split.", hint="See `private_share`.")
-        if split := self._private_split(release):
+        if split := private_split_of(self._root, release):
             return split
         raise UserError(
             f"The private split of {release.version} is not in {self.private_folder}.",
@@ -74,18 +68,20 @@ class Releases:
         """Freezes the approved instances or, with `only`, just those instances' changes on top of `parent`."""
         if parent and not only:
             raise UserError("A release from an earlier one must name its changes.", hint="Add --only ID.")
-        database, state = self.workspace.database, self.workspace.root / STATE_FOLDER
+        database, state = self._database, self._root / STATE_FOLDER
+        database.require_writable()
         with FileLock(state / RELEASE_LOCK):
             if version and (self.folder / str(parse_version(version))).exists():
                 raise UserError(f"Release {version} already exists.", hint="Leave the version out to get the next one.")
-            catch_up(self.workspace.root, database, strict=True)
+            catch_up(self._root, database, strict=True)
             latest = self.verified() if only or versions_in(self.folder) else None
             split = self._settle()
             self._refuse_leaks(split, only)
+            base = self.verified(parent) if parent else latest
             staging = state / "staging"
             shutil.rmtree(staging, ignore_errors=True)
             try:
-                creation = Creation(self, staging, self.verified(parent) if parent else latest, only)
+                creation = Creation(self._root, database, self._settings, staging, base, only)
                 made = self.get(creation.publish(version, latest, note))
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
@@ -124,15 +120,15 @@ class Releases:
         """Takes a whole release in place of the one of that version that this workspace knew."""
         release = self.get(version)
         require_intact(release)
-        self.workspace.database.write(lambda connection: store.forget(connection, release.version))
-        catch_up(self.workspace.root, self.workspace.database, strict=True)
+        self._database.write(lambda connection: store.forget(connection, release.version))
+        catch_up(self._root, self._database, strict=True)
 
     def add_errata(self, version: str, ids: Sequence[str], note: str) -> Release:
         """Files `note` against each instance, or the whole release, beside the split that it returns."""
         if not note.strip():
             raise UserError("An erratum needs a note.", hint="Say what is wrong with --note.")
         release = self.get(version)
-        parts = [release, *filter(None, [self._private_split(release)])]
+        parts = [release, *filter(None, [private_split_of(self._root, release)])]
         found = {entry.id: (part, entry.sha256) for part in parts for entry in part.entries() if entry.id in ids}
         for id in ids:
             if id not in found:
@@ -147,13 +143,13 @@ class Releases:
     def reminders(self, release: Release) -> builtins.list[str]:
         """What the maker of a new release should know, and the public need not."""
         reminders = []
-        if waiting := self.workspace.database.read(store.approved_but_queued):
+        if waiting := self._database.read(store.approved_but_queued):
             reminders.append(
                 f"An edit or an audit's finding awaits review on {counted(len(waiting), 'approved instance')} "
                 f"({_some(waiting)}); releases hold the last approved text."
             )
         if not release.manifest.private_sha256 and any(
-            other.manifest.private_sha256 and not self._private_split(other) for other in self.list()
+            other.manifest.private_sha256 and not private_split_of(self._root, other) for other in self.list()
         ):
             reminders.append(
                 f"An earlier release has a private split that is not in {self.private_folder}, so this one has none, "
@@ -169,11 +165,11 @@ class Releases:
 
     def _settle(self, asked: Collection[str] = ()) -> Split:
         private = [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
-        share = self.workspace.config.benchmark.private_share
-        return settle_split(self.workspace.database, share, asked, self.list(), private)
+        share = self._settings.private_share
+        return settle_split(self._database, share, asked, self.list(), private)
 
     def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:
-        with self.workspace.database.snapshot() as connection:
+        with self._database.snapshot() as connection:
             named = {candidates.get(connection, id).id for id in only}
             places = [place for place in store.places(connection) if place.approved]
         leaking = split.leaking & named if only else split.leaking
@@ -183,23 +179,8 @@ class Releases:
                 hint="Take that text out and approve the edit, or retire the instance.",
             )
 
-    def last_private_split(self, release: Release | None) -> Release | None:
-        """That of the release or, if it was made in a clone that lacked one, of its nearest ancestor."""
-        seen = set()
-        while release and release.version not in seen:
-            seen.add(release.version)
-            if split := self._private_split(release):
-                return split
-            parent = release.manifest.parent
-            release = self.get(parent.version) if parent and parent.version in versions_in(self.folder) else None
-        return None
-
-    def _private_split(self, release: Release) -> Release | None:
-        path = self.private_folder / release.path.name
-        return Release(path) if release.manifest.private_sha256 and path.exists() else None
-
     def _witnesses(self, version: str) -> builtins.list[tuple[str, str]]:
-        known = self.workspace.database.read(store.known)
+        known = self._database.read(store.known)
         witnesses = [("this workspace", known[version])] if version in known else []
         for other in versions_in(self.folder):
             try:
