@@ -9,7 +9,7 @@ from collections import defaultdict
 from sqlalchemy import func, select
 
 from benchmarks.simulation import drafting, fallible_world, run_command, scratch_workspace, verdict
-from rubricsmith.config import CONFIG_FILE
+from rubricsmith.domain.folders import CONFIG_FILE
 from rubricsmith.store.ledger import calls
 from tests.loopback import LoopbackServer
 from tests.loopback.calls import Call

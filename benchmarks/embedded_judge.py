@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.short_instances import EMBEDDED_CONFIG, short_instances
 from rubricsmith.evaluation.doctor import LEAST_GAP
-from rubricsmith.judging.judge import judge_answer
+from rubricsmith.scoring.judge import judge_answer
 from rubricsmith.workspace import Workspace
 from tests.factories import make_workspace
 

@@ -6,11 +6,11 @@ import time
 import tomllib
 from pathlib import Path
 
-from rubricsmith.config import Config
+from rubricsmith.config.presets import preset_config
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.messages import Message, Request
 from rubricsmith.models.gateway import Gateway
-from rubricsmith.models.messages import Message, Request
-from rubricsmith.presets import preset_config
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.store.database import Database
 
 SHARED_TEXT = " ".join(f"Tree {number} in the old garden bears red apples." for number in range(24))

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.short_instances import EMBEDDED_CONFIG, short_instances
-from rubricsmith.importing import import_instances
 from rubricsmith_tui.cli.app import run
 from tests.factories import make_workspace
 
@@ -19,7 +18,7 @@ def measure(folder: Path) -> int:
             source = folder / "short_instances.jsonl"
             lines = (instance.model_dump_json() + "\n" for instance, _ in short_instances())
             source.write_text("".join(lines), encoding="utf-8")
-            import_instances(workspace, str(source), license="Apache-2.0")
+            workspace.import_instances(str(source), license="Apache-2.0")
             workspace.releases.create()
     evaluate = ["evaluate", "--model", "small", "medium", "large", "--out", str(folder / "graded.json")]
     return run(["-C", str(folder), *evaluate]) or run(["-C", str(folder), "report"])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from benchmarks.simulation import drafting, fallible_world, run_command, scratch_workspace, verdict
-from rubricsmith.candidates import Assessment
+from rubricsmith.domain.candidates import Assessment
 from rubricsmith.store import revisions
 from tests.loopback import LoopbackServer
 from tests.simulated.world import CRITIC_FAULTS, PANEL_FAULTS, PROBE_FAULTS, SCREEN_FAULTS

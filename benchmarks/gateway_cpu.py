@@ -9,10 +9,10 @@ from pathlib import Path
 
 import openai
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message, Request
 from rubricsmith.models.gateway import Gateway
-from rubricsmith.models.messages import Message, Request
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.store.database import Database
 from tests.loopback import ServerProcess
 

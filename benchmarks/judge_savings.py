@@ -9,14 +9,14 @@ import numpy as np
 
 from benchmarks.data import SHARED
 from benchmarks.simulation import TASK, verdict
-from rubricsmith.config import Config
-from rubricsmith.formats.scores import read_scores
+from rubricsmith.config.settings import Config
 from rubricsmith.gates.case import Setup
 from rubricsmith.gates.decide import status_from
 from rubricsmith.gates.needs import Written
 from rubricsmith.gates.panel import panel
-from rubricsmith.judging.jury import Verdict
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.reporting.score_files import read_scores
+from rubricsmith.scoring.jury import Verdict
 from rubricsmith.stats.matrices import Floats
 from tests.factories import make_content
 

@@ -16,9 +16,8 @@ from statistics import median, quantiles
 
 import rubricsmith_agents as agents
 from benchmarks.data import SHARED
-from rubricsmith.importing import import_instances
-from rubricsmith.review.queue import Query
-from rubricsmith.store.database import STATE_FOLDER
+from rubricsmith.domain.folders import STATE_FOLDER
+from rubricsmith.domain.queue import Query
 from rubricsmith.workspace import Workspace
 from tests.loopback import LoopbackServer
 from tests.review.terminal import REVIEW, Terminal
@@ -52,7 +51,7 @@ def build(folder):
     with LoopbackServer(World(judge_noise=0.4)) as server, simulated_workspace(folder, server.url) as workspace:
         source = folder / "sample.json"
         source.write_text(json.dumps(dict(list(instances.items())[::10])), encoding="utf-8")
-        import_instances(workspace, str(source), as_="candidates")
+        workspace.import_instances(str(source), as_="candidates")
         asyncio.run(agents.recheck(workspace))
     with closing(sqlite3.connect(folder / STATE_FOLDER / "workspace.db")) as database, database:
         originals = [id for (id,) in database.execute("SELECT id FROM candidates WHERE queued ORDER BY seq")]

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.screen_data import biggen, store
-from rubricsmith.checks.screener import Screener
+from rubricsmith.gates.screen.screener import Screener
 from tests.factories import make_workspace
 
 # Found by searching the data for control characters and equal levels, apart from the checks, and reading each hit.

@@ -4,9 +4,9 @@ import json
 from functools import cache
 
 from benchmarks.data import SHARED
-from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.checks.report import Subject
-from rubricsmith.instances import Instance
+from rubricsmith.checks import Subject
+from rubricsmith.domain.candidates import UNCHECKED, Origin
+from rubricsmith.domain.instances import Instance
 from rubricsmith.store import candidates
 
 # The data names no languages. These are the languages of each multilingual task's instances 0 to 9.

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.screen_data import biggen, store, subject_of
-from rubricsmith.checks.duplicates import DuplicateIndex
-from rubricsmith.gates.settings import Gates
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.duplicates import DuplicateIndex
 from tests.factories import make_workspace
 
 # There are only seven instances in each of Korean and Thai, so each is rewritten many times.

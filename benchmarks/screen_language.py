@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.screen_data import LANGUAGES, biggen, subject_of
-from rubricsmith.catalog import Catalog
-from rubricsmith.checks.language import check_language, guess_language, likelihoods
+from rubricsmith.files.catalog import Catalog
+from rubricsmith.gates.screen.language import check_language, guess_language, likelihoods
 
 # Words, with the punctuation of prose and no more.
 PROSE = re.compile(r"[A-Z][a-z']*(?:,? [A-Za-z][a-z'-]*)+[.?!]")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from benchmarks.screen_data import biggen, store
 from benchmarks.screen_paraphrase_cases import CASES
-from rubricsmith.checks.paraphrases import Paraphrases
-from rubricsmith.checks.report import Subject
-from rubricsmith.checks.screener import Screener
-from rubricsmith.gates.settings import Gates
+from rubricsmith.checks import Subject
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.paraphrases import Paraphrases
+from rubricsmith.gates.screen.screener import Screener
 from tests.factories import make_content, make_workspace
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -18,11 +18,11 @@ import psutil
 
 from benchmarks.screen_data import biggen
 from benchmarks.screen_duplicates import rewrite
-from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.checks.duplicates import DuplicateIndex
-from rubricsmith.checks.report import Subject
-from rubricsmith.checks.similarity import Input, plain_similarity
-from rubricsmith.gates.settings import Gates
+from rubricsmith.checks import Subject
+from rubricsmith.domain.candidates import UNCHECKED, Origin
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.duplicates import DuplicateIndex
+from rubricsmith.gates.screen.similarity import Input, plain_similarity
 from rubricsmith.store import candidates
 from tests.factories import make_content, make_workspace
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from benchmarks.data import SHARED
-from rubricsmith.formats.scores import read_scores
+from rubricsmith.reporting.score_files import read_scores
 from rubricsmith.stats import item_discrimination, select_items
 from rubricsmith.stats.analysis import ScoreTable
 from rubricsmith.stats.matrices import Floats, Indices, mean_present

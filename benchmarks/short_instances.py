@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from rubricsmith.instances import ChecklistItem, Instance, Rubric
+from rubricsmith.domain.instances import ChecklistItem, Instance, Rubric
 
 EMBEDDED_CONFIG = """
 [models.small]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
 from tests.factories import words
 from tests.simulated.commands import start_command

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.data import SHARED
-from rubricsmith.judging.replies import parse_verdict
+from rubricsmith.scoring.replies import parse_verdict
 
 DECOY = "prose_mention_marker_removed"
 

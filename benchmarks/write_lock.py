@@ -16,7 +16,7 @@ from unittest.mock import patch
 from sqlalchemy import Connection, event
 
 from rubricsmith import Workspace
-from rubricsmith.moving import move_to_postgres
+from rubricsmith.maintenance.moving import move_to_postgres
 from rubricsmith.store.database import Database
 from rubricsmith_agents import generate
 from tests.cluster.postgres_server import postgres_server, sql

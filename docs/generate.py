@@ -8,11 +8,20 @@ from pathlib import Path
 from pydantic import BaseModel
 from rich.console import Console
 
-from rubricsmith.config import Budget, Config, Drafting, Review, Reviewer, Roles, Screening, Targets
-from rubricsmith.gates.settings import Gates
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.releases.settings import BenchmarkSettings
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.config.settings import (
+    BenchmarkSettings,
+    Budget,
+    Config,
+    Drafting,
+    Review,
+    Reviewer,
+    Roles,
+    Screening,
+    Targets,
+)
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith_tui.cli.app import app
 
 REFERENCE = Path(__file__).parent / "reference"

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from rubricsmith.review.queue import Query
+from rubricsmith.domain.queue import Query
 from rubricsmith.review.session import ReviewSession
 from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review.app import ReviewApp

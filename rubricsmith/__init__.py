@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from rubricsmith.errors import ConflictError, OverrideNeeded, UserError
 
 if TYPE_CHECKING:
-    from rubricsmith.candidates import Candidate
-    from rubricsmith.checks.report import Subject
-    from rubricsmith.dossier import Dossier
-    from rubricsmith.findings import Finding
-    from rubricsmith.instances import ChecklistItem, Content, Instance, Rubric
+    from rubricsmith.checks import Subject
+    from rubricsmith.domain.candidates import Candidate
+    from rubricsmith.domain.findings import Finding
+    from rubricsmith.domain.instances import ChecklistItem, Content, Instance, Rubric
+    from rubricsmith.review.dossier import Dossier
     from rubricsmith.workspace import Workspace
 
 __all__ = [
@@ -32,11 +32,11 @@ __all__ = [
 ]
 
 _MODULES = {
-    **dict.fromkeys(("ChecklistItem", "Content", "Instance", "Rubric"), "instances"),
-    "Candidate": "candidates",
-    "Dossier": "dossier",
-    "Finding": "findings",
-    "Subject": "checks.report",
+    **dict.fromkeys(("ChecklistItem", "Content", "Instance", "Rubric"), "domain.instances"),
+    "Candidate": "domain.candidates",
+    "Dossier": "review.dossier",
+    "Finding": "domain.findings",
+    "Subject": "checks",
     "Workspace": "workspace",
 }
 

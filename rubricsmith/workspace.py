@@ -3,43 +3,32 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from rubricsmith.arguments import checked_budget
-from rubricsmith.candidates import Candidate, Status
-from rubricsmith.catalog import Catalog
-from rubricsmith.config import CONFIG_FILE, read_config
+from rubricsmith import evaluation, gates, importing, models, reporting, review
+from rubricsmith.config.presets import Preset, write_workspace
+from rubricsmith.config.settings import read_config
+from rubricsmith.domain.arguments import checked_budget
+from rubricsmith.domain.candidates import Candidate, Status
+from rubricsmith.domain.folders import CONFIG_FILE, STATE_FOLDER
+from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import NoWorkspace, UserError
-from rubricsmith.instances import Instance
-from rubricsmith.overview import Overview, RunFault, faults_in_run, overview
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.files.catalog import Catalog
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.adopting import catch_up
+from rubricsmith.releases.collection import Releases
 from rubricsmith.store import candidates, runs, scores
-from rubricsmith.store.database import STATE_FOLDER, Database
+from rubricsmith.store.database import Database
 from rubricsmith.store.runs import Run
-
-if TYPE_CHECKING:
-    from rubricsmith.assessor import Assessor
-    from rubricsmith.checks.embeddings import Embedder
-    from rubricsmith.checks.screener import Screener
-    from rubricsmith.deciding import Reviewer
-    from rubricsmith.dossier import Dossier
-    from rubricsmith.evaluation.history import Saturation
-    from rubricsmith.evaluation.results import Evaluation
-    from rubricsmith.importing import ImportReport
-    from rubricsmith.models.gateway import Gateway
-    from rubricsmith.presets import Preset
-    from rubricsmith.releases.collection import Releases
-    from rubricsmith.reporting.report import Report
-    from rubricsmith.review.session import ReviewSession
 
 
 class Workspace:
-    """Opens the workspace at `path`, or the one that `path` is inside. Parts are imported on first use."""
+    """Opens the workspace at `path`, or the one that `path` is inside. Each part is made on first use."""
 
     def __init__(self, path: str | Path = ".") -> None:
         start = Path(path).expanduser().resolve()
@@ -55,8 +44,6 @@ class Workspace:
     @classmethod
     def create(cls, path: str | Path, preset: Preset = "embedded") -> Self:
         """Makes a new workspace."""
-        from rubricsmith.scaffold import write_workspace
-
         write_workspace(Path(path).expanduser().resolve(), preset)
         return cls(path)
 
@@ -78,11 +65,9 @@ class Workspace:
         """One candidate, by its own id or its instance's."""
         return self.database.read(lambda connection: candidates.get(connection, id))
 
-    def dossier(self, id: str, revision: int | None = None) -> Dossier:
+    def dossier(self, id: str, revision: int | None = None) -> review.Dossier:
         """A candidate with its text, evidence and history; by default, at its latest revision."""
-        from rubricsmith.dossier import DossierReader
-
-        return DossierReader(self).read(id, revision)
+        return review.DossierReader(self.database, self.assessor).read(id, revision)
 
     def instances(self) -> Iterator[Instance]:
         """The approved instances, private ones included."""
@@ -90,31 +75,27 @@ class Workspace:
             # Read at once: on a network file system, an open read would block the caller's own edits.
             return iter([instance for _, instance in candidates.approved(connection, candidates.Filter())])
 
-    def overview(self) -> Overview:
+    def overview(self) -> reporting.Overview:
         """Counts, cost, the latest release and the unfinished runs."""
-        return overview(self)
+        latest = self.releases.latest()
+        return reporting.read_overview(self.database, self.config.benchmark.name, latest.version if latest else None)
 
-    def faults_in_run(self, run: str) -> list[RunFault]:
-        return faults_in_run(self, run)
+    def faults_in_run(self, run: str) -> list[reporting.RunFault]:
+        return reporting.faults_in_run(self.database, run)
 
-    def saturated(self) -> Saturation:
+    def saturated(self) -> evaluation.Saturation:
         """The approved instances on which every evaluated model got the top score."""
-        from rubricsmith.evaluation.history import saturated
+        return evaluation.saturated(self.instances(), self.database.read(scores.listing))
 
-        return saturated(self.instances(), self.database.read(scores.listing))
-
-    def reviewer(self, name: str | None = None) -> Reviewer:
+    def reviewer(self, name: str | None = None) -> review.Reviewer:
         """Approves, rejects, retires, edits and undoes as `name`, which defaults to git's `user.name`."""
-        from rubricsmith.deciding import Reviewer, reviewer_name
+        return review.Reviewer(self.database, self.assessor, review.reviewer_name(name, self.root))
 
-        return Reviewer(self.database, self.assessor, reviewer_name(name, self.root))
-
-    def review_session(self, name: str | None = None) -> ReviewSession:
+    def review_session(self, name: str | None = None) -> review.ReviewSession:
         """A reviewer's queue, undo and blind scoring."""
-        from rubricsmith.dossier import DossierReader
-        from rubricsmith.review.session import ReviewSession
-
-        return ReviewSession(self.database, self.config, self.reviewer(name), DossierReader(self))
+        return review.ReviewSession(
+            self.database, self.config, self.reviewer(name), review.DossierReader(self.database, self.assessor)
+        )
 
     def apply_settings(self) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
@@ -122,32 +103,51 @@ class Workspace:
             return 0
         return self.assessor.apply_settings()
 
-    def import_instances(self, source: str | Path, **options: Any) -> ImportReport:
+    def import_instances(self, source: str | Path, **options: Any) -> importing.ImportReport:
         """Brings in a file, a release or `hf:OWNER/NAME`. The options are those of the `import` command."""
-        from rubricsmith.importing import import_instances
+        return importing.import_instances(
+            self.database, self.catalog, self.releases, self.config.benchmark.language, source, **options
+        )
 
-        return import_instances(self, source, **options)
-
-    async def evaluate(self, *models: str, budget: float | None = None, **settings: Any) -> Evaluation:
+    async def evaluate(self, *models: str, budget: float | None = None, **settings: Any) -> evaluation.Evaluation:
         """Answers and grades a release. The settings are the fields of `EvaluationSettings`."""
-        from rubricsmith.evaluation.plan import make_plan
-        from rubricsmith.evaluation.runner import evaluate
-        from rubricsmith.evaluation.settings import checked_settings
+        plan = await asyncio.to_thread(self.plan_evaluation, evaluation.checked_settings(models=models, **settings))
+        return await self.run_evaluation(plan, budget=budget)
 
-        plan = await asyncio.to_thread(make_plan, self, checked_settings(models=models, **settings))
-        return await evaluate(self, plan, budget=checked_budget(budget))
+    def plan_evaluation(self, settings: evaluation.EvaluationSettings) -> evaluation.Plan:
+        return evaluation.make_plan(self.root, self.config, self.prompts, self.releases, settings)
 
-    def report(self, release: str | None = None, **options: Any) -> Report:
+    async def run_evaluation(
+        self, plan: evaluation.Plan, *, budget: float | None = None, on_progress: evaluation.OnProgress | None = None
+    ) -> evaluation.Evaluation:
+        cap = self.config.budget.run_usd if budget is None else checked_budget(budget)
+        run = await asyncio.to_thread(evaluation.start_evaluation, self.database, plan, cap)
+        return await evaluation.run_evaluation(self.database, self.gateway, run, plan, on_progress, is_new=True)
+
+    async def resume_evaluation(
+        self, run: Run, *, on_progress: evaluation.OnProgress | None = None
+    ) -> evaluation.Evaluation:
+        plan = await asyncio.to_thread(self.plan_evaluation, evaluation.EvaluationSettings.model_validate(run.settings))
+        return await evaluation.run_evaluation(self.database, self.gateway, run, plan, on_progress, is_new=False)
+
+    async def doctor(self, *, on_status: Callable[[str], None] | None = None) -> evaluation.Checkup:
+        gateway = self.gateway(on_status=on_status)
+        return await evaluation.check_models(self.config, gateway, self.embedder(gateway))
+
+    def abilities(self) -> dict[str, float]:
+        return evaluation.stored_abilities(self.database, self.config)
+
+    def coverage(self, tasks: Sequence[TaskSpec] = (), languages: Sequence[str] = ()) -> list[review.Cell]:
+        self.apply_settings()
+        return review.count_coverage(self.database, self.config, self.catalog, tasks, languages)
+
+    def report(self, release: str | None = None, **options: Any) -> reporting.Report:
         """What a release's stored scores tell apart. The options are those of the `report` command."""
-        from rubricsmith.reporting.report import build_report
-
-        return build_report(self, release, **options)
+        return reporting.build_report(self.database, self.config, self.releases, release, **options)
 
     @cached_property
     def releases(self) -> Releases:
         """Creates, lists, compares and verifies releases."""
-        from rubricsmith.releases.collection import Releases
-
         return Releases(self.root, self.database, self.config.benchmark)
 
     def run_to_resume(self, id: str | None = None, budget: float | None = None) -> Run | None:
@@ -167,30 +167,22 @@ class Workspace:
         return Database.of_workspace(self.state_folder, self.config.database_url, partial(catch_up, self.root))
 
     @cached_property
-    def assessor(self) -> Assessor:
-        from rubricsmith.assessor import Assessor
-
-        return Assessor(
+    def assessor(self) -> gates.Assessor:
+        return gates.Assessor(
             self.database, self.config, self.catalog, self.prompts, lambda: self.screener, self.screen_files_digest
         )
 
     @cached_property
-    def screener(self) -> Screener:
-        from rubricsmith.checks.screener import Screener
-
-        return Screener(self.config, self.root, self.database)
+    def screener(self) -> gates.Screener:
+        return gates.Screener(self.config, self.root, self.database)
 
     @cached_property
     def screen_files_digest(self) -> str:
-        from rubricsmith.checks.screen_files import files_digest
+        return gates.files_digest(self.config.screening.contamination, self.config.screening.checks, self.root)
 
-        return files_digest(self.config.screening.contamination, self.config.screening.checks, self.root)
-
-    def embedder(self, gateway: Gateway) -> Embedder | None:
-        from rubricsmith.checks.embeddings import Embedder
-
+    def embedder(self, gateway: models.Gateway) -> gates.Embedder | None:
         name = self.config.roles.embedder
-        return Embedder(name, self.config.models[name], gateway, self.database, self.root) if name else None
+        return gates.Embedder(name, self.config.models[name], gateway, self.database, self.root) if name else None
 
     def gateway(
         self,
@@ -199,10 +191,8 @@ class Workspace:
         budget: float | None = None,
         on_status: Callable[[str], None] | None = None,
         **options: Any,
-    ) -> Gateway:
-        from rubricsmith.models.gateway import Gateway
-
-        return Gateway(
+    ) -> models.Gateway:
+        return models.Gateway(
             self.config.models,
             self.database,
             self.prompts,

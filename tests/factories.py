@@ -2,9 +2,9 @@
 
 import random
 
-from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.config import CONFIG_FILE
-from rubricsmith.instances import Content, Instance, Rubric
+from rubricsmith.domain.candidates import UNCHECKED, Origin
+from rubricsmith.domain.folders import CONFIG_FILE
+from rubricsmith.domain.instances import Content, Instance, Rubric
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 

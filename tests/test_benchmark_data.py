@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 from rubricsmith import bundled
-from rubricsmith.catalog import CAPABILITY_FILE, Catalog
-from rubricsmith.gates.settings import Gates
-from rubricsmith.tasks import TaskSpec
-from rubricsmith.yaml_files import parse_yaml
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.files.catalog import CAPABILITY_FILE, Catalog
+from rubricsmith.files.yaml_files import parse_yaml
 
 RUN_LENGTH = 8
 TASK_FILES = sorted(

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rubricsmith.abilities import stored_abilities
-from rubricsmith.arguments import listed, parse_languages
-from rubricsmith.candidates import Candidate
-from rubricsmith.deciding import drafted
+from rubricsmith.domain.arguments import listed, parse_languages
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith.errors import UserError
+from rubricsmith.review.deciding import drafted
 from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.backgrounds import source_of
@@ -193,7 +192,7 @@ def lacking_evidence(workspace: Workspace, *reasons: str, earlier_too: bool = Fa
 
 
 def _listed(workspace: Workspace, kind: type[Recheck], ids: Sequence[str], **settings: Any) -> Recheck:
-    return kind(ids=tuple(dict.fromkeys(ids)), abilities=stored_abilities(workspace), **settings)
+    return kind(ids=tuple(dict.fromkeys(ids)), abilities=workspace.abilities(), **settings)
 
 
 async def resume(

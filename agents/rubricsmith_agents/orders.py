@@ -2,11 +2,11 @@
 
 from pydantic import ConfigDict, Field
 
-from rubricsmith.candidates import Passage, Source
-from rubricsmith.config import Drafting
-from rubricsmith.records import Record
+from rubricsmith.config.settings import Drafting
+from rubricsmith.domain.candidates import Passage, Source
+from rubricsmith.domain.records import Record
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.store.runs import Run
-from rubricsmith.tasks import TaskSpec
 
 
 class Edit(Record):

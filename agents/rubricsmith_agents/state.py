@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
-from rubricsmith.assessor import Assessor
-from rubricsmith.candidates import Assessment, Candidate, GateResult, Revision
-from rubricsmith.config import Drafting
+from rubricsmith.config.settings import Drafting
+from rubricsmith.domain.candidates import Assessment, Candidate, GateResult, Revision
+from rubricsmith.domain.instances import Content
+from rubricsmith.gates.assessor import Assessor
 from rubricsmith.gates.case import Case, Setup
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.needs import Instruments
-from rubricsmith.instances import Content
 from rubricsmith.store.database import Database
 from rubricsmith_agents.orders import AnyOrder, RequestedRevision, Rewriting
 

@@ -7,20 +7,20 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Protocol
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.checks.paraphrases import Paraphrases
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
 from rubricsmith.errors import ConflictError
-from rubricsmith.findings import Finding
+from rubricsmith.gates.case import NO_EVIDENCE
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.needs import Instruments
-from rubricsmith.gates.outcome import NO_EVIDENCE
-from rubricsmith.gates.screen import forget_screening
-from rubricsmith.judging.asking import UnusableReply
+from rubricsmith.gates.screen.paraphrases import Paraphrases
+from rubricsmith.gates.screen_gate import forget_screening
 from rubricsmith.models.failures import BudgetExhausted, CallFailed
 from rubricsmith.models.limiter import WORK_STARTED
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.runs.engine import Finished, Setback
 from rubricsmith.runs.leasing import leasing
+from rubricsmith.scoring.asking import UnusableReply
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace

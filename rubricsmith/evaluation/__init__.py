@@ -1,1 +1,5 @@
 """Evaluating models on a release, and checking the models and judges that do it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

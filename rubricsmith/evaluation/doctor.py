@@ -3,7 +3,6 @@
 import secrets
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,22 +10,24 @@ from typing import TYPE_CHECKING
 
 import yaml
 
-from rubricsmith.config import CONFIG_FILE
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.folders import CONFIG_FILE
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.messages import Request
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import UserError
 from rubricsmith.gates.critique import Critique, faults_to_seek
-from rubricsmith.instances import Content
-from rubricsmith.judging.answers import prompt_of
-from rubricsmith.judging.judge import judge_answer
-from rubricsmith.judging.replies import decode_json, without_reasoning
-from rubricsmith.judging.together import all_finished
-from rubricsmith.judging.yes_no import PROMPT as YES_NO_PROMPT
+from rubricsmith.gates.screen.embeddings import Embedder
 from rubricsmith.models.failures import CallFailed
-from rubricsmith.models.messages import Request
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.answers import prompt_of
+from rubricsmith.scoring.judge import judge_answer
+from rubricsmith.scoring.replies import decode_json, without_reasoning
+from rubricsmith.scoring.together import all_finished
+from rubricsmith.scoring.yes_no import PROMPT as YES_NO_PROMPT
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
-    from rubricsmith.workspace import Workspace
 
 LEAST_GAP = 1.5
 """How far, on average, a judge must put the good answers above the bad ones."""
@@ -53,21 +54,20 @@ class Checkup:
         return all(check.ok for check in self.checks)
 
 
-async def doctor(workspace: "Workspace", *, on_status: Callable[[str], None] | None = None) -> Checkup:
+async def check_models(config: Config, gateway: "Gateway", embedder: Embedder | None) -> Checkup:
     """Nothing comes from the ledger, since a stored reply says nothing about a model today."""
-    config = workspace.config
     if not config.models:
         raise UserError("No models are configured.", hint=f"Add a [models.NAME] table to {CONFIG_FILE}.")
     roles = {"drafter": config.roles.drafters, "critic": config.roles.critics, "panel": config.roles.panel}
-    async with workspace.gateway(on_status=on_status) as gateway:
+    async with gateway:
 
         async def examine(name: str) -> list[Check]:
-            checks = [await _try_model(workspace, gateway, name)]
+            checks = [await _try_model(gateway, name, embedder if name == config.roles.embedder else None)]
             for role, names in roles.items():
                 if checks[0].ok and name in names:
-                    checks.append(await _try_role(workspace, gateway, name, role))
+                    checks.append(await _try_role(config, gateway, name, role))
             if checks[0].ok and name in config.roles.judges:
-                checks.append(await _try_judge(workspace, gateway, name))
+                checks.append(await _try_judge(gateway, name))
             return checks
 
         if any(model.runs_here for model in config.models.values()):
@@ -90,23 +90,25 @@ def known_answers() -> list[tuple[Content, str, str]]:
     ]
 
 
-async def _try_model(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
+async def _try_model(gateway: "Gateway", name: str, embedder: Embedder | None) -> Check:
     nonce, started = secrets.token_hex(4), time.monotonic()
     try:
-        if name == workspace.config.roles.embedder and (embedder := workspace.embedder(gateway)):
+        if embedder:
             await embedder.embed([nonce])
         else:
             await gateway.preflight([name])
-            request = Request(workspace.prompts.render("judge/greeting"), 16, "doctor", scope=nonce, fixed_limit=True)
+            request = Request(gateway.prompts.render("judge/greeting"), 16, "doctor", scope=nonce, fixed_limit=True)
             await gateway.complete(name, request)
     except (CallFailed, UserError) as error:
         return Check(name, "model", False, str(error))
     return Check(name, "model", True, f"Replied in {time.monotonic() - started:.1f} s.")
 
 
-async def _try_role(workspace: "Workspace", gateway: "Gateway", name: str, role: str) -> Check:
+async def _try_role(config: Config, gateway: "Gateway", name: str, role: str) -> Check:
     """A greeting does not show that a model refuses a role's prompt, its schema or its settings."""
-    request = replace(_real_request(workspace, role, gateway.models[name].is_small), scope=secrets.token_hex(4))
+    request = replace(
+        _real_request(config, gateway.prompts, role, gateway.models[name].is_small), scope=secrets.token_hex(4)
+    )
     try:
         reply = await gateway.complete(name, request)
     except (CallFailed, UserError) as error:
@@ -125,9 +127,9 @@ async def _try_role(workspace: "Workspace", gateway: "Gateway", name: str, role:
     return Check(name, role, True, "Answered one of this role's prompts.")
 
 
-def _real_request(workspace: "Workspace", role: str, small: bool) -> Request:
+def _real_request(config: Config, prompts: PromptLibrary, role: str, small: bool) -> Request:
     content, good, _ = known_answers()[0]
-    render = partial(workspace.prompts.render, task=_TASK, language="English", passage=None)
+    render = partial(prompts.render, task=_TASK, language="English", passage=None)
     if role == "panel":
         return Request(prompt_of(content), 2048, "doctor", temperature=0.0)
     if role == "drafter":
@@ -143,16 +145,16 @@ def _real_request(workspace: "Workspace", role: str, small: bool) -> Request:
     if small:
         messages = render(YES_NO_PROMPT, text=good, question="Does the text give a number?")
         return Request(messages, 8, "doctor", temperature=0.0, choices=("Yes", "No"))
-    faults = faults_to_seek(_TASK, workspace.config.gates, language="en", grounded=False)
+    faults = faults_to_seek(_TASK, config.gates, language="en", grounded=False)
     messages = render("verify/critique", faults=faults, content=content.model_dump(), solution=good)
     return Request(messages, 2048, "doctor", temperature=0.0, schema=Critique)
 
 
-async def _try_judge(workspace: "Workspace", gateway: "Gateway", name: str) -> Check:
+async def _try_judge(gateway: "Gateway", name: str) -> Check:
     nonce = secrets.token_hex(4)
     try:
         verdicts = await all_finished(
-            judge_answer(gateway, workspace.prompts, name, content, answer, scope=nonce)
+            judge_answer(gateway, gateway.prompts, name, content, answer, scope=nonce)
             for content, *answers in known_answers()
             for answer in answers
         )

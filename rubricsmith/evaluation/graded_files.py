@@ -7,7 +7,7 @@ from pathlib import Path
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
-from rubricsmith.formats.outputs import Output
+from rubricsmith.files.outputs import Output
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rubricsmith.domain.instances import Instance
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
-from rubricsmith.instances import Instance
-from rubricsmith.judging.answers import Answer, ask_model, read_answer
-from rubricsmith.judging.judge import judge_answer, setup_key
-from rubricsmith.judging.jury import Verdict
-from rubricsmith.judging.together import all_finished
 from rubricsmith.models.failures import CallFailed
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.runs.engine import Engine, Finished, Listed, Setback
+from rubricsmith.scoring.answers import Answer, ask_model, read_answer
+from rubricsmith.scoring.judge import judge_answer, setup_key
+from rubricsmith.scoring.jury import Verdict
+from rubricsmith.scoring.together import all_finished
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway

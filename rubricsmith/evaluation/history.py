@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.instances import Instance
 from rubricsmith.evaluation.plan import setup_of
-from rubricsmith.instances import Instance
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.stats import model_abilities
 from rubricsmith.store.scores import StoredScore
 

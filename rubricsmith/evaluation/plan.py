@@ -4,25 +4,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from rubricsmith.arguments import comma_separated, parse_languages
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.arguments import comma_separated, parse_languages
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.responses import Response, read_responses
 from rubricsmith.evaluation.settings import PROTOCOLS, EvaluationSettings, Protocol
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Instance
-from rubricsmith.judging.jury import family_of, family_of_id
-from rubricsmith.judging.scorers import Scorer, scorer_for
-from rubricsmith.languages import base_language
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.records import suggest
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 from rubricsmith.releases.release import Release
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+from rubricsmith.scoring.jury import family_of, family_of_id
+from rubricsmith.scoring.scorers import Scorer, scorer_for
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,20 +71,20 @@ def setup_of(model: ModelConfig) -> str:
     return digest({name: value for name, value in model.identity().items() if name != "judge_style"})[:8]
 
 
-def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
+def make_plan(
+    root: Path, config: Config, prompts: PromptLibrary, releases: Releases, settings: EvaluationSettings
+) -> Plan:
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
     names = tuple(dict.fromkeys(comma_separated(settings.models)))
-    judges = tuple(dict.fromkeys(comma_separated(settings.judges) or workspace.config.role("judges")))
-    models = {name: _configured(workspace, name) for name in (*names, *judges)}
-    scorers = {judge: scorer_for(models[judge], workspace.prompts) for judge in judges}
+    judges = tuple(dict.fromkeys(comma_separated(settings.judges) or config.role("judges")))
+    models = {name: _configured(config, name) for name in (*names, *judges)}
+    scorers = {judge: scorer_for(models[judge], prompts) for judge in judges}
     release: Release | None
     if settings.responses:
-        release, entrants = _from_responses(
-            workspace.releases, read_responses(settings.responses, workspace.root), settings
-        )
+        release, entrants = _from_responses(releases, read_responses(settings.responses, root), settings)
     else:
-        release = workspace.releases.verified(settings.release, private=settings.private)
+        release = releases.verified(settings.release, private=settings.private)
         instances = narrow(list(release.instances()), settings)
         entrants = [
             Entrant(
@@ -103,13 +101,13 @@ def make_plan(workspace: "Workspace", settings: EvaluationSettings) -> Plan:
         "responses": settings.responses and settings.responses.resolve(),
         "out": settings.out and settings.out.resolve(),
     }
-    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, workspace.root)
+    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, root)
 
 
-def _configured(workspace: "Workspace", name: str) -> ModelConfig:
-    if name not in workspace.config.models:
-        raise UserError(f"{name!r} is not under [models].", hint=suggest(name, workspace.config.models))
-    return workspace.config.models[name]
+def _configured(config: Config, name: str) -> ModelConfig:
+    if name not in config.models:
+        raise UserError(f"{name!r} is not under [models].", hint=suggest(name, config.models))
+    return config.models[name]
 
 
 def _from_responses(

@@ -4,18 +4,15 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
+from rubricsmith.domain.messages import Message, Request, Usage, estimate_tokens
 from rubricsmith.evaluation.plan import Plan
-from rubricsmith.judging.answers import prompt_of
-from rubricsmith.judging.jury import family_of
-from rubricsmith.models.messages import Message, Request, Usage, estimate_tokens
 from rubricsmith.models.prices import BATCH_PROVIDERS, estimate_cost
 from rubricsmith.models.sampling import unsupported_settings
+from rubricsmith.scoring.answers import prompt_of
+from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import scores
-
-if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+from rubricsmith.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -28,12 +25,12 @@ class Estimate:
     """None when the model's price is unknown."""
 
 
-def estimate(workspace: "Workspace", plan: Plan) -> list[Estimate]:
+def estimate(database: Database, plan: Plan) -> list[Estimate]:
     """For each model that is called, as if nothing were cached, retried or spent on reasoning.
 
     An answer is taken to be as long as that model's have been, or else as the reference.
     """
-    past = workspace.database.read(scores.listing)
+    past = database.read(scores.listing)
     calls, read, written = Counter[str](), Counter[str](), Counter[str]()
 
     def count(name: str, messages: Iterable[Message], reply_tokens: int, times: int = 1) -> None:

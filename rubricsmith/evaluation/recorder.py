@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING
 
+from rubricsmith.domain.hashing import digest
 from rubricsmith.evaluation.results import Evaluation, Graded, Progress
-from rubricsmith.hashing import digest
-from rubricsmith.judging.jury import family_of
+from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import scores
 from rubricsmith.store.database import Database
 from rubricsmith.store.scores import StoredScore

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.records import explain
 from rubricsmith.errors import UserError
-from rubricsmith.formats.json_files import JsonRow, read_json
-from rubricsmith.instances import Instance
-from rubricsmith.records import explain
+from rubricsmith.files.json_files import JsonRow, read_json
 
 _UNDETERMINED = "und"  # BCP 47 for a language that is not stated.
 _MODEL_KEYS = ("response_model_name", "model", "model_name")

@@ -7,11 +7,11 @@ from itertools import compress
 
 import numpy as np
 
+from rubricsmith.domain.instances import Instance
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Entrant, Plan
-from rubricsmith.instances import Instance
-from rubricsmith.judging.answers import Answer
-from rubricsmith.judging.jury import Verdict, combine
+from rubricsmith.scoring.answers import Answer
+from rubricsmith.scoring.jury import Verdict, combine
 from rubricsmith.stats.comparisons import shared_items
 
 

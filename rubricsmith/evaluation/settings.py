@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
+from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.records import Settings, explain
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Content, Instance
-from rubricsmith.judging.answers import Sampling
-from rubricsmith.judging.scorers import Scorer
-from rubricsmith.records import Settings, explain
+from rubricsmith.scoring.answers import Sampling
+from rubricsmith.scoring.scorers import Scorer
 
 ProtocolName = Literal["default", "biggen"]
 MAX_SAMPLES = 15

@@ -1,1 +1,5 @@
-"""The gates: pure functions from stored evidence to findings, or to the evidence still missing."""
+"""The gates: stored evidence in, and findings or the evidence still missing out."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

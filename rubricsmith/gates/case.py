@@ -7,22 +7,23 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from rubricsmith.candidates import Origin
-from rubricsmith.checks.report import Subject
-from rubricsmith.config import Config, RoleName
+from rubricsmith.checks import Subject
+from rubricsmith.config.settings import Config, RoleName
+from rubricsmith.domain.candidates import Origin
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.messages import Message, Request
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
 from rubricsmith.gates.evidence import Evidence, Key, answerer
 from rubricsmith.gates.needs import Answering, Judging, Need, Question, Writing, Written
-from rubricsmith.gates.settings import Gates
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Content
-from rubricsmith.judging.answers import Answer, Sampling, prompt_of
-from rubricsmith.judging.judge import shown_to_judge, verdict_without_a_judge
-from rubricsmith.judging.jury import Verdict, family_of, family_of_id
-from rubricsmith.judging.yes_no import PROMPT as YES_NO_PROMPT
-from rubricsmith.models.messages import Message, Request
-from rubricsmith.prompt_library import PromptLibrary
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.answers import Answer, Sampling, prompt_of
+from rubricsmith.scoring.judge import shown_to_judge, verdict_without_a_judge
+from rubricsmith.scoring.jury import Verdict, family_of, family_of_id
+from rubricsmith.scoring.yes_no import PROMPT as YES_NO_PROMPT
 
 Found = TypeVar("Found", bound=BaseModel)
 
@@ -230,3 +231,22 @@ class Case:
 
 def _turns(messages: Iterable[Message]) -> list[tuple[str, str]]:
     return [(message.role, message.content) for message in messages]
+
+
+NO_EVIDENCE = "no_evidence"
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    complete: bool = True
+    scores: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """From the panel gate: the scores of each model's answer, by identity."""
+
+
+PENDING = Outcome(complete=False)
+
+
+def blocked(reason: str) -> Outcome:
+    """Evidence that asking again will not bring. That says nothing about the candidate's quality."""
+    return Outcome([Finding(check=NO_EVIDENCE, severity="warning", message=reason)], complete=False)

@@ -5,12 +5,12 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, field_validator
 
-from rubricsmith.findings import Finding, Severity
-from rubricsmith.gates.settings import Gates
-from rubricsmith.instances import Content
-from rubricsmith.languages import base_language
-from rubricsmith.phrasing import shortened
-from rubricsmith.tasks import Oddity, TaskSpec
+from rubricsmith.domain.findings import Finding, Severity
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.phrasing import shortened
+from rubricsmith.domain.tasks import Oddity, TaskSpec
 
 Fault = Literal[
     "wrong_reference",

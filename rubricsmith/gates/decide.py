@@ -2,19 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from rubricsmith.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, GateName, GateResult, status_from
-from rubricsmith.findings import Finding
-from rubricsmith.gates.case import Case
+from rubricsmith.domain.candidates import (
+    LACK_OF_EVIDENCE,
+    UNCHECKED,
+    Assessment,
+    GateName,
+    GateResult,
+    Revision,
+    status_from,
+)
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
+from rubricsmith.gates.case import Case, Outcome
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Need
-from rubricsmith.gates.outcome import Outcome
 from rubricsmith.gates.panel import panel
 from rubricsmith.gates.probe import probe
-from rubricsmith.gates.screen import paraphrases, screen
+from rubricsmith.gates.screen_gate import paraphrases, screen
 from rubricsmith.gates.verify import verify
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Content
 
 STALE = Finding(check="stale", severity="warning", message="The evidence is older than the text or the settings.")
 GATES: tuple[GateName, ...] = ("screen", "verify", "probe", "panel")
@@ -110,3 +119,20 @@ def surplus_key(content: Content) -> str:
 
 def _muted(finding: Finding) -> Finding:
     return finding.model_copy(update={"severity": "note"})
+
+
+# Rewording a copy until it passes would only hide it.
+_FINAL = {"duplicate", "paraphrase", "contamination", "discrimination"}
+
+
+def errors_in(assessment: Assessment) -> list[Finding]:
+    """All that a drafter is shown. Warnings about the panel's ranking must never shape a rubric."""
+    return [finding for finding in assessment.findings if finding.severity == "error"]
+
+
+def revision_is_due(assessment: Assessment, history: Sequence[Revision], gates: Gates) -> bool:
+    checks = {error.check for error in errors_in(assessment)}
+    rewrites = list(takewhile(lambda revision: revision.fixes, reversed(history)))
+    if "too_easy" in checks and any("too_easy" in rewrite.fixes for rewrite in rewrites):
+        return False
+    return bool(checks) and not checks & _FINAL and len(rewrites) < gates.max_revisions

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from rubricsmith.hashing import digest
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.hashing import digest
 
 # These change which prompt a model gets or where its reply is cut, and never who answers.
 _NOT_IN_A_KEY = ("max_tokens", "judge_style", "small")

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from rubricsmith.hashing import digest
-from rubricsmith.judging.answers import Answer, Outcome
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.hashing import digest
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.answers import Answer, Outcome
 
 # Of the built-in templates' source at that time.
 _FINGERPRINTS = {

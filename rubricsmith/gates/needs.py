@@ -6,22 +6,23 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from rubricsmith.checks.report import ScreenReport, Subject
+from rubricsmith.checks import Subject
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.messages import Request
+from rubricsmith.domain.records import Record
 from rubricsmith.gates.evidence import Key
-from rubricsmith.gates.settings import Gates
-from rubricsmith.instances import Content
-from rubricsmith.judging.answers import Answer, Sampling, ask_model
-from rubricsmith.judging.asking import UnusableReply, as_json, ask
-from rubricsmith.judging.judge import judge_answer
-from rubricsmith.judging.replies import without_reasoning
-from rubricsmith.judging.yes_no import YES_THRESHOLD, ask_yes_no
-from rubricsmith.models.messages import Request
-from rubricsmith.prompt_library import PromptLibrary
-from rubricsmith.records import Record
+from rubricsmith.gates.screen.report import ScreenReport
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.answers import Answer, Sampling, ask_model
+from rubricsmith.scoring.asking import UnusableReply, as_json, ask
+from rubricsmith.scoring.judge import judge_answer
+from rubricsmith.scoring.replies import without_reasoning
+from rubricsmith.scoring.yes_no import YES_THRESHOLD, ask_yes_no
 
 if TYPE_CHECKING:
-    from rubricsmith.checks.paraphrases import Paraphrases
-    from rubricsmith.checks.screener import Screener
+    from rubricsmith.gates.screen.paraphrases import Paraphrases
+    from rubricsmith.gates.screen.screener import Screener
     from rubricsmith.models.gateway import Gateway
 
 

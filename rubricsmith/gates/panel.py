@@ -1,11 +1,10 @@
 """The panel gate: each model answers, and the jury scores without knowing who wrote what."""
 
-from rubricsmith.findings import Finding
-from rubricsmith.gates.case import Case
-from rubricsmith.gates.outcome import PENDING, Outcome, blocked
+from rubricsmith.domain.findings import Finding
+from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
+from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
-from rubricsmith.gates.scoring import ScoredAnswer, scored
-from rubricsmith.judging.jury import choose_jury
+from rubricsmith.scoring.jury import choose_jury
 
 
 class PanelAnswer(ScoredAnswer):

@@ -4,8 +4,8 @@ from collections.abc import Sequence, Sized
 from itertools import combinations
 from statistics import fmean, median
 
-from rubricsmith.findings import Finding
-from rubricsmith.gates.settings import Gates
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.gate_settings import Gates
 
 Scores = Sequence[Sequence[float]]
 TOP_SCORE = 5

@@ -6,15 +6,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from rubricsmith.findings import Finding
-from rubricsmith.gates.case import Case
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.phrasing import shortened
+from rubricsmith.domain.records import Record
+from rubricsmith.domain.tasks import AnswerKind, TaskSpec
+from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
+from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.needs import Written
-from rubricsmith.gates.outcome import PENDING, Outcome, blocked
-from rubricsmith.gates.scoring import ScoredAnswer, scored
-from rubricsmith.judging.answers import Answer
-from rubricsmith.phrasing import shortened
-from rubricsmith.records import Record
-from rubricsmith.tasks import AnswerKind, TaskSpec
+from rubricsmith.scoring.answers import Answer
 
 ProbeKind = Literal["reference", "reworded", "damaged", "empty"]
 

@@ -1,12 +1,11 @@
 """The verify gate: a critic solves the input blind, and then reads the whole instance."""
 
-from rubricsmith.findings import Finding
-from rubricsmith.gates.case import Case
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.languages import language_name
+from rubricsmith.domain.phrasing import shortened
+from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
 from rubricsmith.gates.critique import Critique, faults_to_seek, finding_from
 from rubricsmith.gates.needs import Written
-from rubricsmith.gates.outcome import PENDING, Outcome, blocked
-from rubricsmith.languages import language_name
-from rubricsmith.phrasing import shortened
 
 TASK_FIELDS = {"task", "measures", "input_requirements", "answer_kind", "intended"}
 

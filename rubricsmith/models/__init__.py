@@ -1,1 +1,5 @@
 """One interface to every model provider, and the gateway that each call passes."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

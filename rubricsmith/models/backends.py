@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
 from rubricsmith.models.devices import Device, share_devices
 from rubricsmith.models.providers.credentials import find_credentials
 from rubricsmith.models.providers.interface import Backend, BatchApi, OnStatus

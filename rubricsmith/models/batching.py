@@ -9,11 +9,11 @@ from dataclasses import astuple
 from functools import partial
 from typing import Any, TypeVar
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.budgets import Budgets
 from rubricsmith.models.calls import Call, Reading
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import BatchQueueFull, CallFailed, ModelUnusable, PassingFault, ReplyInError
-from rubricsmith.models.messages import Reply
 from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.interface import BatchApi, OnStatus
 from rubricsmith.store import batches

@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from rubricsmith.arguments import checked_budget
+from rubricsmith.domain.arguments import checked_budget
+from rubricsmith.domain.messages import Reply, Usage
 from rubricsmith.errors import StorageError
 from rubricsmith.models.calls import Call
 from rubricsmith.models.failures import BudgetExhausted, PassingFault, PromptTooLong
-from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.models.prices import Tariff
 from rubricsmith.store import leases, ledger
 from rubricsmith.store.database import Database
@@ -30,13 +30,13 @@ class Budgets:
         self.run = run or (None if budget is None else f"unnamed-{secrets.token_hex(4)}")
         budgets = {ledger.account_of(self.run): budget} | {WORKSPACE: workspace_budget}
         self.caps = {name: round(usd * NANO) for name, usd in budgets.items() if usd is not None}
-        self.holder = leases.new_holder()
+        self._leases = leases.Holder(database)
+        self.holder = self._leases.name
         self.calls = 0
         self.cost: int | None = 0
         self._database = database
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
-        self._renewing: asyncio.Task[None] | None = None
 
     def entry_for(self, call: Call) -> Entry:
         # Ids rise with time, which keeps inserts at the end of the table's index.
@@ -101,16 +101,15 @@ class Budgets:
         return {name: max(cap - spent[name], 0) for name, cap in self.caps.items()}
 
     async def open(self) -> None:
-        if self._renewing is None:
-            self._renewing = asyncio.create_task(self._renew())
+        if not self._leases.is_renewing:
+            self._leases.keep_renewing()
             # Writes keep their order, so those who do not wait for this one still come after it.
             await self._database.write_async(lambda c: ledger.start_spending(c, self.run, self.holder))
 
     async def close(self) -> None:
-        if self._renewing:
-            self._renewing.cancel()
+        if self._leases.is_renewing:
             with suppress(StorageError):
-                await self._database.write_async(lambda connection: leases.release(connection, self.holder))
+                await asyncio.to_thread(self._leases.let_go)
 
     async def _try(self, entry: Entry, cost: int | None) -> bool:
         try:
@@ -130,9 +129,3 @@ class Budgets:
                     f"and the next call could cost ${cost / NANO:.4f}.",
                     hint=f"{fix} to carry on; finished calls are not paid for again.",
                 )
-
-    async def _renew(self) -> None:
-        while True:
-            await asyncio.sleep(leases.LEASE_SECONDS / 3)
-            with suppress(StorageError):
-                await self._database.write_async(lambda connection: leases.renew(connection, self.holder))

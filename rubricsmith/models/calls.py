@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message, Reply, Request, Tool, ToolCall, Usage, plain_turns, safe_tool_name
 from rubricsmith.models.failures import no_tools
 from rubricsmith.models.ledger_keys import ledger_key
-from rubricsmith.models.messages import Message, Reply, Request, Tool, ToolCall, Usage, plain_turns, safe_tool_name
 from rubricsmith.models.sampling import token_limit
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 
 Endpoint = Literal["chat", "completion", "embedding"]
 

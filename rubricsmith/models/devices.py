@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Hashable, Mapping
 from contextlib import asynccontextmanager
 from typing import Protocol
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
 
 LINGER_SECONDS = 1.0
 """A reply often leads to another call to the same model, and a wait is far cheaper than a second load."""

@@ -1,8 +1,8 @@
 """Ways in which a call ends without a reply. None of them says anything about quality."""
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply, Usage
 from rubricsmith.errors import UserError
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Reply, Usage
 
 
 class CallFailed(Exception):

@@ -9,21 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message, Reply, Request, Tool
+from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
 from rubricsmith.models.backends import Backends
 from rubricsmith.models.batching import Batcher
 from rubricsmith.models.budgets import Budgets
 from rubricsmith.models.calls import Call, bind
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallRefused, ModelUnusable, PromptTooLong, SettingRefused, no_tools
-from rubricsmith.models.messages import Message, Reply, Request, Tool
 from rubricsmith.models.prices import BATCH_PROVIDERS, tariff_for
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.models.sampling import raised_limits
 from rubricsmith.models.sender import Sender
 from rubricsmith.models.shared_calls import SharedCall, SharedCalls
-from rubricsmith.prompt_library import PromptLibrary
-from rubricsmith.records import suggest
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.store import batches, ledger
 from rubricsmith.store.database import Database
 
@@ -55,7 +55,7 @@ class Gateway:
         root: Path = Path(),
     ) -> None:
         self.models = models
-        self._database, self._prompts, self._share, self._batch = database, prompts, share, batch
+        self._database, self.prompts, self._share, self._batch = database, prompts, share, batch
         self._on_status = on_status or (lambda _: None)
         self._budgets = Budgets(database, run, budget, workspace_budget)
         self._backends = Backends(models, root, self._on_status)
@@ -126,7 +126,7 @@ class Gateway:
         if model.provider == "python":
             # The code behind the name changes, so its replies hold for one run only.
             request = replace(request, scope=f"{self._application_scope}/{request.scope}")
-        call = bind(name, model, request, self._prompts)
+        call = bind(name, model, request, self.prompts)
         reply = await self._call(name, call)
         if not reply.cut_off or not (limits := raised_limits(model, request)):
             return reply

@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rubricsmith.hashing import digest
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Request
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.messages import Request
 from rubricsmith.models.sampling import sampling_fields
 
 # Of a model's identity, these are in version 1, or reach the key another way: the system prompt as a message,

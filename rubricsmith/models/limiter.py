@@ -7,9 +7,9 @@ import math
 import time
 from contextvars import ContextVar
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Usage
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Usage
 from rubricsmith.store import paces
 from rubricsmith.store.database import Database
 

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from rubricsmith.models.config import ModelConfig, Price
-from rubricsmith.models.messages import Usage
+from rubricsmith.config.models import ModelConfig, Price
+from rubricsmith.domain.messages import Usage
 
 BATCH_PROVIDERS = ("openai", "anthropic")
 _BATCH_DISCOUNT = 0.5

@@ -2,8 +2,8 @@
 
 import re
 
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Request
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Request
 
 SAMPLING_SETTINGS = ("temperature", "top_p", "repetition_penalty")
 

@@ -6,11 +6,12 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply, Usage
 from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models.batching import Batcher
 from rubricsmith.models.budgets import Budgets
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import (
     CallFailed,
     ModelUnusable,
@@ -20,7 +21,6 @@ from rubricsmith.models.failures import (
     unreachable,
 )
 from rubricsmith.models.limiter import Limiter, Pacer
-from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.interface import Backend, OnStatus
 from rubricsmith.models.shared_calls import SharedCall

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from rubricsmith.models.messages import Reply
+from rubricsmith.domain.messages import Reply
 
 
 @dataclass

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.formats.outputs import hide_folder_from_git
-from rubricsmith.instances import Instance
+from rubricsmith.domain.candidates import UNCHECKED, Origin
+from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.domain.instances import Instance
+from rubricsmith.files.outputs import hide_folder_from_git
 from rubricsmith.releases.changes import compare
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease, Entry, instance_sha256
 from rubricsmith.releases.release import Item, Release, require_intact
-from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
+from rubricsmith.releases.versions import versions_in
 from rubricsmith.store import Connection, candidates, imports, instance_ids, revisions
 from rubricsmith.store import releases as store
 from rubricsmith.store.candidates import NewCandidate

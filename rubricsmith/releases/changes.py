@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Instance
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Instance
 from rubricsmith.releases.manifest import About, instance_fields
 from rubricsmith.releases.release import ReleaseData
 from rubricsmith.releases.versions import Level

@@ -10,19 +10,20 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from rubricsmith.config.settings import BenchmarkSettings
+from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
+from rubricsmith.domain.phrasing import counted
 from rubricsmith.errors import UserError
-from rubricsmith.phrasing import counted
 from rubricsmith.releases.adopting import catch_up
 from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.creating import Creation
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
 from rubricsmith.releases.private_split import Split, settle_split
 from rubricsmith.releases.release import Erratum, Release, file_errata, private_split_of, problems_in, require_intact
-from rubricsmith.releases.settings import BenchmarkSettings
-from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, parse_version, versions_in
+from rubricsmith.releases.versions import parse_version, versions_in
 from rubricsmith.store import candidates
 from rubricsmith.store import releases as store
-from rubricsmith.store.database import STATE_FOLDER, Database
+from rubricsmith.store.database import Database
 
 RELEASE_LOCK = "release.lock"
 

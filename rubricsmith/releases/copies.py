@@ -14,8 +14,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Content
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
 
 _RUN = 7
 _COMMON = 12

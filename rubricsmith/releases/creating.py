@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal
 
+from rubricsmith.config.settings import BenchmarkSettings
+from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
 from rubricsmith.errors import UserError
-from rubricsmith.formats.outputs import hide_folder_from_git
+from rubricsmith.files.outputs import hide_folder_from_git
 from rubricsmith.releases import documents
 from rubricsmith.releases.changes import Changes, compare
 from rubricsmith.releases.croissant import croissant
@@ -39,8 +41,7 @@ from rubricsmith.releases.manifest import (
 )
 from rubricsmith.releases.provenance import entry_for
 from rubricsmith.releases.release import Item, Release, ReleaseData, last_private_split
-from rubricsmith.releases.settings import BenchmarkSettings
-from rubricsmith.releases.versions import LEVELS, PRIVATE_FOLDER, RELEASES_FOLDER, choose_version
+from rubricsmith.releases.versions import LEVELS, choose_version
 from rubricsmith.store import candidates, instance_ids
 from rubricsmith.store import releases as store
 from rubricsmith.store.database import Database

@@ -4,7 +4,7 @@ import os
 import time
 from typing import Any
 
-from rubricsmith.instances import Rubric
+from rubricsmith.domain.instances import Rubric
 from rubricsmith.releases.documents import Counts
 from rubricsmith.releases.manifest import FILE_DESCRIPTIONS, INSTANCES, Manifest
 

@@ -8,14 +8,14 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rubricsmith.instances import Instance, Rubric
-from rubricsmith.languages import base_language
-from rubricsmith.phrasing import counted
+from rubricsmith.domain.instances import Instance, Rubric
+from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.licenses import conflict
+from rubricsmith.domain.phrasing import counted
+from rubricsmith.files.yaml_files import dump_yaml
 from rubricsmith.releases.changes import Changes
-from rubricsmith.releases.licenses import conflict
 from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Entry, Manifest
 from rubricsmith.releases.release import Release
-from rubricsmith.yaml_files import dump_yaml
 
 
 class Counts:

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Instance
-from rubricsmith.records import Record, explain
 
 FORMAT_VERSION = 1
 
@@ -188,3 +188,7 @@ def file_sha256(path: Path) -> str:
 def checksums(hashes: dict[str, str]) -> str:
     """In the form that `sha256sum --check` reads."""
     return "".join(f"{sha256}  {name}\n" for name, sha256 in sorted(hashes.items()))
+
+
+EMBEDDED_RELEASE = "release"
+"""The folder in which a Hugging Face export holds the release that it was made from."""

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Content
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
 from rubricsmith.releases.manifest import PRIVATE_CREDIT, Entry
 from rubricsmith.releases.release import Release
 from rubricsmith.store import Connection

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, get_args
 
-from rubricsmith.candidates import Source
-from rubricsmith.models.config import Provider
+from rubricsmith.config.models import Provider
+from rubricsmith.domain.candidates import Source
+from rubricsmith.domain.votes import live, votes
 from rubricsmith.releases.manifest import Entry, Precursor, instance_sha256
-from rubricsmith.standing import live, votes
 from rubricsmith.store.releases import Approved, Place
 
 _MODEL_PREFIXES = tuple(f"{provider}:" for provider in get_args(Provider))

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.domain.instances import Instance, Text
+from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
-from rubricsmith.formats.json_files import read_json
-from rubricsmith.instances import Instance, Text
-from rubricsmith.records import Record, explain
+from rubricsmith.files.json_files import read_json
 from rubricsmith.releases.manifest import (
     CHECKSUMS,
     ENTRIES,
@@ -25,7 +26,7 @@ from rubricsmith.releases.manifest import (
     json_line,
     read_manifest,
 )
-from rubricsmith.releases.versions import PRIVATE_FOLDER, RELEASES_FOLDER, versions_in
+from rubricsmith.releases.versions import versions_in
 
 _SUFFIX = ".errata.jsonl"
 

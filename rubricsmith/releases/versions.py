@@ -10,8 +10,6 @@ from rubricsmith.errors import UserError
 Level = Literal["none", "patch", "minor", "major"]
 LEVELS: tuple[Level, ...] = ("none", "patch", "minor", "major")
 FIRST_VERSION = "1.0.0"
-RELEASES_FOLDER = "releases"
-PRIVATE_FOLDER = "private"
 
 _CAUSES = {
     "none": "comes after",

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from rubricsmith.candidates import Candidate
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.records import Record, suggest
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.settings import PROTOCOLS, ProtocolName
-from rubricsmith.records import Record, suggest
 from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.release import Release
 from rubricsmith.reporting.grid import Grid

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.releases.changes import compare
 from rubricsmith.releases.release import Release
 from rubricsmith.reporting.grid import Grid

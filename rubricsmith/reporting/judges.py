@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.records import Record
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.records import Record
 from rubricsmith.reporting.grid import Grid
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.stats.agreement import Agreement

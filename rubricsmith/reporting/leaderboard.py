@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.releases.manifest import Entry
 from rubricsmith.reporting.grid import SCALE, Grid
 from rubricsmith.stats import model_abilities

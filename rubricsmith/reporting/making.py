@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from rubricsmith.candidates import REACHES_A_PERSON, Candidate
-from rubricsmith.checks.shingles import Folded, distinct, jaccard
-from rubricsmith.records import Record
+from rubricsmith.domain.candidates import REACHES_A_PERSON, Candidate
+from rubricsmith.domain.records import Record
+from rubricsmith.gates.screen.shingles import Folded, distinct, jaccard
 from rubricsmith.review.dashboard import Stage
 from rubricsmith.store import Connection, revisions, runs, spending
 from rubricsmith.store.database import Database

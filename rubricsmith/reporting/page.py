@@ -5,7 +5,7 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubricsmith.reporting.report import Report
-from rubricsmith.reporting.sections.outline import describe_basis, headlines, lay_out
+from rubricsmith.reporting.sections import describe_basis, headlines, lay_out
 
 
 def render_page(report: Report) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.records import Record
 from rubricsmith.evaluation.settings import ProtocolName
-from rubricsmith.records import Record
+from rubricsmith.releases.collection import Releases
 from rubricsmith.reporting.basis import Basis, SetAside, choose_basis, label_of
 from rubricsmith.reporting.change import Change, measure_change
 from rubricsmith.reporting.grid import Grid
@@ -33,7 +35,8 @@ from rubricsmith.stats import krippendorff_alpha
 from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
 from rubricsmith.stats.comparisons import Separability
 from rubricsmith.store import blind_scores, scores
-from rubricsmith.workspace import Workspace
+from rubricsmith.store.candidates import Filter, matching
+from rubricsmith.store.database import Database
 
 
 class Report(Record):
@@ -66,7 +69,9 @@ class Report(Record):
 
 
 def build_report(
-    workspace: Workspace,
+    database: Database,
+    config: Config,
+    releases: Releases,
     release: str | None = None,
     *,
     private: bool = False,
@@ -74,10 +79,10 @@ def build_report(
     judges: Collection[str] = (),
 ) -> Report:
     """Calls no model. By default: the latest evaluated release, its last protocol, and the judges of every model."""
-    candidates = workspace.candidates()
+    candidates = database.read(lambda connection: matching(connection, Filter()))
     basis = choose_basis(
-        workspace.releases,
-        workspace.database.read(scores.listing),
+        releases,
+        database.read(scores.listing),
         candidates,
         version=release,
         private=private,
@@ -85,11 +90,11 @@ def build_report(
         jury=judges,
     )
     grid, graded = basis.grid, basis.release
-    about = graded.manifest.benchmark if graded else workspace.config.benchmark
+    about = graded.manifest.benchmark if graded else config.benchmark
     tests = grid.paired_tests()
     comparisons = list_comparisons(grid, tests)
     ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
-    making, drafters = measure_making(workspace.database, candidates, funnel(workspace.database))
+    making, drafters = measure_making(database, candidates, funnel(database))
     change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
     return Report(
         benchmark=about.name,
@@ -108,12 +113,10 @@ def build_report(
         languages=break_down(grid, [instance.language for instance in grid.instances]),
         separability=tests.separability,
         saturated=find_saturated(grid),
-        inverted=find_inverted(grid, workspace.config.gates.inversion_margin),
+        inverted=find_inverted(grid, config.gates.inversion_margin),
         alpha=krippendorff_alpha(ratings),
         judge_pairs=compare_judges(grid.judges, ratings),
-        reviewer_agreement=compare_with_reviewers(
-            workspace.config.models, workspace.database.read(blind_scores.listing)
-        ),
+        reviewer_agreement=compare_with_reviewers(config.models, database.read(blind_scores.listing)),
         judges=profile_judges(grid),
         funnel=making,
         drafters=drafters,

@@ -1,1 +1,5 @@
 """A reviewer's session, and the figures that review produces."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

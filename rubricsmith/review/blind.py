@@ -8,10 +8,10 @@ from functools import partial
 from statistics import fmean, median
 from typing import TYPE_CHECKING
 
-from rubricsmith.dossier import Dossier
+from rubricsmith.domain.hashing import digest
 from rubricsmith.errors import UserError
 from rubricsmith.gates.panel import PanelAnswer
-from rubricsmith.hashing import digest
+from rubricsmith.review.dossier import Dossier
 from rubricsmith.store import blind_scores
 from rubricsmith.store.blind_scores import BlindScore
 from rubricsmith.store.database import Database

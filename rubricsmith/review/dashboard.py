@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from rubricsmith.candidates import GateName, Status
-from rubricsmith.coverage import Cell
+from rubricsmith.domain.candidates import GateName, Status
+from rubricsmith.domain.records import Record
 from rubricsmith.gates.decide import GATES
-from rubricsmith.records import Record
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
+from rubricsmith.review.coverage import Cell
 from rubricsmith.stats.agreement import Agreement
 from rubricsmith.store import blind_scores, candidates, decisions, revisions, spending
 from rubricsmith.store.database import Database
@@ -59,7 +59,7 @@ class Dashboard:
     """Each judge's, with people's blind scores."""
 
 
-def dashboard(database: Database, cells: list[Cell]) -> Dashboard:
+def read_dashboard(database: Database, cells: list[Cell]) -> Dashboard:
     stages = funnel(database)
     with database.snapshot() as connection:
         filtered = candidates.count(connection, candidates.Filter(["filtered"]), "reason")

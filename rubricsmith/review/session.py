@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.config import Config
-from rubricsmith.deciding import Reviewer
-from rubricsmith.dossier import Dossier, DossierReader
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.queue import Entry, Query, Queue
+from rubricsmith.domain.votes import live
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.gates.panel import PanelAnswer
-from rubricsmith.instances import Content
 from rubricsmith.review.blind import BlindScoring
-from rubricsmith.review.queue import Entry, Query, Queue
-from rubricsmith.standing import live
+from rubricsmith.review.deciding import Reviewer
+from rubricsmith.review.dossier import Dossier, DossierReader
 from rubricsmith.store import Connection, blind_scores, candidates, leases, review_queue, revisions, runs, undo_steps
 from rubricsmith.store.database import Database
 from rubricsmith.store.undo_steps import Action, Mark, Step
@@ -37,7 +37,8 @@ class ReviewSession:
         self.done: Counter[Action] = Counter()
         """What this session has done and not taken back."""
         self._reader = review_queue.Reader(self.name, self.languages)
-        self._holder = leases.new_holder()
+        self._leases = leases.Holder(database)
+        self._holder = self._leases.name
 
     def queue(self, query: Query, limit: int) -> Queue:
         with self._database.snapshot() as connection:
@@ -52,6 +53,7 @@ class ReviewSession:
     def open(self, ids: Iterable[str], query: Query) -> Dossier | None:
         """Leases the first of `ids` that is free and still matches, in place of the one held; None changes nothing."""
         wanted = list(ids)
+        self._leases.keep_renewing()
 
         def claim(connection: Connection) -> str | None:
             held = self._held(connection)
@@ -69,12 +71,8 @@ class ReviewSession:
         """The first that has an answer which this reviewer can still score blind."""
         return next((id for id in ids if self.blind.scorecard(self.dossiers.read(id)).remaining), None)
 
-    def renew(self) -> None:
-        """To be called well within `leases.LEASE_SECONDS`."""
-        self._database.write(partial(leases.renew, holder=self._holder))
-
     def release(self) -> None:
-        self._database.write(partial(leases.release, holder=self._holder))
+        self._leases.let_go()
 
     def everything_in(self, query: Query) -> list[Candidate]:
         """What a bulk action applies to: all that match, but for those that others hold."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.stats.matrices import Floats, as_matrix, mean_present, number_or_none
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
 from rubricsmith.stats.agreement import Agreement, krippendorff_alpha, measure_agreement
 from rubricsmith.stats.comparisons import Separability, compare_models, shared_items

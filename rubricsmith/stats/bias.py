@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
 from rubricsmith.stats.comparisons import paired_test
 from rubricsmith.stats.matrices import Floats, mean_present

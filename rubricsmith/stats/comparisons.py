@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.stats.matrices import Floats, Indices, divide, mean_present
 from rubricsmith.stats.means import estimate_means
 

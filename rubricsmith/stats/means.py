@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.stats.matrices import Floats, Indices, divide, mean_present, number_or_none
 
 CONFIDENCE = 0.95

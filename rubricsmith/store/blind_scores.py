@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, delete, insert, select
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.records import Record
+from rubricsmith.domain.records import Record
 from rubricsmith.store.tables import table_of
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, insert, select
 
-from rubricsmith.candidates import Assessment, Candidate, Origin, Status
+from rubricsmith.domain.candidates import Assessment, Candidate, Origin, Status
+from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.votes import Ruling, awaits_a_person, status_of
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Content, Instance
-from rubricsmith.standing import Ruling, awaits_a_person, status_of
 from rubricsmith.store import contents
 from rubricsmith.store.tables import candidates, revisions
 

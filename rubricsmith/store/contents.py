@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rubricsmith.domain.instances import Content, Place
+from rubricsmith.domain.records import explain
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Content, Place
-from rubricsmith.records import explain
 
 _LOST = "[missing]"
 

@@ -24,7 +24,6 @@ from rubricsmith.store.schema import upgrade
 T = TypeVar("T")
 _Job = tuple[Callable[[Connection], Any], Future[Any]]
 
-STATE_FOLDER = ".rubricsmith"
 DATABASE_FILE = "workspace.db"
 
 _SQLITE_HEADER_BYTES = 100

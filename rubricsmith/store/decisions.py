@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, func, insert, select
 
-from rubricsmith.candidates import Candidate, Decision
+from rubricsmith.domain.candidates import Candidate, Decision
+from rubricsmith.domain.votes import Quorum, live, tally, votes
 from rubricsmith.errors import UserError
-from rubricsmith.standing import Quorum, live, tally, votes
 from rubricsmith.store import instance_ids
 from rubricsmith.store.candidates import get
 from rubricsmith.store.revisions import change, unmoved

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.candidates import Origin
-from rubricsmith.instances import Content
+from rubricsmith.domain.candidates import Origin
+from rubricsmith.domain.instances import Content
 from rubricsmith.store import contents
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions, table_of
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from rubricsmith.candidates import UNCHECKED, Origin
-from rubricsmith.instances import Content, Instance
+from rubricsmith.domain.candidates import UNCHECKED, Origin
+from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.store import candidates as candidate_store
 from rubricsmith.store import contents, instance_ids
 from rubricsmith.store import revisions as revision_store

@@ -2,12 +2,18 @@
 
 import secrets
 import socket
+import threading
 import time
+import weakref
+from contextlib import suppress
+from functools import partial
 
 import psutil
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlmodel import Field, SQLModel
 
+from rubricsmith.errors import StorageError
+from rubricsmith.store.database import Database
 from rubricsmith.store.tables import table_of
 
 LEASE_SECONDS = 90.0
@@ -68,3 +74,36 @@ def _is_live(holder: str, expires_at: float) -> bool:
         return False
     # After Ctrl-Z a process cannot renew its leases, and yet it carries on where it was.
     return status == psutil.STATUS_STOPPED or (in_date and status != psutil.STATUS_ZOMBIE)
+
+
+class Holder:
+    """A name under which leases are taken, and the one place where they are renewed."""
+
+    def __init__(self, database: Database, name: str | None = None) -> None:
+        self.name = name or new_holder()
+        self._database = database
+        self._stop: weakref.finalize[[], Holder] | None = None
+
+    @property
+    def is_renewing(self) -> bool:
+        return self._stop is not None
+
+    def keep_renewing(self) -> None:
+        """Until `let_go`, on a thread of its own, so that a busy caller loses nothing."""
+        if self._stop is None:
+            stopped = threading.Event()
+            self._stop = weakref.finalize(self, stopped.set)
+            threading.Thread(target=_renew_until, args=(stopped, self._database, self.name), daemon=True).start()
+
+    def let_go(self) -> None:
+        if self._stop:
+            self._stop()
+            self._stop = None
+        self._database.write(partial(release, holder=self.name))
+
+
+def _renew_until(stopped: threading.Event, database: Database, holder: str) -> None:
+    while not stopped.wait(max(LEASE_SECONDS / 4, 1)):
+        # One failed write must not end the renewals while the work goes on.
+        with suppress(StorageError):
+            database.write(partial(renew, holder=holder))

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import BigInteger, Connection, bindparam, delete, func, insert, or_, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.models.messages import Reply, ToolCall, Usage
+from rubricsmith.domain.messages import Reply, ToolCall, Usage
 from rubricsmith.store import leases
 from rubricsmith.store.tables import table_of
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.candidates import Assessment, Decision, Origin
-from rubricsmith.instances import Content, Instance
+from rubricsmith.domain.candidates import Assessment, Decision, Origin
+from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.store import contents, runs
 from rubricsmith.store import decisions as decision_store
 from rubricsmith.store.candidates import instance_of

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, delete, exists, func, insert, or_, select
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.languages import base_language
-from rubricsmith.review.queue import Entry, Query, Queue
+from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.queue import Entry, Query, Queue
 from rubricsmith.store import contents
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, decisions, revisions, table_of
 

@@ -7,12 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from rubricsmith.candidates import LACK_OF_EVIDENCE, Assessment, Candidate, Revision
+from rubricsmith.domain.candidates import LACK_OF_EVIDENCE, NO_DRAFT, Assessment, Candidate, Revision
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.votes import awaits_a_person, status_of
 from rubricsmith.errors import ConflictError
-from rubricsmith.findings import Finding
-from rubricsmith.gates.outcome import NO_DRAFT
-from rubricsmith.instances import Content
-from rubricsmith.standing import awaits_a_person, status_of
 from rubricsmith.store import contents, evidence
 from rubricsmith.store.candidates import Filter, get, row_of, title_of
 from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Select, func, select
 
-from rubricsmith.models.messages import Usage
+from rubricsmith.domain.messages import Usage
 from rubricsmith.store.ledger import NANO, calls
 
 Dimension = Literal["run", "candidate", "model", "purpose"]

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, Self
 from sqlalchemy import Connection, delete, func, insert, select, update
 from sqlmodel import Field, SQLModel
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.records import Record
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.records import Record
 from rubricsmith.store.blind_scores import BlindScore
 from rubricsmith.store.tables import table_of
 

@@ -1,9 +1,9 @@
 """Subjects to screen."""
 
-from rubricsmith.checks.report import Subject
-from rubricsmith.checks.screener import screen
-from rubricsmith.gates.settings import Gates
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.checks import Subject
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.screen.screener import screen
 from tests.factories import make_content
 
 

@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.screen_audit import KNOWN, audit
 from benchmarks.screen_data import biggen, subject_of
-from rubricsmith.checks.language import guess_language
-from rubricsmith.checks.screener import screen
-from rubricsmith.gates.settings import Gates
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.language import guess_language
+from rubricsmith.gates.screen.screener import screen
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 

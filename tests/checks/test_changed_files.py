@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rubricsmith import Workspace
-from rubricsmith.checks.screen_files import files_digest
+from rubricsmith.gates.screen.screen_files import files_digest
 from tests.factories import make_instance, make_workspace
 from tests.releases.helpers import rows_of, write_jsonl
 

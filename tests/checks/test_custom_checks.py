@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rubricsmith.checks.screener import Screener
+from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.errors import UserError
-from rubricsmith.gates.settings import Gates
+from rubricsmith.gates.screen.screener import Screener
 from tests.checks.subjects import make_subject
 from tests.factories import make_workspace
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from rubricsmith.candidates import UNCHECKED, Origin, Source
-from rubricsmith.checks.screener import Screener
-from rubricsmith.checks.shingles import Folded
-from rubricsmith.gates.settings import Gates
+from rubricsmith.domain.candidates import UNCHECKED, Origin, Source
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.screener import Screener
+from rubricsmith.gates.screen.shingles import Folded
 from rubricsmith.store import candidates, fingerprints, revisions
 from tests.checks.subjects import make_subject, make_task
 from tests.factories import add_candidates, make_content, words
@@ -116,8 +116,8 @@ def test_of_copies_in_flight_exactly_one_wins(copies):
 
 WORKER = """
 import sys
-from rubricsmith.checks.duplicates import DuplicateIndex
-from rubricsmith.gates.settings import Gates
+from rubricsmith.gates.screen.duplicates import DuplicateIndex
+from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.workspace import Workspace
 from tests.checks.subjects import make_subject
 from tests.factories import words

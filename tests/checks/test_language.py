@@ -1,9 +1,9 @@
 import pytest
 
-from rubricsmith.checks.language import guess_language
-from rubricsmith.checks.screener import screen
-from rubricsmith.gates.settings import Gates
-from rubricsmith.languages import parse_language
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.languages import parse_language
+from rubricsmith.gates.screen.language import guess_language
+from rubricsmith.gates.screen.screener import screen
 from tests.checks.subjects import findings_of, make_subject, make_task, rubric_with
 from tests.factories import make_content
 

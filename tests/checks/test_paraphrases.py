@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.screen_paraphrase_cases import CASES
 from benchmarks.screen_paraphrases import CONFIG
-from rubricsmith.checks.paraphrases import Paraphrases
-from rubricsmith.checks.screener import Screener
-from rubricsmith.gates.settings import Gates
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.gates.screen.paraphrases import Paraphrases
+from rubricsmith.gates.screen.screener import Screener
 from rubricsmith.models.failures import ModelUnusable
 from tests.checks.subjects import make_subject
 from tests.checks.test_duplicates import REQUESTS, TEMPLATE

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricsmith.checks.screener import screen
-from rubricsmith.gates.settings import Gates
-from rubricsmith.instances import ChecklistItem
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.instances import ChecklistItem
+from rubricsmith.gates.screen.screener import screen
 from tests.checks.subjects import findings_of, make_subject, make_task, rubric_with
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from rubricsmith.hashing import digest
+from rubricsmith.domain.hashing import digest
 from rubricsmith.store import database, postgres
 from tests.cluster.postgres_server import sql
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from rubricsmith import Workspace
-from rubricsmith.store import leases, moving
+from rubricsmith.store import copying, leases
 from rubricsmith.store.copying import copy_rows, lasting_tables
 from tests.cluster.postgres_server import sql
 from tests.factories import add_candidates, make_content
@@ -78,7 +78,7 @@ def test_a_copy_that_comes_up_short_is_rolled_back_and_can_be_repeated(workspace
 
     add_candidates(workspace, [make_content()])
     with monkeypatch.context() as patch:
-        patch.setattr(moving, "copy_rows", lose_rows)
+        patch.setattr(copying, "copy_rows", lose_rows)
         failed = cli("database", "move", url)
     assert (failed.code, "'revisions'" in failed.err, has_moved(workspace)) == (1, True, False)
     assert cli("database", "move", url, "--json").json["rows"]["revisions"] == 1

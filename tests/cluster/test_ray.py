@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rubricsmith import Workspace
-from rubricsmith.moving import move_to_postgres
+from rubricsmith.maintenance.moving import move_to_postgres
 from rubricsmith.store import spending
 from tests.cluster.postgres_server import sql
 from tests.cluster.ray_nodes import ray_nodes

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from rubricsmith import UserError, Workspace
-from rubricsmith.moving import move_to_postgres
+from rubricsmith.maintenance.moving import move_to_postgres
 from rubricsmith_agents.cluster.connection import open_cluster
 from rubricsmith_agents.cluster.workspace_copy import pack
 from tests.factories import make_workspace

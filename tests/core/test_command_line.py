@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from rubricsmith import Workspace
-from rubricsmith.presets import PRESETS
+from rubricsmith.config.presets import PRESETS
 from tests.factories import add_candidates, make_content, make_workspace
 
 

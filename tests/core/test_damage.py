@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from rubricsmith import UserError, Workspace
-from rubricsmith.instances import ChecklistItem
+from rubricsmith.domain.instances import ChecklistItem
 from tests.factories import add_candidates, make_content, make_instance
 from tests.releases.helpers import files_in, fill
 
@@ -52,8 +52,8 @@ def test_invalid_content_that_is_stored_already_can_be_read_and_repaired(cli, wo
 
 
 def test_every_finding_that_an_approval_passes_over_is_in_the_release(workspace, monkeypatch):
-    from rubricsmith.candidates import Assessment
-    from rubricsmith.findings import Finding
+    from rubricsmith.domain.candidates import Assessment
+    from rubricsmith.domain.findings import Finding
 
     ids = add_candidates(workspace, [make_content(0), make_content(1)])
     warned = Assessment(status="flagged", findings=(Finding(check="too_easy", severity="warning", message="Easy."),))

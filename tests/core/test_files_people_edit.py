@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricsmith import Content, UserError, Workspace
-from rubricsmith.prompt_library import PromptLibrary, fenced
-from rubricsmith.yaml_files import dump_yaml, parse_yaml
+from rubricsmith.files.yaml_files import dump_yaml, parse_yaml
+from rubricsmith.prompts.library import PromptLibrary, fenced
 from tests.factories import make_content
 
 SPEC = """\

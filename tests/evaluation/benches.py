@@ -3,7 +3,6 @@
 import json
 import re
 
-from rubricsmith.importing import import_instances
 from tests.factories import make_instance, make_workspace
 
 INSTANCES = [
@@ -44,5 +43,5 @@ def configure(folder, server, judges=("judge",), **changes):
 def release(workspace, instances):
     source = workspace.root / "instances.jsonl"
     source.write_text("".join(instance.model_dump_json() + "\n" for instance in instances), encoding="utf-8")
-    import_instances(workspace, str(source), license="MIT")
+    workspace.import_instances(str(source), license="MIT")
     return workspace.releases.create()

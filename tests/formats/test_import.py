@@ -6,7 +6,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from rubricsmith.instances import Instance
+from rubricsmith.domain.instances import Instance
 from tests.factories import make_instance
 from tests.releases.helpers import approve, approve_new, edit, fill, retire, rows_of, write_jsonl
 
@@ -206,7 +206,7 @@ def test_all_of_biggen_survives_import_release_and_export(cli, workspace, shared
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_TASKS"])
 def test_an_import_past_a_limit_stops_at_the_first_row_beyond_it(cli, workspace, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"rubricsmith.formats.spool.{limit}", 1)
+    monkeypatch.setattr(f"rubricsmith.importing.spool.{limit}", 1)
     path = write_jsonl(tmp_path / "many.jsonl", rows_of(make_instance(task=task) for task in "abc"))
     assert "line 2 is past the limit" in cli("import", path, "--skip-invalid").err
     assert not workspace.candidates()

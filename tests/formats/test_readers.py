@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricsmith.errors import UserError
-from rubricsmith.formats import files, json_files, workbooks
-from rubricsmith.formats.json_files import read_json
-from rubricsmith.formats.scores import read_scores
-from rubricsmith.formats.spreadsheets import unescape, write_csv
-from rubricsmith.formats.tables import read_rows
+from rubricsmith.files import json_files, opening, workbooks
+from rubricsmith.files.json_files import read_json
+from rubricsmith.files.spreadsheets import unescape, write_csv
+from rubricsmith.files.tables import read_rows
+from rubricsmith.reporting.score_files import read_scores
 
 CLEAN = 'id,the_text\na,"one, two"\nb,"two\nlines"\n'
 CELLS = [{"id": "a", "the_text": "one, two"}, {"id": "b", "the_text": "two\nlines"}]
@@ -86,7 +86,7 @@ def test_a_bad_table_names_the_cause(tmp_path, name, data, words):
 
 
 def test_limits_count_unpacked_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 10_000)
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 10_000)
     with pytest.raises(UserError, match="more than 10,000 bytes"):
         read(tmp_path, gzip.compress((CLEAN * 1000).encode()), "t.csv.gz")

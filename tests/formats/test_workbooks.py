@@ -9,9 +9,9 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from rubricsmith.errors import UserError
-from rubricsmith.formats import workbooks
-from rubricsmith.formats.scores import read_scores
-from rubricsmith.formats.tables import read_rows
+from rubricsmith.files import workbooks
+from rubricsmith.files.tables import read_rows
+from rubricsmith.reporting.score_files import read_scores
 
 MOMENT = datetime.datetime(2023, 3, 15, 12, 28, 48)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rubricsmith.formats.exports import export
+from rubricsmith.exporting.exports import export
 from tests.releases.helpers import awkward_instances, fill
 
 TOOLS = Path(__file__).parents[2] / ".tools" / "interop"

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from rubricsmith.formats import harnesses
+from rubricsmith.exporting import harnesses
 from tests.evaluation.benches import grade
 from tests.judging.replies import ANSWERS, PLANTED, VERDICTS
 from tests.loopback import Answer, Fault

@@ -3,15 +3,15 @@ import sys
 
 import pytest
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.instances import ChecklistItem
 from rubricsmith.errors import UserError
-from rubricsmith.instances import ChecklistItem
-from rubricsmith.judging.judge import judge_answer, shown_to_judge
-from rubricsmith.judging.jury import Verdict, choose_jury, combine, family_of
-from rubricsmith.judging.scorers import load_templates
-from rubricsmith.judging.yes_no import ask_yes_no
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.judge import judge_answer, shown_to_judge
+from rubricsmith.scoring.jury import Verdict, choose_jury, combine, family_of
+from rubricsmith.scoring.scorers import load_templates
+from rubricsmith.scoring.yes_no import ask_yes_no
 from tests.evaluation.benches import configure, grade
 from tests.factories import make_content
 from tests.loopback import Answer, Fault

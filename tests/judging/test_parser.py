@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.verdicts import outcomes
-from rubricsmith.judging.replies import QUOTED, parse_verdict
+from rubricsmith.scoring.replies import QUOTED, parse_verdict
 from tests.judging.replies import VERDICTS
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricsmith.judging.replies import decode_json, without_reasoning
+from rubricsmith.scoring.replies import decode_json, without_reasoning
 from tests.judging.replies import ANSWERS
 
 

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from rubricsmith.models.messages import Message, Request
+from rubricsmith.domain.messages import Message, Request
 
 
 class Grade(BaseModel):

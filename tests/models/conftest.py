@@ -1,9 +1,9 @@
 import pytest
 
+from rubricsmith.config.models import ModelConfig
 from rubricsmith.models import batching, devices, sender
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.gateway import Gateway
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.store.database import Database
 
 

@@ -4,9 +4,9 @@ import asyncio
 import sys
 from pathlib import Path
 
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
 from rubricsmith.models.gateway import Gateway
-from rubricsmith.prompt_library import PromptLibrary
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.store.database import Database
 from tests.loopback import LoopbackServer
 from tests.models.asking import ask_many

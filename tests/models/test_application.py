@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
+from rubricsmith.domain.messages import Tool, ToolCall
 from rubricsmith.models.failures import CallFailed, ModelUnusable
-from rubricsmith.models.messages import Tool, ToolCall
 from tests.models.asking import ask
 
 APP = """

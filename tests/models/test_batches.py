@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.failures import BudgetExhausted, PromptTooLong
-from rubricsmith.models.messages import Reply
 from rubricsmith.store import batches, spending
 from tests.loopback import Fault
 from tests.models.asking import ask_many, until

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply, Usage
 from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models import prices
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import BudgetExhausted, ModelUnusable
-from rubricsmith.models.messages import Reply, Usage
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import ledger, spending
 from tests.models.asking import ask, ask_many, until

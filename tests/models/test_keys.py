@@ -3,8 +3,8 @@ import traceback
 
 import pytest
 
+from rubricsmith.config.models import ModelConfig
 from rubricsmith.errors import UserError
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed, ModelUnusable
 from rubricsmith.models.providers.credentials import find_credentials
 from tests.loopback import Fault

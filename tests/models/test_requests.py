@@ -2,10 +2,10 @@ import math
 
 import pytest
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message
 from rubricsmith.models.choices import choice_probabilities
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import ModelUnusable, PromptTooLong
-from rubricsmith.models.messages import Message
 from rubricsmith.models.sampling import unsupported_settings
 from tests.loopback import Answer
 from tests.models.asking import Grade, ask

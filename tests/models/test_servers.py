@@ -4,9 +4,9 @@ import tomllib
 
 import pytest
 
+from rubricsmith.config.presets import preset_config
 from rubricsmith.models.failures import ModelUnusable, PromptTooLong
 from rubricsmith.models.providers import clouds
-from rubricsmith.presets import preset_config
 from tests.loopback import Answer, Fault
 from tests.models.asking import ask, ask_many
 

@@ -4,11 +4,11 @@ from typing import get_args
 import pytest
 from pydantic import ValidationError
 
-from rubricsmith.config import Config
-from rubricsmith.models.config import ModelConfig
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.config.presets import PRESETS, preset_config
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.records import explain
 from rubricsmith.models.prices import tariff_for
-from rubricsmith.presets import PRESETS, preset_config
-from rubricsmith.records import explain
 
 
 @pytest.mark.parametrize("preset", PRESETS)

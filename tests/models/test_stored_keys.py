@@ -7,10 +7,10 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message, Request, Tool
 from rubricsmith.models import ledger_keys
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
-from rubricsmith.models.messages import Message, Request, Tool
 
 GOLDEN = json.loads(Path(__file__).with_name("ledger_keys_v1.json").read_text(encoding="utf-8"))
 MESSAGES = (Message("system", "Be brief.", True), Message("user", '안녕 "x"\n'))

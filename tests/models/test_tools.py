@@ -1,7 +1,7 @@
 import pytest
 
+from rubricsmith.domain.messages import Message, Tool, ToolCall
 from rubricsmith.models.failures import ModelUnusable
-from rubricsmith.models.messages import Message, Tool, ToolCall
 from tests.loopback import Answer, Fault
 from tests.models.asking import ask
 

@@ -2,10 +2,9 @@
 
 import json
 
-from rubricsmith.candidates import UNCHECKED
-from rubricsmith.importing import import_instances
-from rubricsmith.instances import ChecklistItem
-from rubricsmith.standing import Quorum
+from rubricsmith.domain.candidates import UNCHECKED
+from rubricsmith.domain.instances import ChecklistItem
+from rubricsmith.domain.votes import Quorum
 from rubricsmith.store import decisions, revisions
 from tests.factories import add_candidates, make_content, make_instance
 
@@ -42,7 +41,7 @@ def write_jsonl(path, rows):
 
 def fill(workspace, instances, **options):
     """Imports them into the benchmark."""
-    return import_instances(workspace, write_jsonl(workspace.root.parent / "seed.jsonl", rows_of(instances)), **options)
+    return workspace.import_instances(write_jsonl(workspace.root.parent / "seed.jsonl", rows_of(instances)), **options)
 
 
 def approve(workspace, id, reviewer="reviewer-a", **details):

@@ -3,8 +3,8 @@ import shutil
 import pytest
 import yaml
 
-from rubricsmith.candidates import Assessment, Origin, Source
-from rubricsmith.releases.licenses import conflict
+from rubricsmith.domain.candidates import Assessment, Origin, Source
+from rubricsmith.domain.licenses import conflict
 from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
 from tests.factories import make_content, make_instance, make_workspace

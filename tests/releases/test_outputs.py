@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from rubricsmith.formats.outputs import scratch_folder
+from rubricsmith.files.outputs import scratch_folder
 from tests.factories import make_instance
 from tests.releases.helpers import files_in, fill
 

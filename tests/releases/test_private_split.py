@@ -3,10 +3,10 @@ from typing import get_args
 
 import pytest
 
-from rubricsmith.candidates import UNCHECKED, Origin, Source
+from rubricsmith.domain.candidates import UNCHECKED, Origin, Source
 from rubricsmith.errors import UserError
-from rubricsmith.formats.exports import Format
-from rubricsmith.formats.parquet import read_parquet
+from rubricsmith.exporting.exports import Format
+from rubricsmith.files.parquet import read_parquet
 from rubricsmith.store import candidates
 from tests.factories import make_content, make_instance, make_workspace
 from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire, rows_of, write_jsonl

@@ -3,8 +3,8 @@
 import itertools
 import uuid
 
-from rubricsmith.candidates import Assessment, Origin, Source
-from rubricsmith.models.messages import Reply, Usage
+from rubricsmith.domain.candidates import Assessment, Origin, Source
+from rubricsmith.domain.messages import Reply, Usage
 from rubricsmith.store import candidates, ledger, scores
 from tests.factories import make_content
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from rubricsmith.review.queue import Query
+from rubricsmith.domain.queue import Query
 from rubricsmith_tui.review.app import ReviewApp
 
 SMALL, LARGE = (80, 24), (200, 60)

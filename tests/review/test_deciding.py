@@ -1,6 +1,6 @@
 import asyncio
 
-from rubricsmith.review.queue import Query
+from rubricsmith.domain.queue import Query
 from rubricsmith.store import blind_scores
 from rubricsmith.workspace import Workspace
 from rubricsmith_tui.review import controller

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricsmith.instances import ChecklistItem
-from rubricsmith.review.queue import Query
+from rubricsmith.domain.instances import ChecklistItem
+from rubricsmith.domain.queue import Query
 from rubricsmith.store import runs
 from rubricsmith_tui.review import form, outside_editor
 from tests.factories import add_candidates, make_content

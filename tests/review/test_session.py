@@ -1,11 +1,11 @@
 import pytest
 
+from rubricsmith.domain.queue import EVERYTHING, Query
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.review import session as sessions
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
-from rubricsmith.review.dashboard import dashboard
-from rubricsmith.review.queue import EVERYTHING, Query
+from rubricsmith.review.dashboard import read_dashboard
 from rubricsmith.store import blind_scores, revisions
 from rubricsmith.store.blind_scores import BlindScore
 from rubricsmith.workspace import Workspace
@@ -174,7 +174,7 @@ def test_the_dashboard_counts_gates_cost_and_standing_reasons(tested):
     for candidate, reason in zip(tested.candidates("ready"), ("Too easy", "too  easy.", "Undone"), strict=True):
         session.reject([candidate], reason)
     session.undo(None)
-    figures = dashboard(tested.database, [])
+    figures = read_dashboard(tested.database, [])
     assert [number for _, number in figures.rejected_for] == [2]
     assert [(stage.gate, stage.passed) for stage in figures.funnel] == [
         (gate, 3) for gate in ("screen", "verify", "probe", "panel")

@@ -3,8 +3,8 @@ import signal
 import pytest
 from rich.cells import cell_len
 
-from rubricsmith.findings import Finding
-from rubricsmith.review.queue import Query
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.queue import Query
 from rubricsmith_tui.views.instance import exchange_view
 from tests.factories import add_candidates, make_content
 from tests.review.driving import LARGE, SMALL, reviewing

@@ -10,7 +10,7 @@ import random
 import re
 from dataclasses import dataclass, field
 
-from rubricsmith.hashing import digest
+from rubricsmith.domain.hashing import digest
 from tests.factories import make_content, words
 
 SCREEN_FAULTS = ("duplicate", "latex_damage", "identical_levels")

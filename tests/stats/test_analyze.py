@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from rubricsmith.formats import scores as scores_format
+from rubricsmith.reporting import score_files as scores_format
 
 pytestmark = pytest.mark.filterwarnings("error")
 

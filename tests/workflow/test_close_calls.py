@@ -1,7 +1,7 @@
 import pytest
 
+from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.gates.panel_rules import close_calls
-from rubricsmith.gates.settings import Gates
 
 
 @pytest.mark.parametrize(

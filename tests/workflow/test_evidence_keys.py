@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from rubricsmith import Workspace, bundled
-from rubricsmith.candidates import Origin
+from rubricsmith.domain.candidates import Origin
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.verify import solution
-from rubricsmith.judging.answers import Answer
+from rubricsmith.scoring.answers import Answer
 from rubricsmith_agents import generate, recheck
 from tests.factories import make_content
 from tests.simulated.setup import simulated_workspace

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from rubricsmith import UserError
-from rubricsmith.checks.similarity import Input, plain_similarity
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.screen.similarity import Input, plain_similarity
 from rubricsmith_agents import generate
 from rubricsmith_agents.runs.passages import read_passages
 from rubricsmith_agents.runs.schedules import brief_number

@@ -1,6 +1,6 @@
 """How statuses, money and time are written, wherever they appear."""
 
-from rubricsmith.candidates import Status
+from rubricsmith.domain import Status
 
 STATUS_STYLES: dict[Status, str] = {
     "approved": "bold green",

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from rubricsmith.candidates import Candidate
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith.errors import UserError
 from rubricsmith.runs.engine import Finished
 from rubricsmith.store.runs import Run

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from rubricsmith.candidates import Candidate
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith.errors import UserError
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.runs.engine import Finished

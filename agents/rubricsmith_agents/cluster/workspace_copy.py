@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricsmith.checks.screen_files import find_files
-from rubricsmith.config import CONFIG_FILE
+from rubricsmith.domain.folders import CONFIG_FILE
+from rubricsmith.gates.screen.screen_files import find_files
 from rubricsmith.workspace import Workspace
 
 

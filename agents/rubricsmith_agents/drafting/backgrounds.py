@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
-from rubricsmith.candidates import Brief, Candidate, Source
-from rubricsmith.instances import Content
+from rubricsmith.domain.candidates import Brief, Candidate, Source
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.store import Connection, candidates, decisions, revisions, runs
-from rubricsmith.tasks import TaskSpec
 from rubricsmith_agents.orders import Background, Edit, Rewriting
 
 _EXISTING, _REJECTIONS, _EDITS, _EXAMPLE_POOL = 30, 8, 4, 200

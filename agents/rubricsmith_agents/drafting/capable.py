@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from rubricsmith.findings import Finding
-from rubricsmith.instances import ChecklistItem, Content, Rubric, Text
-from rubricsmith.judging.asking import as_json, as_text
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import ChecklistItem, Content, Rubric, Text
+from rubricsmith.scoring.asking import as_json, as_text
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
 
 

@@ -1,6 +1,6 @@
 """Finds the drafter, and the material, that were assigned to a candidate."""
 
-from rubricsmith.candidates import Candidate
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith_agents.drafting.backgrounds import material_for
 from rubricsmith_agents.drafting.capable import CapableDrafter
 from rubricsmith_agents.drafting.drafter import Drafter

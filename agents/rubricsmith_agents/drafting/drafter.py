@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.findings import Finding
-from rubricsmith.instances import ChecklistItem, Content, Text
-from rubricsmith.judging.asking import ask
-from rubricsmith.languages import language_name
-from rubricsmith.models.messages import Request
-from rubricsmith.tasks import TaskSpec
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import ChecklistItem, Content, Text
+from rubricsmith.domain.languages import language_name
+from rubricsmith.domain.messages import Request
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.scoring.asking import ask
 from rubricsmith_agents.orders import Background
 from rubricsmith_agents.state import Context
 

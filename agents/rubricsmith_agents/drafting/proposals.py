@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from rubricsmith.catalog import Catalog
+from rubricsmith.domain.instances import Text
+from rubricsmith.domain.messages import Request
+from rubricsmith.domain.records import Record
+from rubricsmith.domain.tasks import AnswerKind, CapabilitySpec, Oddity, TaskSpec
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Text
-from rubricsmith.judging.asking import UnusableReply, as_json, ask
+from rubricsmith.files.catalog import Catalog
 from rubricsmith.models.failures import CallFailed
-from rubricsmith.models.messages import Request
-from rubricsmith.records import Record
+from rubricsmith.scoring.asking import UnusableReply, as_json, ask
 from rubricsmith.store import runs
-from rubricsmith.tasks import AnswerKind, CapabilitySpec, Oddity, TaskSpec
 from rubricsmith.workspace import Workspace
 
 _MOST_TASKS = 12

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from rubricsmith.findings import Finding
-from rubricsmith.instances import ChecklistItem, Content, Rubric
-from rubricsmith.judging.asking import as_text
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import ChecklistItem, Content, Rubric
+from rubricsmith.scoring.asking import as_text
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
 
 _LINE = r"[^\n]{8,160}"

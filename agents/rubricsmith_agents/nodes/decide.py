@@ -2,10 +2,10 @@
 
 from langgraph.runtime import Runtime
 
-from rubricsmith.candidates import REACHES_A_PERSON
+from rubricsmith.domain.candidates import REACHES_A_PERSON
 from rubricsmith.gates import decide as gates
-from rubricsmith.gates.fixes import revision_is_due
-from rubricsmith.ranking import priorities
+from rubricsmith.gates.decide import revision_is_due
+from rubricsmith.gates.ranking import priorities
 from rubricsmith.store import revisions
 from rubricsmith_agents.orders import Rewriting
 from rubricsmith_agents.state import Context, State

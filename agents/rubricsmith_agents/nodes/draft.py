@@ -6,10 +6,10 @@ from functools import partial
 
 from langgraph.runtime import Runtime
 
-from rubricsmith.candidates import Assessment, Candidate
+from rubricsmith.domain.candidates import Assessment, Candidate
 from rubricsmith.gates.evidence import Evidence
-from rubricsmith.judging.asking import UnusableReply
-from rubricsmith.judging.together import all_finished
+from rubricsmith.scoring.asking import UnusableReply
+from rubricsmith.scoring.together import all_finished
 from rubricsmith.store import Connection, evidence, revisions
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.drafting.drafter import Drafter, Opening

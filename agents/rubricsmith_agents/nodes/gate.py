@@ -4,11 +4,11 @@ from typing import Protocol
 
 from langgraph.runtime import Runtime
 
-from rubricsmith.candidates import GateName
+from rubricsmith.domain.candidates import GateName
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.decide import check
 from rubricsmith.gates.needs import Need
-from rubricsmith.judging.together import all_finished
+from rubricsmith.scoring.together import all_finished
 from rubricsmith.store import evidence
 from rubricsmith_agents.state import Context, State
 

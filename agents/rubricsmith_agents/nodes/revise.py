@@ -2,10 +2,10 @@
 
 from langgraph.runtime import Runtime
 
-from rubricsmith.candidates import Assessment
+from rubricsmith.domain.candidates import Assessment
 from rubricsmith.errors import UserError
-from rubricsmith.gates.fixes import errors_in
-from rubricsmith.judging.asking import UnusableReply
+from rubricsmith.gates.decide import errors_in
+from rubricsmith.scoring.asking import UnusableReply
 from rubricsmith.store import Connection, revisions, runs
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.state import Context, State

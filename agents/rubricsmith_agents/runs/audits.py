@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from rubricsmith.arguments import listed
-from rubricsmith.candidates import LACK_OF_EVIDENCE
-from rubricsmith.findings import Finding
+from rubricsmith.domain.arguments import listed
+from rubricsmith.domain.candidates import LACK_OF_EVIDENCE
+from rubricsmith.domain.findings import Finding
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.runs.results import AuditFinding, RunResult

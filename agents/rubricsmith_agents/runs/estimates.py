@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
-from rubricsmith.config import Config
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.messages import Usage
+from rubricsmith.domain.records import Record
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.probe import probes_for
-from rubricsmith.models.messages import Usage
 from rubricsmith.models.prices import estimate_cost
-from rubricsmith.records import Record
 from rubricsmith.store import candidates, runs, spending
-from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
 from rubricsmith_agents.runs.roles import tasks_of

@@ -7,13 +7,13 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rubricsmith.arguments import checked_budget
-from rubricsmith.candidates import Candidate
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.arguments import checked_budget
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.messages import Request, Usage
 from rubricsmith.errors import StorageError
-from rubricsmith.findings import Finding
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.gateway import Gateway
-from rubricsmith.models.messages import Request, Usage
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.models.sampling import token_limit
 from rubricsmith.runs.engine import Engine

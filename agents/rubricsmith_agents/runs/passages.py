@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from rubricsmith.candidates import Passage
+from rubricsmith.domain.candidates import Passage
 from rubricsmith.errors import UserError
-from rubricsmith.formats.files import open_text, reading
+from rubricsmith.files.opening import open_text, reading
 
 MAX_CHARACTERS = 5_000_000
 _PASSAGE_LENGTH = 3000

@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rubricsmith.abilities import stored_abilities
-from rubricsmith.arguments import listed, parse_languages
-from rubricsmith.coverage import coverage
+from rubricsmith.domain.arguments import listed, parse_languages
 from rubricsmith.errors import UserError
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
@@ -51,7 +49,7 @@ def generation_order(
 
     specs, tags = workspace.catalog.select(listed(tasks)), parse_languages(languages)
     if fill:
-        lacking = {(c.capability, c.task, c.language): c.missing for c in coverage(workspace, specs, tags)}
+        lacking = {(c.capability, c.task, c.language): c.missing for c in workspace.coverage(specs, tags)}
     else:
         tags = tags or [workspace.config.benchmark.language]
         # In this order, a small `n` still reaches every task and every language.
@@ -101,7 +99,7 @@ def with_backgrounds(workspace: Workspace, quotas: Sequence[Quota], **settings: 
     specs = {quota.task_name: workspace.catalog.get(quota.capability, quota.task) for quota in quotas}
     with workspace.database.snapshot() as connection:
         backgrounds = {name: background_of(connection, spec) for name, spec in specs.items()}
-    drafting, abilities = workspace.config.drafting, stored_abilities(workspace)
+    drafting, abilities = workspace.config.drafting, workspace.abilities()
     return Generation(
         quotas=tuple(quotas),
         backgrounds=backgrounds,

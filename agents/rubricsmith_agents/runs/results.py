@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.findings import Finding
-from rubricsmith.records import Record
+from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.records import Record
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from rubricsmith.config import Config, RoleName
-from rubricsmith.judging.jury import family_of
+from rubricsmith.config.settings import Config, RoleName
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import candidates
-from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
 

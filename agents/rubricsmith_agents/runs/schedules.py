@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from rubricsmith.candidates import REACHES_A_PERSON, Brief, Candidate, Origin
+from rubricsmith.domain.candidates import REACHES_A_PERSON, Brief, Candidate, Origin
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.runs.engine import Listed, Setback
 from rubricsmith.store import Connection, candidates
-from rubricsmith.tasks import TaskSpec
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.backgrounds import example_pool, examples_for
 from rubricsmith_agents.orders import Generation, Quota

@@ -1,9 +1,9 @@
 """The end of a run: discrimination is judged on the batch, because a few scores on one instance are mostly noise."""
 
-from rubricsmith.candidates import REACHES_A_PERSON, Assessment, Candidate
-from rubricsmith.findings import Finding
+from rubricsmith.domain.candidates import REACHES_A_PERSON, Assessment, Candidate
+from rubricsmith.domain.findings import Finding
 from rubricsmith.gates.decide import surplus_key
-from rubricsmith.ranking import most_discriminating, priorities
+from rubricsmith.gates.ranking import most_discriminating, priorities
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
 from rubricsmith_agents.orders import Generation
 from rubricsmith_agents.runs.schedules import quota_key, reached_a_person

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from rubricsmith.candidates import Assessment
-from rubricsmith.ranking import jury_agreement
+from rubricsmith.domain.candidates import Assessment
+from rubricsmith.gates.ranking import jury_agreement
 from rubricsmith.runs.engine import Setback
 from rubricsmith.store import candidates, revisions, spending
 from rubricsmith.store.runs import Run

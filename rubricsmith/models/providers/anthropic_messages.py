@@ -11,9 +11,9 @@ import anthropic
 import httpx2
 from pydantic import BaseModel
 
+from rubricsmith.domain.messages import Reply, StopReason, ToolCall, Turn, Usage, safe_tool_name, turns
 from rubricsmith.models.calls import Call
 from rubricsmith.models.failures import ModelUnusable, PassingFault
-from rubricsmith.models.messages import Reply, StopReason, ToolCall, Turn, Usage, safe_tool_name, turns
 from rubricsmith.models.providers.credentials import is_vendor
 from rubricsmith.models.providers.remote import RemoteBackend
 from rubricsmith.models.sampling import effort, reasons

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply, chat_messages, read_chat_message
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed, ModelUnusable, no_tools
-from rubricsmith.models.messages import Reply, chat_messages, read_chat_message
 from rubricsmith.models.providers import application_host
 from rubricsmith.models.providers.interface import Backend
 

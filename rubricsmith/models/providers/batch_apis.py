@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx2
 
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.calls import Call, Reading
 from rubricsmith.models.failures import BatchQueueFull, CallFailed, PassingFault, ReplyInError
-from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.remote import RemoteBackend
 from rubricsmith.store.batches import Batch
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from rubricsmith.models.config import VENDOR_URLS, ModelConfig
+from rubricsmith.config.models import VENDOR_URLS, ModelConfig
 from rubricsmith.models.failures import ModelUnusable
 
 VENDOR_PREFIXES = ("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_")

@@ -8,7 +8,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from rubricsmith.models.config import OWN_FIELDS, ModelConfig
+from rubricsmith.config.models import OWN_FIELDS, ModelConfig
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.failures import (
     CallRefused,
     ModelUnusable,
@@ -20,7 +21,6 @@ from rubricsmith.models.failures import (
     UnknownModel,
     no_tools,
 )
-from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers.credentials import Credentials
 
 LONGEST_WAIT = 300

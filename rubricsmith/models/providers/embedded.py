@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply, plain_turns
 from rubricsmith.models.calls import Call, json_schema
 from rubricsmith.models.choices import choice_pattern
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.failures import CallFailed, ModelUnusable, PromptTooLong
-from rubricsmith.models.messages import Reply, plain_turns
 from rubricsmith.models.providers.downloads import model_folder
 from rubricsmith.models.providers.engine_jobs import Job, Weights
 from rubricsmith.models.providers.engine_process import EngineDied, EngineProcess

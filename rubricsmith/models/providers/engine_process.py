@@ -14,7 +14,7 @@ from functools import partial
 
 import psutil
 
-from rubricsmith.models.messages import Reply
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.providers import mistral_engine
 from rubricsmith.models.providers.engine_jobs import STILL_WANTED, Job, Weights
 from rubricsmith.models.providers.threads import DaemonWorker

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, Protocol
 
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.calls import Call, Reading
-from rubricsmith.models.messages import Reply
 from rubricsmith.store.batches import Batch
 
 OnStatus = Callable[[str], None]

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from rubricsmith.domain.messages import Reply, StopReason, Usage
 from rubricsmith.models.choices import choice_probabilities
-from rubricsmith.models.messages import Reply, StopReason, Usage
 from rubricsmith.models.providers.engine_jobs import STILL_WANTED, Job, Weights
 
 _TOP_TOKENS = 100

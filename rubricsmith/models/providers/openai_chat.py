@@ -11,10 +11,10 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
+from rubricsmith.domain.messages import Reply, StopReason, Usage, chat_messages, read_chat_message
 from rubricsmith.models.calls import Call
 from rubricsmith.models.choices import TOP_TOKENS, choice_probabilities
 from rubricsmith.models.failures import ModelUnusable, PassingFault, PromptTooLong
-from rubricsmith.models.messages import Reply, StopReason, Usage, chat_messages, read_chat_message
 from rubricsmith.models.prices import tariff_for
 from rubricsmith.models.providers.remote import LIMIT_FIELDS, RemoteBackend
 from rubricsmith.models.sampling import effort, is_openai_reasoner, reasons, sampling_fields

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rubricsmith.hashing import digest
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.messages import Reply, StopReason, ToolCall, Turn, safe_tool_name, turns
 from rubricsmith.models.calls import LEAST_RESPONSES_LIMIT, Call
 from rubricsmith.models.choices import TOP_TOKENS
 from rubricsmith.models.failures import NoSuchEndpoint, PassingFault
-from rubricsmith.models.messages import Reply, StopReason, ToolCall, Turn, safe_tool_name, turns
 from rubricsmith.models.providers.credentials import is_vendor
 from rubricsmith.models.providers.openai_chat import OpenAIChatBackend, first_token_choice, read_usage, strict_format
 from rubricsmith.models.sampling import effort, reasons, sampling_fields, takes_cache_breakpoints

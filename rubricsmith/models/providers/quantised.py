@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from rubricsmith.hashing import digest
+from rubricsmith.domain.hashing import digest
 from rubricsmith.models.failures import ModelUnusable
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.models.providers.mistral_engine import import_mistralrs

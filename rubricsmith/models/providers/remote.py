@@ -15,8 +15,10 @@ from urllib.parse import urlsplit
 import aiohttp
 import httpx2
 
+from rubricsmith.config.models import VENDOR_URLS, ModelConfig
+from rubricsmith.domain.messages import Reply, Request, Usage
+from rubricsmith.domain.records import suggest
 from rubricsmith.models.calls import Call, Reading
-from rubricsmith.models.config import VENDOR_URLS, ModelConfig
 from rubricsmith.models.failures import (
     CallFailed,
     ModelUnusable,
@@ -28,11 +30,9 @@ from rubricsmith.models.failures import (
     UnknownModel,
     unreachable,
 )
-from rubricsmith.models.messages import Reply, Request, Usage
 from rubricsmith.models.providers.credentials import Credentials, is_vendor, vendor_variables_hidden
 from rubricsmith.models.providers.diagnosis import diagnose
 from rubricsmith.models.providers.interface import Backend, OnStatus
-from rubricsmith.records import suggest
 
 _CONNECT_SECONDS = 10
 _CHECK_SECONDS = 15

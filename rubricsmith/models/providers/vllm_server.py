@@ -12,11 +12,11 @@ from typing import IO, cast
 
 import aiohttp
 
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Reply
 from rubricsmith.models.calls import Call
-from rubricsmith.models.config import ModelConfig
 from rubricsmith.models.devices import Device
 from rubricsmith.models.failures import ModelUnusable
-from rubricsmith.models.messages import Reply
 from rubricsmith.models.providers import stop_with_parent
 from rubricsmith.models.providers.credentials import VENDOR_PREFIXES, Credentials
 from rubricsmith.models.providers.interface import Backend, OnStatus

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from rubricsmith.formats.scores import read_scores
-from rubricsmith.reporting.sections.analysis import lay_out_analysis
-from rubricsmith.stats.analysis import analyze
+from rubricsmith.reporting import lay_out_analysis, read_scores
+from rubricsmith.stats import analyze
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.sections import draw
 

@@ -6,7 +6,6 @@ from rich.padding import Padding
 from rich.text import Text
 
 import rubricsmith_agents as agents
-from rubricsmith_agents.runs.audits import audit_offline
 from rubricsmith_tui.cli import context, run_view
 from rubricsmith_tui.cli.options import Budget, Exhaustive, Ray
 from rubricsmith_tui.text import plain
@@ -23,7 +22,7 @@ def command(
     """
     workspace = context.open_workspace()
     if offline:
-        return conclude(audit_offline(workspace, tasks))
+        return conclude(agents.audit_offline(workspace, tasks))
     return conclude(
         run_view.watch(
             lambda show: agents.audit(workspace, tasks, exhaustive=exhaustive, budget=budget, ray=ray, on_progress=show)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rubricsmith.backup import backup
+from rubricsmith.maintenance import make_backup
 from rubricsmith_tui.cli import context
 
 
@@ -13,7 +13,7 @@ def command(file: Path, /) -> None:
         file: The ZIP file to write, which must not exist yet. Git will ignore it.
     """
     workspace = context.open_workspace()
-    saved = backup(workspace.root, workspace.database, file)
+    saved = make_backup(workspace.root, workspace.database, file)
     if saved.left_out:
         context.say(f"Not part of a backup: {', '.join(saved.left_out)}.")
     context.emit({"path": str(file), **saved._asdict()}, f"Saved {saved.files:,} files in {file}.")

@@ -14,7 +14,7 @@ from rich.text import Text
 from rubricsmith_tui.text import plain
 
 if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+    from rubricsmith import Workspace
 
 # With markup off, a bare string is never read as a style; pass untrusted text through `text.plain` all the same.
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -34,7 +34,7 @@ invocation = Invocation()
 
 def open_workspace() -> "Workspace":
     """The workspace that `-C` names; it is closed when the command ends."""
-    from rubricsmith.workspace import Workspace
+    from rubricsmith import Workspace
 
     return invocation.cleanup.enter_context(Workspace(invocation.directory))
 

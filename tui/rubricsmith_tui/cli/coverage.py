@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from rich.table import Column, Table
 from rich.text import Text
 
-from rubricsmith.arguments import parse_languages
-from rubricsmith.coverage import Cell, coverage
+from rubricsmith.domain import parse_languages
+from rubricsmith.review import Cell
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Languages
 from rubricsmith_tui.text import plain
@@ -17,7 +17,7 @@ def command(*tasks: str, language: Languages = ()) -> None:
         tasks: These capabilities or tasks, in place of those that the workspace uses.
     """
     workspace = context.open_workspace()
-    cells = coverage(workspace, workspace.catalog.select(tasks), parse_languages(language))
+    cells = workspace.coverage(workspace.catalog.select(tasks), parse_languages(language))
     context.emit([{**cell.model_dump(), "missing": cell.missing} for cell in cells], lambda: _table(cells))
     if missing := sum(cell.missing for cell in cells):
         context.say(f"{missing:,} more are needed; `rubricsmith generate --fill` drafts them.")

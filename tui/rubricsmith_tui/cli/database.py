@@ -2,8 +2,8 @@
 
 from cyclopts import App
 
-from rubricsmith.config import CONFIG_FILE
-from rubricsmith.moving import move_to_postgres
+from rubricsmith.domain import CONFIG_FILE
+from rubricsmith.maintenance import move_to_postgres
 from rubricsmith_tui.cli import context
 
 command = App(name="database", help="Move the workspace to PostgreSQL.")

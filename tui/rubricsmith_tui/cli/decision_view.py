@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rubricsmith.candidates import Candidate
+from rubricsmith.domain import Candidate
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.list_ import as_json
 

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 from rich.table import Table
 
-from rubricsmith.evaluation.doctor import Checkup, doctor
+from rubricsmith.evaluation import Checkup
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.text import plain
 
@@ -13,7 +13,7 @@ def command() -> int:
 
     Exits with 1 when a model fails or a judge is near chance.
     """
-    checkup = asyncio.run(doctor(context.open_workspace(), on_status=context.say))
+    checkup = asyncio.run(context.open_workspace().doctor(on_status=context.say))
     context.emit({"ok": checkup.ok, **asdict(checkup)}, lambda: _table(checkup))
     return 0 if checkup.ok else 1
 

@@ -5,14 +5,18 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from rubricsmith.arguments import checked_budget
-from rubricsmith.evaluation.graded_files import graded_paths
-from rubricsmith.evaluation.plan import make_plan
-from rubricsmith.evaluation.preview import caveats, estimate
-from rubricsmith.evaluation.results import Evaluation
-from rubricsmith.evaluation.runner import Run, evaluate, resume_evaluation
-from rubricsmith.evaluation.settings import MAX_SAMPLES, EvaluationSettings, ProtocolName
-from rubricsmith.workspace import Workspace
+from rubricsmith import Workspace
+from rubricsmith.domain import checked_budget
+from rubricsmith.evaluation import (
+    MAX_SAMPLES,
+    Evaluation,
+    EvaluationSettings,
+    ProtocolName,
+    Run,
+    caveats,
+    estimate,
+    graded_paths,
+)
 from rubricsmith_tui.cli import context, evaluate_views
 from rubricsmith_tui.cli.options import Budget, Names
 
@@ -70,21 +74,21 @@ def command(
         out=out,
         overwrite=overwrite,
     )
-    plan = make_plan(workspace, settings)
+    plan = workspace.plan_evaluation(settings)
     for caveat in caveats(plan):
         context.warn(caveat)
     if dry_run:
-        evaluate_views.show_estimates(estimate(workspace, plan))
+        evaluate_views.show_estimates(estimate(workspace.database, plan))
         return 0
     with evaluate_views.live_progress() as on_progress:
-        evaluation = asyncio.run(evaluate(workspace, plan, budget=budget, on_progress=on_progress))
+        evaluation = asyncio.run(workspace.run_evaluation(plan, budget=budget, on_progress=on_progress))
     return _conclude(evaluation)
 
 
 def resume(workspace: Workspace, run: Run) -> int:
     """The `resume` command, for a run of this one."""
     with evaluate_views.live_progress() as on_progress:
-        evaluation = asyncio.run(resume_evaluation(workspace, run, on_progress=on_progress))
+        evaluation = asyncio.run(workspace.resume_evaluation(run, on_progress=on_progress))
     for caveat in caveats(evaluation.plan):
         context.warn(caveat)
     return _conclude(evaluation)

@@ -10,10 +10,8 @@ from rich import progress
 from rich.console import Group
 from rich.table import Column, Table
 
-from rubricsmith.evaluation.preview import Estimate, caveats
-from rubricsmith.evaluation.recorder import OnProgress
-from rubricsmith.evaluation.results import Evaluation, Progress
-from rubricsmith.phrasing import dollars
+from rubricsmith.domain import dollars
+from rubricsmith.evaluation import Estimate, Evaluation, OnProgress, Progress, caveats
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.text import plain
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rubricsmith.formats.exports import Format, export
-from rubricsmith.phrasing import counted
+from rubricsmith.domain import counted
+from rubricsmith.exporting import Format, export
 from rubricsmith_tui.cli import context
 
 

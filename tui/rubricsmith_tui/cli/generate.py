@@ -3,9 +3,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import rubricsmith_agents as agents
-from rubricsmith.arguments import parse_languages
-from rubricsmith.languages import language_name
-from rubricsmith.phrasing import dollars
+from rubricsmith.domain import dollars, language_name, parse_languages
 from rubricsmith_tui.cli import context, run_view
 from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Ray, Sources
 

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from rubricsmith.domain import counted
 from rubricsmith.errors import UserError
-from rubricsmith.importing import import_instances
-from rubricsmith.phrasing import counted
 from rubricsmith_tui.cli import context
 
 _SHOWN = 20
@@ -40,8 +39,7 @@ def command(
         skip_invalid: Leave out bad rows and import the rest.
         private_split: Put the instances in the private split.
     """
-    report = import_instances(
-        context.open_workspace(),
+    report = context.open_workspace().import_instances(
         source,
         as_=as_,
         license=license,

@@ -1,9 +1,8 @@
 from pathlib import Path
 
-from rubricsmith.config import CONFIG_FILE
-from rubricsmith.presets import Preset
-from rubricsmith.scaffold import STARTER_TASK
-from rubricsmith.workspace import Workspace
+from rubricsmith import Workspace
+from rubricsmith.config import STARTER_TASK, Preset
+from rubricsmith.domain import CONFIG_FILE
 from rubricsmith_tui.cli import context
 
 

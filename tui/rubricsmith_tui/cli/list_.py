@@ -3,11 +3,8 @@ from typing import Any, get_args
 
 from rich.text import Text
 
-from rubricsmith.arguments import comma_separated, parse_languages
-from rubricsmith.candidates import Candidate, Status
+from rubricsmith.domain import Candidate, Status, base_language, comma_separated, parse_languages, suggest
 from rubricsmith.errors import UserError
-from rubricsmith.languages import base_language
-from rubricsmith.records import suggest
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Languages, Names
 from rubricsmith_tui.figures import STATUS_STYLES

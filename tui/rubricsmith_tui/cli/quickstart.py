@@ -9,10 +9,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import rubricsmith_agents as agents
-from rubricsmith.config import CONFIG_FILE
+from rubricsmith import Workspace
+from rubricsmith.config import STARTER_TASK
+from rubricsmith.domain import CONFIG_FILE
 from rubricsmith.errors import UserError
-from rubricsmith.scaffold import STARTER_TASK
-from rubricsmith.workspace import Workspace
 from rubricsmith_tui.cli import context, run_view
 
 _WELCOME = """\

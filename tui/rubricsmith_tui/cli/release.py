@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 from rich.table import Table
 
-from rubricsmith.phrasing import counted
+from rubricsmith.domain import counted
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.release_diff import diff_view
 from rubricsmith_tui.text import plain
@@ -146,7 +146,7 @@ def push(version: str, repository: str, /, *, public: bool = False) -> None:
         repository: OWNER/NAME of the data set, which is created if need be.
         public: Let everyone see it.
     """
-    from rubricsmith.formats.hub_push import upload
+    from rubricsmith.exporting import upload
 
     release = context.open_workspace().releases.verified(version)
     for warning in release.warnings():

@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
-from rubricsmith.releases.changes import Changes, FieldChange
+from rubricsmith.releases import Changes, FieldChange
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.word_diff import word_diff
 

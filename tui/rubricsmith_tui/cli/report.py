@@ -4,13 +4,11 @@ from pathlib import Path
 
 from rich.console import Group
 
-from rubricsmith.arguments import comma_separated
+from rubricsmith.domain import comma_separated
 from rubricsmith.errors import UserError
-from rubricsmith.evaluation.settings import ProtocolName
-from rubricsmith.formats.outputs import Output
-from rubricsmith.reporting.page import render_page
-from rubricsmith.reporting.report import Report
-from rubricsmith.reporting.sections.outline import describe_basis, lay_out
+from rubricsmith.evaluation import ProtocolName
+from rubricsmith.files import Output
+from rubricsmith.reporting import Report, describe_basis, lay_out, render_page
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Names
 from rubricsmith_tui.cli.sections import draw

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rubricsmith.backup import restore
+from rubricsmith.maintenance import restore
 from rubricsmith_tui.cli import context
 
 

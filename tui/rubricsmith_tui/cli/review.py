@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from rubricsmith.domain import Query, counted, suggest
 from rubricsmith.errors import UserError
-from rubricsmith.phrasing import counted
-from rubricsmith.records import suggest
-from rubricsmith.review.queue import Query
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import ReviewerName
 
 if TYPE_CHECKING:
-    from rubricsmith.workspace import Workspace
+    from rubricsmith import Workspace
 
 
 def command(
@@ -50,7 +48,7 @@ def command(
     gc.set_threshold(50_000)
     workspace = context.open_workspace()
     if query.task:
-        from rubricsmith.review.choices import task_names
+        from rubricsmith.review import task_names
 
         if query.task.casefold() not in map(str.casefold, names := task_names(workspace.database)):
             raise UserError(f"No candidate belongs to {query.task!r}.", hint=suggest(query.task, names))

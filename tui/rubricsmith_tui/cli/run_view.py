@@ -14,8 +14,8 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from rubricsmith.phrasing import counted, dollars
-from rubricsmith_agents.runs.results import OnProgress, Progress, RunResult
+from rubricsmith.domain import counted, dollars
+from rubricsmith_agents import OnProgress, Progress, RunResult
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.figures import STATUS_STYLES, duration
 from rubricsmith_tui.text import plain

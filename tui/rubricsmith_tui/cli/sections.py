@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from rubricsmith.reporting.layout import Cell, Column, Section, Table
+from rubricsmith.reporting import Cell, Column, Section, Table
 from rubricsmith_tui.text import plain
 
 _PLOT_WIDTH = 13

@@ -4,7 +4,7 @@ from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
-from rubricsmith.dossier import Dossier
+from rubricsmith.review import Dossier
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import ReviewerName
 from rubricsmith_tui.views.evidence import evidence_pages

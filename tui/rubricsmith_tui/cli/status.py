@@ -1,8 +1,8 @@
 from rich.table import Table
 from rich.text import Text
 
-from rubricsmith.overview import Overview
-from rubricsmith.phrasing import dollars
+from rubricsmith.domain import dollars
+from rubricsmith.reporting import Overview
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.figures import STATUS_STYLES
 from rubricsmith_tui.text import plain

@@ -7,11 +7,10 @@ from rich.console import Group
 from rich.text import Text
 
 import rubricsmith_agents as agents
-from rubricsmith.catalog import Catalog
+from rubricsmith.domain import TaskSpec
 from rubricsmith.errors import NoWorkspace, UserError
-from rubricsmith.overview import RunFault
-from rubricsmith.tasks import TaskSpec
-from rubricsmith.yaml_files import dump_yaml
+from rubricsmith.files import Catalog, dump_yaml
+from rubricsmith.reporting import RunFault
 from rubricsmith_tui.cli import context, run_view
 from rubricsmith_tui.cli.options import Budget, Languages
 from rubricsmith_tui.text import plain

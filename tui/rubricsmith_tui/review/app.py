@@ -10,12 +10,11 @@ from textual.app import SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
+from rubricsmith import Workspace
+from rubricsmith.domain import Query, language_name
 from rubricsmith.errors import ConflictError, StorageError, UserError
-from rubricsmith.languages import language_name
-from rubricsmith.models.providers.threads import DaemonWorker
-from rubricsmith.review.queue import Query
-from rubricsmith.review.session import ReviewSession
-from rubricsmith.workspace import Workspace
+from rubricsmith.models import DaemonWorker
+from rubricsmith.review import ReviewSession
 from rubricsmith_tui.review import keys, themes
 from rubricsmith_tui.review.actions import browsing, deciding, editing
 from rubricsmith_tui.review.cell_widths import count_spacing_marks
@@ -33,7 +32,6 @@ _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
     )
 }
 POLL_SECONDS = 1.0
-_RENEW_SECONDS = 20
 _SETTINGS_SECONDS = 0.6
 
 
@@ -58,7 +56,6 @@ class ReviewApp(TurnTakingApp):
         self.theme_changed_signal.subscribe(self, self._theme_changed)
         self.begin(self._open)
         self.run_worker(self._poll())
-        self.run_worker(self._keep_lease())
 
     async def on_unmount(self) -> None:
         await asyncio.to_thread(self.controller.jobs.close)
@@ -124,14 +121,6 @@ class ReviewApp(TurnTakingApp):
                     self.perform(partial(controller.catch_up, stale, queue))
             # However slow a search is, repeating it takes a small share of the time.
             pause = max(POLL_SECONDS, 20 * (time.monotonic() - started))
-
-    async def _keep_lease(self) -> None:
-        while True:
-            await asyncio.sleep(_RENEW_SECONDS)
-            try:
-                await asyncio.to_thread(self.controller.session.renew)
-            except StorageError as error:
-                self.controller.tell(error.message, "red")
 
     async def _theme_changed(self, theme: Theme) -> None:
         self._match_ansi_colours()

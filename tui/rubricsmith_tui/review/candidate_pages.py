@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from rubricsmith.dossier import Dossier
-from rubricsmith.findings import Finding
-from rubricsmith.review.blind import Scorecard
+from rubricsmith.domain import Finding
+from rubricsmith.review import Dossier, Scorecard
 from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.widgets.panes import Arrangement
 from rubricsmith_tui.views.evidence import Pages, evidence_pages

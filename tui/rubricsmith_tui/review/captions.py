@@ -6,12 +6,8 @@ from collections.abc import Mapping, Sequence
 from rich.console import Group
 from rich.text import Text
 
-from rubricsmith.instances import Content
-from rubricsmith.languages import language_name
-from rubricsmith.phrasing import counted
-from rubricsmith.review.blind import Scorecard
-from rubricsmith.review.queue import Query, Queue
-from rubricsmith.review.session import Action
+from rubricsmith.domain import Content, Query, Queue, counted, language_name
+from rubricsmith.review import Action, Scorecard
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.instance import rubric_view
 from rubricsmith_tui.views.parts import dotted, hanging, prose, section, spaced

@@ -7,13 +7,10 @@ from functools import partial
 
 from rich.text import Text
 
-from rubricsmith.dossier import Dossier
+from rubricsmith import Workspace
+from rubricsmith.domain import EVERYTHING, Finding, Query, Queue
 from rubricsmith.errors import UserError
-from rubricsmith.findings import Finding
-from rubricsmith.review.blind import Scorecard
-from rubricsmith.review.queue import EVERYTHING, Query, Queue
-from rubricsmith.review.session import ReviewSession
-from rubricsmith.workspace import Workspace
+from rubricsmith.review import Dossier, ReviewSession, Scorecard
 from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.candidate_pages import CandidatePages
 from rubricsmith_tui.review.jobs import Jobs

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
+from rubricsmith.domain import Content
 from rubricsmith.errors import UserError
-from rubricsmith.instances import Content
 from rubricsmith_tui.text import visible
 
 TITLES = {

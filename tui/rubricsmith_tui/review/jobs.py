@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from rubricsmith.workspace import Workspace
+from rubricsmith import Workspace
 
 Work = Callable[[], Awaitable[object]]
 

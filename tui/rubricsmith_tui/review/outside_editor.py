@@ -5,11 +5,10 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from rubricsmith.dossier import Dossier
+from rubricsmith.domain import Content, digest
 from rubricsmith.errors import UserError
-from rubricsmith.hashing import digest
-from rubricsmith.instances import Content
-from rubricsmith.yaml_files import dump_yaml, parse_yaml
+from rubricsmith.files import dump_yaml, parse_yaml
+from rubricsmith.review import Dossier
 from rubricsmith_tui.review import form
 from rubricsmith_tui.views.parts import one_line
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.languages import language_name
-from rubricsmith.phrasing import counted, shortened
+from rubricsmith.domain import counted, language_name, shortened
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.evidence import Pages
 from rubricsmith_tui.views.parts import (
@@ -26,8 +25,7 @@ from rubricsmith_tui.views.parts import (
 )
 
 if TYPE_CHECKING:
-    from rubricsmith.coverage import Cell
-    from rubricsmith.review.dashboard import Dashboard
+    from rubricsmith.review import Cell, Dashboard
 
 _BAR = 16
 _MOST_REASONS = 10

@@ -6,8 +6,8 @@ from functools import partial
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.dossier import Dossier, Nearest
-from rubricsmith.phrasing import shortened
+from rubricsmith.domain import shortened
+from rubricsmith.review import Dossier, Nearest
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.findings import findings_view
 from rubricsmith_tui.views.history import history_view, revision_view

@@ -3,8 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.candidates import Assessment
-from rubricsmith.findings import Finding
+from rubricsmith.domain import Assessment, Finding
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import hanging, in_words, one_line, section
 

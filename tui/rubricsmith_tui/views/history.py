@@ -5,9 +5,8 @@ from datetime import datetime
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.candidates import Decision, Origin, Revision
-from rubricsmith.dossier import Dossier
-from rubricsmith.instances import Content
+from rubricsmith.domain import Content, Decision, Origin, Revision
+from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import dotted, hanging, in_words, prose, section, spaced
 from rubricsmith_tui.views.word_diff import word_diff

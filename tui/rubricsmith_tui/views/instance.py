@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rich.console import Group
 from rich.text import Text
 
-from rubricsmith.findings import Finding
-from rubricsmith.instances import Content
+from rubricsmith.domain import Content, Finding
 from rubricsmith_tui.text import visible
 from rubricsmith_tui.views.findings import SEVERITY_MARKS
 from rubricsmith_tui.views.parts import hanging, heading, in_words, prose, score_label, section, spaced

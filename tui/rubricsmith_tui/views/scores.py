@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.gates.panel import PanelAnswer
-from rubricsmith.gates.probe import Probe
-from rubricsmith.gates.scoring import JurorVerdict, ScoredAnswer
-from rubricsmith.judging.jury import combine
+from rubricsmith.gates import JurorVerdict, PanelAnswer, Probe, ScoredAnswer
+from rubricsmith.scoring import combine
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import columns, dotted, hanging, prose, score_label, section, spaced
 

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from rubricsmith.dossier import Dossier
-from rubricsmith.gates.decide import GATES
-from rubricsmith.languages import language_name
+from rubricsmith.domain import language_name
+from rubricsmith.gates import GATES
+from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import dotted, status_label
 

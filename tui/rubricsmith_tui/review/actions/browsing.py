@@ -3,10 +3,8 @@
 from asyncio import to_thread
 from dataclasses import replace
 
-from rubricsmith.languages import language_name
-from rubricsmith.phrasing import counted
-from rubricsmith.review.choices import facets
-from rubricsmith.review.queue import VIEWS, Query
+from rubricsmith.domain import VIEWS, Query, counted, language_name
+from rubricsmith.review import facets
 from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt
 from rubricsmith_tui.review.dialogs.reading import Reading, help_screen
@@ -66,11 +64,10 @@ async def toggle_blind(controller: Controller) -> None:
 
 
 async def dashboard(controller: Controller) -> None:
-    from rubricsmith.coverage import coverage
-    from rubricsmith.review.dashboard import dashboard  # It would slow the start.
+    from rubricsmith.review import read_dashboard  # It would slow the start.
 
     controller.tell("Counting…", "dim")
-    figures = await to_thread(lambda: dashboard(controller.workspace.database, coverage(controller.workspace)))
+    figures = await to_thread(lambda: read_dashboard(controller.workspace.database, controller.workspace.coverage()))
     controller.tell("")
     await controller.app.ask(Reading("Dashboard", *dashboard_pages(figures)))
 

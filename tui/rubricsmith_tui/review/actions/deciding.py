@@ -4,12 +4,9 @@ from asyncio import to_thread
 from collections import Counter
 from collections.abc import Sequence
 
-from rubricsmith.candidates import Candidate
-from rubricsmith.dossier import Dossier
+from rubricsmith.domain import EVERYTHING, Candidate, counted, shortened
 from rubricsmith.errors import OverrideNeeded, UserError
-from rubricsmith.phrasing import counted, shortened
-from rubricsmith.review.choices import recent_reasons
-from rubricsmith.review.queue import EVERYTHING
+from rubricsmith.review import Dossier, recent_reasons
 from rubricsmith_tui.review.candidate_pages import BLIND_PAGE
 from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt

@@ -8,10 +8,9 @@ from functools import partial
 from textual.app import SuspendNotSupported
 
 import rubricsmith_agents as agents
-from rubricsmith.candidates import UNCHECKED
-from rubricsmith.dossier import Dossier
+from rubricsmith.domain import UNCHECKED, Content
 from rubricsmith.errors import ConflictError, UserError
-from rubricsmith.instances import Content
+from rubricsmith.review import Dossier
 from rubricsmith_tui.review import form, outside_editor
 from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt

@@ -9,8 +9,7 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import TextArea
 
-from rubricsmith.findings import Finding
-from rubricsmith.instances import Content
+from rubricsmith.domain import Content, Finding
 from rubricsmith_tui.review import form
 from rubricsmith_tui.review.turns import Dialog
 from rubricsmith_tui.review.widgets.lines import Line, key_hints

@@ -10,7 +10,7 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
-from rubricsmith.review.queue import Entry, Queue
+from rubricsmith.domain import Entry, Queue
 from rubricsmith_tui.review.widgets.lines import Lines
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import STATUS_MARKS, in_words, one_line

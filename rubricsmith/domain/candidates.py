@@ -1,0 +1,179 @@
+"""A candidate: an instance on its way into the benchmark, with where it came from and what was decided."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.records import Record
+
+GateStatus = Literal["running", "incomplete", "ready", "flagged", "filtered"]
+Status = Literal["running", "incomplete", "ready", "flagged", "filtered", "approved", "rejected", "retired"]
+GateName = Literal["screen", "verify", "probe", "panel"]
+GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
+
+REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
+LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
+"""Findings about the evidence, which say nothing of the text."""
+
+
+class Brief(Record):
+    """What one candidate should be about."""
+
+    number: int
+    difficulty: str
+    axes: dict[str, str] = Field(default_factory=dict)
+
+
+class Passage(Record):
+    """The part of a user's document in which a draft is grounded."""
+
+    source: str
+    text: str
+
+
+class Source(Record):
+    """One revision of another candidate. Revisions never change, so this fixes its text."""
+
+    id: str
+    revision: int
+    instance_id: str | None = None
+    license: str | None = None
+
+
+class Origin(Record):
+    kind: Literal["drafted", "localized", "imported"]
+    source: str | None = None
+    """For an import, the file or data set."""
+    license: str | None = None
+    drafter: str | None = None
+    """The drafter's identity, as `provider:model`."""
+    brief: Brief | None = None
+    examples: tuple[Source, ...] = ()
+    passage: Passage | None = None
+    localized_from: Source | None = None
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """The hash of each drafting prompt."""
+
+
+class Assessment(Record):
+    """What the gates made of one revision."""
+
+    status: GateStatus
+    findings: tuple[Finding, ...] = ()
+    gates: dict[GateName, GateResult] = Field(default_factory=dict)
+    """Gates after the first that failed or lacks evidence are absent."""
+    models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The identities of the critics, panel and judges whose evidence was read."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    panel_scores: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """The jury's scores for each panel model's answer, by identity, weakest model first."""
+    ignored: tuple[str, ...] = ()
+    """The checks that found something and were set to be ignored."""
+    panel_order: tuple[str, ...] = ()
+    """The panel's identities, weakest first, if stored scores ranked them otherwise than the config."""
+    earlier_prompts: tuple[str, ...] = ()
+    """The roles whose evidence was made under an earlier wording of their prompts."""
+
+    @property
+    def faults(self) -> list[Finding]:
+        """Errors, then warnings."""
+        return [finding for level in ("error", "warning") for finding in self.findings if finding.severity == level]
+
+    @property
+    def reason(self) -> str | None:
+        """The check that matters most."""
+        return next((finding.check for finding in self.faults), None)
+
+    def with_provenance_of(self, earlier: "Assessment") -> "Assessment":
+        """Evidence goes stale, but the models and prompts that once tested this text still did so."""
+        roles = {
+            role: (*earlier.models.get(role, ()), *self.models.get(role, ())) for role in earlier.models | self.models
+        }
+        return self.model_copy(
+            update={
+                "models": {role: tuple(dict.fromkeys(models)) for role, models in roles.items()},
+                "prompts": earlier.prompts | self.prompts,
+                "panel_scores": self.panel_scores or earlier.panel_scores,
+            }
+        )
+
+    def on_top_of(self, earlier: "Assessment") -> "Assessment":
+        """For an approved text: a gate that could not be run again keeps its result, and clears no finding."""
+        concluded = {gate: result for gate, result in self.gates.items() if result != "missing"}
+        findings = self.findings
+        if concluded != self.gates:
+            findings = tuple(
+                dict.fromkeys((*(f for f in findings if f.check not in LACK_OF_EVIDENCE), *earlier.findings))
+            )
+        update = {"status": status_from(findings), "findings": findings, "gates": earlier.gates | concluded}
+        return self.with_provenance_of(earlier).model_copy(update=update)
+
+
+def status_from(findings: Sequence[Finding]) -> GateStatus:
+    severities = {finding.severity for finding in findings}
+    return "filtered" if "error" in severities else "flagged" if "warning" in severities else "ready"
+
+
+UNCHECKED = Assessment(
+    status="flagged",
+    findings=(Finding(check="unchecked", severity="warning", message="No gate has tested this candidate."),),
+)
+
+
+class Revision(Record):
+    number: int
+    content: Content
+    author: str
+    """A reviewer's name, a model's identity, or `import`."""
+    note: str = ""
+    """Why it was written: a reviewer's note, or the checks that the last one failed."""
+    fixes: tuple[str, ...] = ()
+    """The failed checks that a drafter wrote it to clear. Empty if a person wrote it or asked for it."""
+    assessment: Assessment
+    created_at: float
+
+
+class Decision(Record):
+    id: int
+    revision: int
+    reviewer: str
+    action: Literal["approve", "reject", "retire", "undo"]
+    reason: str = ""
+    overrode: tuple[str, ...] = ()
+    """The checks that an approval passed over."""
+    undoes: int | None = None
+    created_at: float
+
+
+class Candidate(Record):
+    """A candidate as it stood when it was read. A decision or an edit made on it fails if it has moved since."""
+
+    id: str
+    status: Status
+    capability: str
+    task: str
+    language: str
+    title: str
+    """The start of the input, on one line."""
+    reason: str | None
+    """The check behind a `flagged` or `filtered` status."""
+    queued: bool
+    """Whether it waits for a person. An approved instance does after an edit, or when an audit suspects it."""
+    disputed: bool
+    priority: float
+    revision: int
+    """0 until there is a draft."""
+    approved_revision: int | None
+    """The revision that is in the benchmark."""
+    last_decision: int
+    instance_id: str | None
+    instance_idx: int | None
+    private: bool
+    run: str | None
+    origin: Origin
+
+
+NO_DRAFT = "no_draft"

@@ -1,0 +1,74 @@
+"""A task specification: what a task measures and what a good instance of it looks like."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.instances import Content, Text
+from rubricsmith.domain.records import Settings
+
+AnswerKind = Literal["exact", "open", "creative", "refusal"]
+
+Oddity = Literal[
+    "unanswerable",
+    "ambiguous",
+    "contradiction",
+    "false_premise",
+    "flawed_input",
+    "harmful_request",
+    "answer_in_input",
+    "placeholders",
+    "mixed_languages",
+    "time_sensitive",
+    "subjective",
+    "shared_rubric",
+]
+
+
+class CapabilitySpec(Settings):
+    capability: Text
+    description: Text
+
+
+class TaskSpec(Settings):
+    capability: Text
+    """The capability that holds the task."""
+    task: Text
+    """The task's name within its capability."""
+    measures: Text
+    """What the task measures."""
+    input_requirements: tuple[str, ...] = ()
+    """What every input must contain."""
+    answer_kind: AnswerKind = "open"
+    """`exact`, `open`, `creative` or `refusal`; it picks the probes."""
+    intended: tuple[Oddity, ...] = ()
+    """Oddities that are the point of the task, and so are no fault."""
+    axes: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Ways in which instances should differ, each with its values."""
+    rubric_guidance: str = ""
+    """What a rubric should reward, and what separates its levels."""
+    traps: tuple[str, ...] = ()
+    """Mistakes that a drafter of this task should avoid."""
+    system_prompt: str | None = None
+    """One system prompt for every instance. Left out, each instance gets its own."""
+    examples: tuple[Content, ...] = ()
+    """Examples to draft from until the task has approved instances."""
+    gates: dict[str, Any] = Field(default_factory=dict)
+    """Keys of `[gates]` that differ for this task."""
+    approvals: int | None = Field(default=None, ge=1)
+    """How many different reviewers must approve an instance of this task."""
+
+    @field_validator("gates")
+    @classmethod
+    def _check_gates(cls, overrides: dict[str, Any]) -> dict[str, Any]:
+        Gates.model_validate(overrides)
+        return overrides
+
+    @property
+    def name(self) -> str:
+        return f"{self.capability}/{self.task}"
+
+    def gates_over(self, workspace_gates: Gates) -> Gates:
+        """The workspace's gate settings with this task's overrides."""
+        return Gates.model_validate(workspace_gates.model_dump() | self.gates) if self.gates else workspace_gates

@@ -1,0 +1,5 @@
+"""Reads and writes JSON, CSV, Excel, Parquet, YAML and documents."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,0 @@
-"""Reading and writing benchmarks as other tools keep them."""

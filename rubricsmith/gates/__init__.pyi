@@ -1,0 +1,9 @@
+from .assessor import Assessor as Assessor
+from .decide import GATES as GATES
+from .jury_scores import JurorVerdict as JurorVerdict
+from .jury_scores import ScoredAnswer as ScoredAnswer
+from .panel import PanelAnswer as PanelAnswer
+from .probe import Probe as Probe
+from .screen.embeddings import Embedder as Embedder
+from .screen.screen_files import files_digest as files_digest
+from .screen.screener import Screener as Screener

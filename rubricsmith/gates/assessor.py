@@ -1,0 +1,110 @@
+"""Applies the gates to stored candidates, without calling a model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rubricsmith.config.settings import Config
+from rubricsmith.domain.candidates import Assessment, Candidate, Revision
+from rubricsmith.files.catalog import Catalog
+from rubricsmith.gates.case import Case, Setup
+from rubricsmith.gates.decide import decide, for_a_person
+from rubricsmith.gates.evidence import Evidence
+from rubricsmith.gates.screen.report import ScreenReport
+from rubricsmith.gates.screen_gate import screening_for
+from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.store import Connection, candidates, evidence, revisions
+from rubricsmith.store.database import Database
+
+if TYPE_CHECKING:
+    from rubricsmith.gates.screen.screener import Screener
+
+
+class Assessor:
+    def __init__(
+        self,
+        database: Database,
+        config: Config,
+        catalog: Catalog,
+        prompts: PromptLibrary,
+        screener: Callable[[], "Screener"],
+        screen_files_digest: str,
+    ) -> None:
+        """`screener` is called only when a text has to be screened, since making one reads the user's files."""
+        self._database, self._catalog, self._screener = database, catalog, screener
+        self._new_setup = partial(Setup, config, prompts=prompts, screen_files_digest=screen_files_digest)
+        self._setups: dict[tuple[str, str], Setup] = {}
+
+    def setup(self, capability: str, task: str) -> Setup:
+        if (capability, task) not in self._setups:
+            self._setups[capability, task] = self._new_setup(self._catalog.get(capability, task))
+        return self._setups[capability, task]
+
+    def current(self, candidate: Candidate) -> Assessment:
+        """What the stored evidence says of the latest revision under today's settings."""
+        revision, case = self._load(candidate)
+        return for_a_person(decide(case)[0], revision.assessment)
+
+    def reassess(self, candidate: Candidate) -> Candidate:
+        """Runs the free checks if their evidence is missing, decides again, and stores the result."""
+        revision, case = self._load(candidate)
+        if case.evidence.get(screening_for(case).key) is None:
+            self._screen(case)
+        return self._store(revision, case)
+
+    def rescreen(self, candidate: Candidate) -> ScreenReport:
+        """Runs the free checks anew, since the files and the instances that they compare with may have changed.
+
+        Of an approved instance, it checks the text that is in the benchmark.
+        """
+        revision, case = self._load(candidate, candidate.approved_revision)
+        report = self._screen(case)
+        self._store(revision, case)
+        return report
+
+    def apply_settings(self) -> int:
+        """Decides again on each undecided candidate whose gates, roles, task or prompts have changed."""
+        database = self._database
+        outdated = [
+            candidate
+            for capability, task, key in database.read(candidates.settings_in_use)
+            if key != self.setup(capability, task).key
+            for candidate in database.read(partial(candidates.decided_under, capability=capability, task=task, key=key))
+        ]
+        for candidate in outdated:
+            self.reassess(candidate)
+        return len(outdated)
+
+    def _screen(self, case: Case) -> ScreenReport:
+        report = self._screener().screen(case.subject, case.setup.gates)
+        case.evidence.add(screening_for(case).key, report.model_dump_json(exclude_defaults=True))
+        return report
+
+    def _store(self, revision: Revision, case: Case) -> Candidate:
+        from rubricsmith.gates.ranking import priorities  # It brings NumPy, which only reading a dossier does not need.
+
+        assessment = for_a_person(decide(case)[0], revision.assessment)
+        key, priority = screening_for(case).key, priorities([assessment], case.setup.abilities)[0]
+
+        def store(connection: Connection) -> Candidate:
+            evidence.keep(connection, case.id, str(key), case.evidence.get(key) or "{}")
+            for old, (new, data) in case.evidence.refiled.items():
+                evidence.refile(connection, case.id, old, str(new), data)
+            return revisions.assess(
+                connection, case.id, revision.number, assessment, settings_key=case.setup.key, priority=priority
+            )
+
+        return self._database.write(store)
+
+    def _load(self, candidate: Candidate, number: int | None = None) -> tuple[Revision, Case]:
+        with self._database.snapshot() as connection:
+            revision = revisions.one(connection, candidate.id, number or candidate.revision)
+            return revision, self.case(candidate, revision, evidence.of_candidate(connection, candidate.id))
+
+    def case(self, candidate: Candidate, revision: Revision, stored: dict[str, str]) -> Case:
+        setup = self.setup(candidate.capability, candidate.task)
+        # The panel keeps the order that its run took from stored scores.
+        if order := revision.assessment.panel_order:
+            setup = replace(setup, abilities={identity: rank for rank, identity in enumerate(order)})
+        return Case(setup, candidate.id, candidate.language, candidate.origin, revision.content, Evidence(stored))

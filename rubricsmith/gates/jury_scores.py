@@ -1,0 +1,51 @@
+"""The jury's scores for one answer, read from evidence."""
+
+from collections.abc import Sequence
+
+from rubricsmith.domain.records import Record
+from rubricsmith.gates.case import Case
+from rubricsmith.scoring.answers import Answer
+from rubricsmith.scoring.jury import Verdict, combine
+
+
+class JurorVerdict(Verdict):
+    judge: str
+    """The judge's name in the config."""
+    judge_identity: str
+    sample: int
+
+
+class ScoredAnswer(Record):
+    text: str
+    verdicts: tuple[JurorVerdict, ...] = ()
+    """In the order in which the jurors are asked."""
+    pending: bool = False
+
+    @property
+    def scores(self) -> list[float]:
+        return [verdict.score for verdict in self.verdicts if verdict.score is not None]
+
+    @property
+    def score(self) -> float | None:
+        return combine(self.verdicts)
+
+    @property
+    def abstention(self) -> str:
+        return next((f"{v.judge}: {v.abstention}" for v in self.verdicts if v.score is None), "")
+
+
+def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None) -> ScoredAnswer:
+    """Asks for `wanted` scores, or for all when it is None. The next juror stands in for one who abstains."""
+    jurors = [(judge, sample) for sample in range(case.setup.gates.judge_samples) for judge in judges]
+    outstanding = len(jurors) if wanted is None or case.setup.exhaustive else wanted
+    verdicts, pending = [], False
+    for judge, sample in jurors:
+        verdict = case.verdict(judge, answer, sample, required=outstanding > 0)
+        if verdict is None:
+            pending |= outstanding > 0
+        else:
+            identity = case.setup.config.labels("judges")[judge]
+            verdicts.append(JurorVerdict(judge=judge, judge_identity=identity, sample=sample, **dict(verdict)))
+        if verdict is None or verdict.score is not None:
+            outstanding -= 1
+    return ScoredAnswer(text=answer.text or answer.shown, verdicts=tuple(verdicts), pending=pending)

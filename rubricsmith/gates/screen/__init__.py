@@ -1,0 +1,1 @@
+"""The free checks behind the screen gate."""

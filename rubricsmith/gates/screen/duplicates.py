@@ -1,0 +1,294 @@
+"""Near-duplicate inputs and copied rubrics: looking up alike candidates, and deciding which is the copy."""
+
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rubricsmith.checks import Subject
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.gate_settings import ScreenSettings
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content, Rubric
+from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.screen.report import Neighbour, ScreenReport, excerpt
+from rubricsmith.gates.screen.shingles import Folded, distinct
+from rubricsmith.gates.screen.similarity import Input, plain_similarity, similarity
+from rubricsmith.gates.screen.text_faults import plain_levels
+from rubricsmith.store import contents, fingerprints
+from rubricsmith.store.database import Database
+from rubricsmith.store.fingerprints import Fingerprint, Registered
+
+_BATCH = 200
+_EARLIER_NEIGHBOURS = 8
+_LATER_NEIGHBOURS = 4
+
+
+class DuplicateIndex:
+    """Thread-safe, and holds no text in memory.
+
+    A subject is registered and then compared with what was registered before it. The database puts registrations in
+    one order, so of two copies in flight exactly one is the duplicate, whichever processes screen them.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._caught_up_to = 0
+        self._refiled = False
+        self._catching_up = threading.Lock()
+
+    def check(self, subject: Subject, settings: ScreenSettings) -> ScreenReport:
+        """Registers the subject, and reports a near-duplicate input or a copied rubric."""
+        self._catch_up()
+        new = _fingerprint(subject.id, subject.task.name, subject.language, subject.content)
+        first = self._database.read(lambda connection: fingerprints.first_if_current(connection, new))
+        first = first or self._database.write(lambda connection: fingerprints.register(connection, new))
+        rubric_holders = {holder for _, holder in self._holders(new.rubric_anchors)}
+        same_rubric = self._registered({first, *rubric_holders})
+        own = next(candidate for candidate in same_rubric if candidate.id == subject.id)
+        # Looking back from where this input was first seen gives the same answer however much has been added since.
+        place = min(id for id, version in own.versions.items() if version.input == subject.content.input)
+        earlier, later = self._neighbours(new.input_anchors, place=place, own=first)
+        nearest, duplicate = Neighbourhood(subject.task, earlier, later).compare(subject, own, settings)
+        findings = (duplicate, copied_rubric(subject, own, same_rubric))
+        return ScreenReport(findings=tuple(filter(None, findings)), nearest=nearest)
+
+    def next_place(self) -> int:
+        """Every input that is stored by now is registered before this place."""
+        self._catch_up()
+        return self._database.read(fingerprints.next_id)
+
+    def similarity(self, task: TaskSpec, text: str, before: float = math.inf) -> float:
+        """From 0 to 1, to the nearest input in any language that was registered before that place."""
+        self._catch_up()
+        earlier, _ = self._neighbours(input_anchors(Folded(text)), place=before, own=None)
+        return Neighbourhood(task, earlier, []).highest_similarity(text)
+
+    def _neighbours(
+        self, anchors: list[int], *, place: float, own: int | None
+    ) -> tuple[list[Registered], list[Registered]]:
+        """The candidates that share the most and the rarest anchors: those registered before `place`, and after."""
+        held = [(anchor, holder) for anchor, holder in self._holders(anchors) if holder != own]
+        earlier = _most_voted([pair for pair in held if pair[1] < place], _EARLIER_NEIGHBOURS)
+        later = _most_voted([pair for pair in held if pair[1] > place], _LATER_NEIGHBOURS)
+        found = self._registered(earlier + later)
+        return found[: len(earlier)], found[len(earlier) :]
+
+    def _holders(self, anchors: list[int]) -> list[tuple[int, int]]:
+        return self._database.read(lambda connection: fingerprints.holders(connection, anchors))
+
+    def _registered(self, ids: Collection[int]) -> list[Registered]:
+        return self._database.read(lambda connection: fingerprints.registered(connection, ids)) if ids else []
+
+    def _catch_up(self) -> None:
+        """Registers what was stored without being screened: everything at first, then only new candidates."""
+        with self._catching_up:
+            while self._refile_a_batch() or self._register_a_batch():
+                pass
+
+    def _refile_a_batch(self) -> bool:
+        """Gives today's anchors to what an earlier method filed. The order of registration is kept."""
+        if self._refiled:
+            return False
+        rows = self._database.read(lambda connection: fingerprints.outdated(connection, limit=_BATCH))
+        if fresh := {row[0]: _fingerprint(*row[1:]) for row in rows}:
+            self._database.write(lambda connection: fingerprints.refile(connection, fresh))
+        self._refiled = not rows
+        return bool(rows)
+
+    def _register_a_batch(self) -> bool:
+        rows, last = self._database.read(
+            lambda connection: fingerprints.unregistered(connection, after=self._caught_up_to, limit=_BATCH)
+        )
+        stored = [
+            (
+                _fingerprint(row.id, f"{row.capability}/{row.task}", row.language, contents.from_json(row.content)),
+                row.revision,
+            )
+            for row in rows
+            if row.content
+        ]
+        if stored:
+            self._database.write(lambda connection: fingerprints.catch_up(connection, stored))
+        self._caught_up_to = last
+        return len(rows) == _BATCH
+
+
+def _fingerprint(candidate: str, task: str, language: str, content: Content) -> Fingerprint:
+    return Fingerprint(
+        candidate=candidate,
+        task=task,
+        language=language,
+        digest=digest(language, content.texts()),
+        content=content,
+        input_anchors=input_anchors(Folded(content.input)),
+        rubric_anchors=rubric_anchors(content.score_rubric, language),
+    )
+
+
+def _most_voted(held: list[tuple[int, int]], count: int) -> list[int]:
+    """Each anchor has one vote to share among its holders. Ties go to the oldest."""
+    holders = Counter(anchor for anchor, _ in held)
+    votes: dict[int, float] = defaultdict(float)
+    for anchor, holder in sorted(held):
+        votes[holder] += 1 / holders[anchor]
+    return sorted(votes, key=lambda holder: (-votes[holder], holder))[:count]
+
+
+_LENGTH = 12
+_WINDOW = 24
+_FEWEST = 16
+_MOST = 1000
+
+
+def input_anchors(text: Folded) -> list[int]:
+    """The lowest hash of every window (winnowing), so that even one sentence inside a long template has some."""
+    hashes = text.shingles(_LENGTH)
+    lowest = sliding_window_view(hashes, min(_WINDOW, len(hashes))).min(axis=1)
+    chosen = distinct(np.concatenate([lowest, distinct(hashes)[:_FEWEST]]))[:_MOST]
+    # An exact copy is found even if it is all stock phrases.
+    return [*chosen.tolist(), _anchor(text.whole, *text.operators)]
+
+
+def rubric_anchors(rubric: Rubric, language: str) -> list[int]:
+    """Two rubrics share one of these when level 5 and three of the others are the same."""
+    levels = plain_levels(rubric)
+    return [_anchor(base_language(language), skip, levels[:skip] + levels[skip + 1 :]) for skip in range(4)]
+
+
+def _anchor(*parts: object) -> int:
+    return int(digest(*parts)[:15], 16)
+
+
+_COPIED_LEVELS = 4
+_EXAMPLE = "an example in the task's specification"
+
+
+class Neighbourhood:
+    """The inputs around one input: those that it may copy, and those that may show what is only a template."""
+
+    def __init__(self, task: TaskSpec, earlier: Sequence[Registered], later: Sequence[Registered]) -> None:
+        self._earlier = [(other, Input(other.content.input, vouched_for=_is_vouched_for(other))) for other in earlier]
+        self._examples = [Input(example.input, vouched_for=True) for example in task.examples]
+        # Later drafts get no say, or a second screening could differ from the first.
+        imported = [other.content.input for other in later if _is_vouched_for(other)]
+        requirements = " ".join([task.measures, *task.input_requirements])
+        self._witnesses = [
+            *(text for _, text in self._earlier),
+            *self._examples,
+            *(Input(text, vouched_for=True) for text in (*imported, requirements)),
+        ]
+
+    def highest_similarity(self, text: str) -> float:
+        draft = Input(text)
+        others = [*(other for _, other in self._earlier), *self._examples]
+        return max((self._similarity(draft, other) for other in others), default=0.0)
+
+    def compare(
+        self, subject: Subject, own: Registered, settings: ScreenSettings
+    ) -> tuple[Neighbour | None, Finding | None]:
+        """The nearest earlier candidate, and a finding if the subject duplicates one."""
+        draft, threshold = Input(subject.content.input), settings.duplicate_similarity
+        scored = [
+            (self._similarity(draft, text), other, text) for other, text in self._earlier if are_rivals(own, other)
+        ]
+        scored.sort(key=lambda entry: -entry[0])
+        nearest = Neighbour(id=scored[0][1].id, similarity=round(scored[0][0], 3)) if scored else None
+
+        def alike(first: Content, second: Content) -> bool:
+            return self._similarity(Input(first.input), Input(second.input)) >= threshold
+
+        twins = [entry for entry in scored if entry[0] >= threshold and came_first(entry[1], own, alike)]
+        if len(twins) < settings.system_prompt_variants:
+            twins = [entry for entry in twins if not is_variant(subject.content, entry[1].content, threshold)]
+        matches = [(score, name_of(other), text) for score, other, text in twins]
+        if not _is_imported(own):
+            matches += [(self._similarity(draft, example), _EXAMPLE, example) for example in self._examples]
+        for score, name, text in matches:
+            if score >= threshold:
+                message = f"The input is a near-duplicate of {name} (similarity {score:.2f})."
+                quote = draft.shared_with(text)
+                return nearest, Finding(
+                    check="duplicate", severity="error", field="input", message=message, quote=quote
+                )
+        return nearest, None
+
+    def _similarity(self, first: Input, second: Input) -> float:
+        return similarity(first, second, self._witnesses)
+
+
+def copied_rubric(subject: Subject, own: Registered, others: Sequence[Registered]) -> Finding | None:
+    if "shared_rubric" in subject.task.intended:
+        return None
+    sources = [
+        name_of(other)
+        for other in others
+        if are_rivals(own, other)
+        and _share_levels(subject.content, other.content)
+        and came_first(other, own, _share_levels)
+    ]
+    if not _is_imported(own):
+        sources += [_EXAMPLE for example in subject.task.examples if _share_levels(subject.content, example)]
+    if not sources:
+        return None
+    return Finding(
+        check="copied_rubric",
+        severity="error",
+        field="score_rubric",
+        message=f"The rubric's levels are those of {sources[0]}, so they were not written for this input.",
+        quote=excerpt(subject.content.score_rubric.score5_description),
+    )
+
+
+def are_rivals(own: Registered, other: Registered) -> bool:
+    """Whether the benchmark has room for only one of the two, should they be alike."""
+    if own.id == other.id or (own.status == "approved" and other.status in ("filtered", "rejected", "retired")):
+        return False
+    if own.language == other.language:
+        return True
+    general, regional = sorted((own.language, other.language), key=len)
+    source = own.origin.localized_from if own.origin else None
+    return regional.startswith(f"{general}-") and not (source and source.id == other.id)
+
+
+def came_first(other: Registered, own: Registered, alike: Callable[[Content, Content], bool]) -> bool:
+    """Whether `other` was the first to hold the text that they share. A light edit keeps a candidate its place."""
+
+    def since(candidate: Registered, rival: Content) -> int:
+        *older, current = candidate.versions
+        return next((id for id in older if alike(candidate.versions[id], rival)), current)
+
+    return since(other, own.content) < since(own, other.content)
+
+
+def is_variant(first: Content, second: Content, threshold: float) -> bool:
+    """Whether the system prompt is the point: it is a good part of the prompt, it differs, and so does the answer."""
+    longest = max(len(first.system_prompt), len(second.system_prompt))
+    return (
+        longest * 2 >= len(first.input)
+        and plain_similarity(Input(first.system_prompt), Input(second.system_prompt)) < 1
+        and plain_similarity(Input(first.reference_answer), Input(second.reference_answer)) < threshold
+    )
+
+
+def name_of(candidate: Registered) -> str:
+    return candidate.instance_id or candidate.id
+
+
+def _share_levels(first: Content, second: Content) -> bool:
+    """Good rubrics may word their lower levels alike, but level 5 says what this input's answer must be."""
+    pairs = zip(plain_levels(first.score_rubric), plain_levels(second.score_rubric), strict=True)
+    same = [one == other for one, other in pairs]
+    return same[-1] and sum(same) >= _COPIED_LEVELS
+
+
+def _is_imported(candidate: Registered) -> bool:
+    return candidate.origin is not None and candidate.origin.kind == "imported"
+
+
+def _is_vouched_for(candidate: Registered) -> bool:
+    return _is_imported(candidate) or candidate.status == "approved"

@@ -1,0 +1,99 @@
+"""Which rows of an import are new, and the ids that they get. Pure rules, applied inside one transaction."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
+from rubricsmith.errors import UserError
+from rubricsmith.store.imports import Held
+
+_Task = tuple[str, str]
+
+
+class Claim(NamedTuple):
+    """A row without its text."""
+
+    place: str
+    task: _Task
+    id: str | None
+    instance_idx: int | None
+    fingerprint: str
+    license: str | None
+
+
+@dataclass
+class Admission:
+    new: dict[int, tuple[str | None, int | None]] = field(default_factory=dict)
+    """The id and index of each new row, by its position."""
+    unchanged: int = 0
+    renumbered: dict[int, str] = field(default_factory=dict)
+    """The id that each renumbered row asked for."""
+    present: dict[str, str | None] = field(default_factory=dict)
+    """The candidates that hold the unchanged rows, each with the licence that its row gives."""
+    highest: dict[_Task, int] = field(default_factory=dict)
+
+
+def fingerprint(task: _Task, content: Content) -> str:
+    return digest(task, content.model_dump_json())
+
+
+def admit(
+    claims: Sequence[Claim],
+    held: Iterable[Held],
+    taken: set[str],
+    highest: Mapping[_Task, int],
+    *,
+    as_benchmark: bool,
+    renumber: bool,
+    on_clash: Callable[[UserError], None],
+) -> Admission:
+    """A row is unchanged if any revision has its text, so an edit made since does not turn it into a clash."""
+    admission = Admission(highest=dict(highest))
+    # The candidate that holds each text, by its id and also under None, for rows that name no id.
+    holders: dict[tuple[str | None, str], str | None] = {}
+    for revision in held:
+        # BiGGen's format has no checklists, so a row without one matches too.
+        bare = revision.content.model_copy(update={"checklist": ()}) if revision.content.checklist else None
+        for content in filter(None, (revision.content, bare)):
+            text = fingerprint((revision.capability, revision.task), content)
+            holders[revision.instance_id, text] = holders[None, text] = revision.candidate
+
+    for position, claim in enumerate(claims):
+        id, index = claim.id, claim.instance_idx
+        if clashes := id in taken and (id, claim.fingerprint) not in holders:
+            if not renumber:
+                hint = "Use --renumber to import it under a new id, or edit the existing one in `rubricsmith review`."
+                on_clash(UserError(f"{claim.place}, field id: {id!r} is taken by other content.", hint=hint))
+                continue
+            id = index = None
+        if (id, claim.fingerprint) in holders:
+            admission.unchanged += 1
+            if candidate := holders[id, claim.fingerprint]:
+                admission.present[candidate] = claim.license
+            continue
+        holders[id, claim.fingerprint] = None
+        holders.setdefault((None, claim.fingerprint), None)
+        admission.new[position] = id, index
+        if clashes and claim.id:
+            admission.renumbered[position] = claim.id
+        if id:
+            taken.add(id)
+        if index is not None:
+            admission.highest[claim.task] = max(index, admission.highest.get(claim.task, -1))
+
+    # Only now are all the indices known that the file itself uses.
+    for position, (id, index) in admission.new.items():
+        if index is None and (id or as_benchmark):
+            admission.new[position] = _number(claims[position].task, id, admission.highest, taken)
+    return admission
+
+
+def _number(task: _Task, id: str | None, highest: dict[_Task, int], taken: set[str]) -> tuple[str, int]:
+    index = highest.get(task, -1) + 1
+    while not id and f"{task[0]}_{task[1]}_{index}" in taken:
+        index += 1
+    highest[task] = index
+    taken.add(id := id or f"{task[0]}_{task[1]}_{index}")
+    return id, index

@@ -1,1 +1,0 @@
-"""Judges: how an answer gets a score, or an abstention."""

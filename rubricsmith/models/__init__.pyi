@@ -1,0 +1,2 @@
+from .gateway import Gateway as Gateway
+from .providers.threads import DaemonWorker as DaemonWorker

@@ -1,0 +1,2 @@
+from .changes import Changes as Changes
+from .changes import FieldChange as FieldChange

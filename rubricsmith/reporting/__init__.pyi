@@ -1,0 +1,15 @@
+from .analysis_sections import lay_out_analysis as lay_out_analysis
+from .layout import Cell as Cell
+from .layout import Column as Column
+from .layout import Section as Section
+from .layout import Table as Table
+from .overview import Overview as Overview
+from .overview import RunFault as RunFault
+from .overview import faults_in_run as faults_in_run
+from .overview import read_overview as read_overview
+from .page import render_page as render_page
+from .report import Report as Report
+from .report import build_report as build_report
+from .score_files import read_scores as read_scores
+from .sections import describe_basis as describe_basis
+from .sections import lay_out as lay_out

@@ -1,1 +1,0 @@
-"""Reports and analyses, laid out for people."""

@@ -1,0 +1,15 @@
+from .blind import Scorecard as Scorecard
+from .choices import facets as facets
+from .choices import recent_reasons as recent_reasons
+from .choices import task_names as task_names
+from .coverage import Cell as Cell
+from .coverage import count_coverage as count_coverage
+from .dashboard import Dashboard as Dashboard
+from .dashboard import read_dashboard as read_dashboard
+from .deciding import Reviewer as Reviewer
+from .deciding import reviewer_name as reviewer_name
+from .dossier import Dossier as Dossier
+from .dossier import DossierReader as DossierReader
+from .dossier import Nearest as Nearest
+from .session import Action as Action
+from .session import ReviewSession as ReviewSession

@@ -1,0 +1,1 @@
+from .jury import combine as combine

@@ -1,0 +1,5 @@
+from .abilities import model_abilities as model_abilities
+from .agreement import krippendorff_alpha as krippendorff_alpha
+from .analysis import analyze as analyze
+from .selection import item_discrimination as item_discrimination
+from .selection import select_items as select_items
