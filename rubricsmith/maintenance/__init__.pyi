@@ -1,3 +1,3 @@
 from .backup import make_backup as make_backup
-from .backup import restore as restore
+from .backup import restore_backup as restore_backup
 from .moving import move_to_postgres as move_to_postgres

@@ -61,7 +61,7 @@ def make_backup(root: Path, database: Database, path: Path) -> Backup:
     return Backup(len(files), sorted(others - {*_PARTS, STATE_FOLDER, ".git"}))
 
 
-def restore(path: Path, folder: Path) -> int:
+def restore_backup(path: Path, folder: Path) -> int:
     """Adds the backup's files to `folder` and returns how many. If one is there and differs, nothing is written."""
     folder = folder.expanduser().resolve()
     if not path.is_file():

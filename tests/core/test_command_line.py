@@ -62,7 +62,9 @@ def test_completion_knows_the_commands_and_their_flags(cli, shell):
 def test_output_never_replaces_the_workspaces_own_files(workspace, cli, own):
     workspace.reviewer("reviewer-a").approve(*add_candidates(workspace, [make_content()]), force=True)
     workspace.releases.create()
-    for command in (("export", "latest", "--format", "jsonl"), ("evaluate", "--model", "any")):
+    with (workspace.root / "rubricsmith.toml").open("a") as config:
+        config.write('[models.any]\nprovider = "compatible"\nmodel = "any"\nbase_url = "http://127.0.0.1:9/v1"\n')
+    for command in (("export", "latest", "--format", "jsonl"), ("evaluate", "--model", "any", "--judge", "any")):
         refused = cli(*command, "--out", workspace.root / own)
         assert (refused.code, "the workspace's own" in refused.err) == (2, True)
 

@@ -55,6 +55,13 @@ _COMMANDS = {
         "completion": "Print a script for shell completion.",
     },
 }
+# Any other command is the `command` of a module of its own: a function, or an `App` of subcommands.
+_SHARED_MODULES = {
+    **dict.fromkeys(("init", "doctor", "status"), "setup"),
+    **dict.fromkeys(("resume", "recheck"), "rerunning"),
+    **dict.fromkeys(("approve", "reject", "retire", "undo"), "decisions"),
+    **dict.fromkeys(("backup", "restore", "database"), "maintenance"),
+}
 _CHOICES = ("--format", "--preset", "--as")
 
 
@@ -77,9 +84,9 @@ app = App(
 for order, (title, commands) in enumerate(_COMMANDS.items()):
     section = Group(title, sort_key=order)
     for position, (name, summary) in enumerate(commands.items()):
-        # Each module has a `command`: a function, or an `App` of subcommands.
         module = f"{name}_" if name in ("import", "list") else name
-        app.command(f"rubricsmith_tui.cli.{module}:command", name=name, help=summary, group=section, sort_key=position)
+        path = f"{_SHARED_MODULES[name]}:{name}" if name in _SHARED_MODULES else f"{module}:command"
+        app.command(f"rubricsmith_tui.cli.{path}", name=name, help=summary, group=section, sort_key=position)
 
 
 @app.meta.default

@@ -1,13 +1,15 @@
+"""`resume` and `recheck`."""
+
 from typing import Annotated
 
 from cyclopts import Parameter
 
 import rubricsmith_agents as agents
 from rubricsmith_tui.cli import audit, context, run_view
-from rubricsmith_tui.cli.options import Ray
+from rubricsmith_tui.cli.options import Budget, Exhaustive, Ray
 
 
-def command(
+def resume(
     run: str | None = None,
     /,
     *,
@@ -30,3 +32,17 @@ def command(
     id = found.id if found else None
     result = run_view.watch(lambda show: agents.resume(workspace, id, budget=budget, ray=ray, on_progress=show))
     return audit.conclude(result) if found and found.command == "audit" else run_view.conclude(result)
+
+
+def recheck(*ids: str, exhaustive: Exhaustive = False, budget: Budget = None) -> int:
+    """Gather the evidence that is missing or stale, and decide again. No text changes.
+
+    Args:
+        ids: By default, every undecided candidate that lacks evidence, unchecked imports included.
+    """
+    workspace = context.open_workspace()
+    return run_view.conclude(
+        run_view.watch(
+            lambda show: agents.recheck(workspace, ids or None, exhaustive=exhaustive, budget=budget, on_progress=show)
+        )
+    )
