@@ -1,11 +1,11 @@
 """A candidate: an instance on its way into the benchmark, with where it came from and what was decided."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.records import Record
 
@@ -15,8 +15,13 @@ GateName = Literal["screen", "verify", "probe", "panel"]
 GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
 
 REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
-LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
-"""Findings about the evidence, which say nothing of the text."""
+
+# Format 1 stored no basis. Its other errors came from code, and its warnings were suspicions.
+_FORMAT_1_BASIS = {
+    **dict.fromkeys(("probe_reference", "probe_reworded", "probe_damaged", "probe_empty", "too_easy"), "confirmed"),
+    **dict.fromkeys(("wrong_reference", "rubric_contradicts_reference", "rubric_overreach"), "suspected"),
+    **dict.fromkeys(("unsolvable_input", "leftover_detail", "off_task", "goes_out_of_date"), "suspected"),
+}
 
 
 class Brief(Record):
@@ -77,10 +82,20 @@ class Assessment(Record):
     earlier_prompts: tuple[str, ...] = ()
     """The roles whose evidence was made under an earlier wording of their prompts."""
 
+    @field_validator("findings", mode="before")
+    @classmethod
+    def _with_a_basis(cls, findings: Any) -> Any:
+        return tuple(
+            {"basis": _FORMAT_1_BASIS[each["check"]]} | each
+            if isinstance(each, dict) and each.get("severity") == "error" and each.get("check") in _FORMAT_1_BASIS
+            else each
+            for each in findings
+        )
+
     @property
     def faults(self) -> list[Finding]:
-        """Errors, then warnings."""
-        return [finding for level in ("error", "warning") for finding in self.findings if finding.severity == level]
+        """Errors, then warnings; among each, the most certain and most harmful first."""
+        return sorted((each for each in self.findings if each.severity != "note"), key=lambda each: each.rank)
 
     @property
     def reason(self) -> str | None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from rubricsmith.domain.candidates import (
-    LACK_OF_EVIDENCE,
     UNCHECKED,
     Assessment,
     GateName,
@@ -13,7 +12,7 @@ from rubricsmith.domain.candidates import (
     Revision,
     status_from,
 )
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content

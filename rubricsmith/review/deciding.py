@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from rubricsmith.config.settings import quorum_for
-from rubricsmith.domain.candidates import LACK_OF_EVIDENCE, UNCHECKED, Assessment, Candidate
+from rubricsmith.domain.candidates import UNCHECKED, Assessment, Candidate
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding, fixed
 from rubricsmith.domain.instances import Content
 from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.gates.assessor import Assessor
@@ -76,7 +77,19 @@ class Reviewer:
         """Takes back this reviewer's last decision on each."""
         return self._apply([partial(decisions.undo, seen=seen, reviewer=self.name) for seen in self._seen(candidates)])
 
-    def edit(self, candidate: Candidate | str, content: Content) -> Candidate:
+    def fix(self, candidate: Candidate | str, finding: Finding) -> Candidate:
+        """Makes the change that a finding proposes, as an edit."""
+        (seen,) = self._seen([candidate])
+        if not finding.fix:
+            raise UserError(f"{finding.check} proposes no fix.", hint="Edit the text yourself.")
+        content = self._database.read(partial(revisions.one, id=seen.id, number=seen.revision)).content
+        try:
+            content = fixed(content, finding.fix)
+        except ValueError as error:
+            raise UserError(f"The fix for {finding.check} no longer fits.", hint="Edit the text yourself.") from error
+        return self.edit(seen, content, note=f"Applied the fix for {finding.check}")
+
+    def edit(self, candidate: Candidate | str, content: Content, *, note: str = "") -> Candidate:
         """Adds a revision. The benchmark keeps an instance's approved text until the new one is approved."""
         (seen,) = self._seen([candidate])
         before = self._assessor.current(seen)
@@ -85,7 +98,7 @@ class Reviewer:
             UNCHECKED if unchecked else Assessment(status="flagged", findings=(STALE,), panel_order=before.panel_order)
         )
         edited = self._database.write(
-            lambda connection: revisions.append(connection, seen, content, pending, author=self.name, note="")
+            lambda connection: revisions.append(connection, seen, content, pending, author=self.name, note=note)
         )
         return self._assessor.reassess(edited)
 

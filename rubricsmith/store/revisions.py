@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from rubricsmith.domain.candidates import LACK_OF_EVIDENCE, NO_DRAFT, Assessment, Candidate, Revision
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.candidates import NO_DRAFT, Assessment, Candidate, Revision
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.votes import awaits_a_person, status_of
 from rubricsmith.errors import ConflictError

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rubricsmith.domain.arguments import listed
-from rubricsmith.domain.candidates import LACK_OF_EVIDENCE
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.runs.results import AuditFinding, RunResult
