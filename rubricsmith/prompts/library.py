@@ -1,5 +1,6 @@
 """Renders the Jinja files under `prompts/` as chat messages."""
 
+import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError, meta, pass_context
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
+from pydantic_core import to_jsonable_python
 
 from rubricsmith import bundled
 from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.messages import Message, Role
 from rubricsmith.errors import UserError
 
@@ -28,6 +31,7 @@ class PromptLibrary:
         )
         self._environment.globals["message"] = _message
         self._environment.filters["fenced"] = fenced
+        self._environment.filters["json"] = _json
         self._fingerprints: dict[str, str] = {}
         self._built_in = PromptLibrary() if overrides and overrides.is_dir() else self
 
@@ -69,6 +73,16 @@ class PromptLibrary:
     @cached_property
     def _names(self) -> list[str]:
         return [name.removesuffix(".jinja") for name in self._environment.list_templates(extensions=["jinja"])]
+
+
+def request_values(draft: Draft) -> dict[str, Any]:
+    """What `parts/request.jinja` shows, as JSON: all that a model under test is sent, and no reference."""
+    shown: dict[str, Any] = {"system_prompt": True, "input": True, "history": True, "tools": True}
+    return draft.model_dump(mode="json", include=shown | {"follow_ups": {"__all__": {"input"}}})
+
+
+def _json(value: object) -> str:
+    return json.dumps(to_jsonable_python(value), ensure_ascii=False)
 
 
 def fenced(text: str, tag: str) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from rubricsmith.domain.hashing import digest
 from tests.factories import make_content, words
+from tests.simulated.recognising import template_of
 
 SCREEN_FAULTS = ("duplicate", "latex_damage", "identical_levels")
 CRITIC_FAULTS = (
@@ -33,7 +34,10 @@ _PROBE_QUALITY = {"reworded": 5, "damaged": 2, "empty": 1}
 
 @dataclass
 class World:
-    """A responder. By default every draft is sound and every model is exact."""
+    """A responder. By default every draft is sound and every model is exact.
+
+    A request from `prompts/probe/damaged.jinja` goes to `_probe_damaged`, and so on. A dict is sent as JSON.
+    """
 
     faults: dict[str, float] = field(default_factory=dict)
     """The share of drafts that have each fault."""
@@ -47,19 +51,9 @@ class World:
 
     def __call__(self, call):
         dice = random.Random(digest(self.seed, call.model, call.text))
-        shape = call.schema["title"] if call.schema else None
-        if reply := getattr(self, f"_{str(shape).lower()}", None):
-            # Written as \f, a form feed would be read as the start of \frac, and so be mended.
-            return json.dumps(reply(call, dice)).replace("\\f", "\\u000c")
-        if "reply with the damaged answer" in call.text.lower():
-            return _answer("damaged", dice)
-        if "style and no substance" in call.text:
-            return _answer("empty", dice)
-        if "Rewrite a reference answer" in call.text:
-            return _answer("reworded", dice)
-        if "Write the reference answer" in call.last:
-            return make_content(ticket_in(call.last)).reference_answer
-        return self._panel_answer(call, dice)
+        reply = getattr(self, f"_{str(template_of(call)).replace('/', '_')}", self._panel_answer)(call, dice)
+        # Written as \f, a form feed would be read as the start of \frac, and so be mended.
+        return json.dumps(reply).replace("\\f", "\\u000c") if isinstance(reply, dict) else reply
 
     def fault_of(self, text):
         """The fault that is planted in the instance that `text` shows, unless a revision has mended it."""
@@ -71,24 +65,30 @@ class World:
                 return fault
         return None
 
-    def _scenarios(self, call, dice):
-        return {"scenarios": [words(dice.random(), 8) for _ in range(int(re.search(r"Propose (\d+)", call.last)[1]))]}
+    def _plan_scenarios(self, call, dice):
+        return {"scenarios": [words(dice.random(), 8) for _ in range(8)]}
 
-    def _opening(self, call, dice):
+    def _draft_input(self, call, dice):
         ticket = f"Ticket {dice.getrandbits(40):010x}."
         fault = self.fault_of(ticket)
         content = make_content("the same again" if fault == "duplicate" else ticket)
         formula = " Each takes $\x0crac{1}{2}$ an hour." if fault == "latex_damage" else ""
         return {"system_prompt": content.system_prompt, "input": f"{content.input}{formula} {ticket}"}
 
-    def _grading(self, call, dice):
+    def _draft_localize(self, call, dice):
+        return self._draft_input(call, dice)
+
+    def _draft_reference(self, call, dice):
+        return make_content(ticket_in(call.last)).reference_answer
+
+    def _draft_rubric(self, call, dice):
         ticket = ticket_in(call.last.rpartition("<input>")[2])
         rubric = _rubric(ticket)
         if self.fault_of(ticket) == "identical_levels":
             rubric["score3_description"] = rubric["score4_description"]
         return rubric | {"checklist": [{"question": "Does the response get home by noon?", "essential": True}]}
 
-    def _rewrite(self, call, dice):
+    def _revise_instance(self, call, dice):
         ticket, checks = ticket_in(call.last), call.last.partition("<failed_checks>")[2].partition("</failed")[0]
         mark = MENDED if dice.random() < self.mend_rate else f"Looked at {words(dice.random(), 2)}."
         unchanged = dict.fromkeys(["system_prompt", "input", "reference_answer", *_rubric(ticket)], "")
@@ -97,7 +97,7 @@ class World:
             return rewrite | {"input": f"{make_content(ticket).input} {mark} {ticket}"}
         return rewrite | _rubric(ticket) | {"criteria": f"{_rubric(ticket)['criteria']} {mark}"}
 
-    def _critique(self, call, dice):
+    def _verify_critique(self, call, dice):
         fault = self.fault_of(call.last)
         if fault not in CRITIC_FAULTS or dice.random() >= self.critic_recall:
             fault = dice.choice(CRITIC_FAULTS) if dice.random() < self.critic_false_alarms else None
@@ -105,7 +105,16 @@ class World:
         problem = {"kind": fault, "field": field, "quote": ticket_in(call.last), "explanation": f"It has {fault}."}
         return {"analysis": "Checked each step.", "problems": [problem] if fault else []}
 
-    def _validity(self, call, dice):
+    def _probe_reworded(self, call, dice):
+        return _answer("reworded", dice)
+
+    def _probe_damaged(self, call, dice):
+        return _answer("damaged", dice)
+
+    def _probe_empty(self, call, dice):
+        return _answer("empty", dice)
+
+    def _probe_validate(self, call, dice):
         return {"reason": "It came out as intended.", "valid": True}
 
     def _panel_answer(self, call, dice):
@@ -118,7 +127,7 @@ class World:
         quality = 1 + 4 / (1 + math.exp(-logit - dice.gauss(0, self.answer_noise)))
         return f"Here is an order for the {words(dice.random(), 6)}. (quality {quality:.2f})"
 
-    def _grade(self, call, dice):
+    def _judge_rubric(self, call, dice):
         fault = self.fault_of(call.text)
         stated = re.findall(r"\((\w+) ([\d.]+)\)", call.text)
         kind, quality = (stated[-1][0], float(stated[-1][1])) if stated else ("reference", 5)
@@ -129,7 +138,7 @@ class World:
         score = min(max(round(quality + dice.gauss(0, self.judge_noise)), 1), 5)
         return {"feedback": f"It keeps {score} in five of the rules about the errands.", "score": score}
 
-    def _proposal(self, call, dice):
+    def _tasks_propose(self, call, dice):
         task = {
             "task": "Clause drafting",
             "measures": "Whether the model drafts a contract clause that covers every stated risk.",
