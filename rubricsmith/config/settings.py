@@ -9,10 +9,9 @@ from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.folders import CONFIG_FILE
 from rubricsmith.domain.gate_settings import Gates
-from rubricsmith.domain.instances import Text
 from rubricsmith.domain.languages import parse_language, same_language
 from rubricsmith.domain.licenses import parse_license
-from rubricsmith.domain.records import Settings, explain, suggest
+from rubricsmith.domain.records import Settings, Text, explain, suggest
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.domain.votes import Quorum
 from rubricsmith.errors import UserError

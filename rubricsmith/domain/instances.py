@@ -1,26 +1,17 @@
 """An instance in the style of the BiGGen Bench. Text is kept exactly as given."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
+from rubricsmith.domain.conversations import FollowUp, History, Tools
 from rubricsmith.domain.hashing import digest
-from rubricsmith.domain.records import Record, Versioned
+from rubricsmith.domain.records import NOT_GRADED, NOT_PROSE, Record, Text, Versioned, suggest
+from rubricsmith.domain.verifiers import ToolCallsVerifier, Verifier
 
-
-def _require_text(value: str) -> str:
-    if not value.strip():
-        raise ValueError("must not be empty")
-    return value
-
-
-Text = Annotated[str, AfterValidator(_require_text)]
-
-NOT_PROSE = "not prose"
-"""Marks a field that `texts` leaves out, since nobody reads it as language."""
-NOT_GRADED = "not graded"
-"""Marks a field that neither a model under test nor a scorer is shown."""
+Scoring = Literal["rubric", "checklist", "verifiers"]
 
 
 class Rubric(Versioned):
@@ -40,13 +31,21 @@ class Rubric(Versioned):
 
 
 class ChecklistItem(Versioned):
-    """A question about an answer, to which a good answer gets a yes."""
+    """A question or statement about an answer. A yes earns its weight, so a negative item describes a fault."""
 
     always_written = frozenset({"weight"})
     main_text: ClassVar[str] = "question"
 
     question: Text
-    weight: float = Field(default=1.0, gt=0, allow_inf_nan=False)
+    weight: float = Field(default=1.0, ge=-1e9, le=1e9, allow_inf_nan=False)
+    tags: Annotated[tuple[Text, ...], NOT_PROSE] = ()
+
+    @field_validator("weight")
+    @classmethod
+    def _counts(cls, weight: float) -> float:
+        if not weight:
+            raise ValueError("must not be 0: use a positive weight for a merit and a negative one for a fault")
+        return weight
 
 
 class Draft(Versioned):
@@ -59,6 +58,35 @@ class Draft(Versioned):
     reference_answer: str = ""
     score_rubric: Rubric | None = None
     checklist: tuple[ChecklistItem, ...] = ()
+    history: History = ()
+    """The turns before `input`."""
+    follow_ups: tuple[FollowUp, ...] = ()
+    tools: Annotated[Tools, NOT_PROSE] = ()
+    verifiers: Annotated[tuple[Verifier, ...], NOT_PROSE] = ()
+    """They check the answer to the last turn."""
+    scoring: Annotated[Scoring, NOT_PROSE] = "rubric"
+    """Left out, it is the first of rubric, checklist and verifiers that the content has."""
+    source_id: Annotated[str | None, NOT_PROSE, NOT_GRADED] = None
+    """The instance that this one was localized or hardened from."""
+    tags: Annotated[tuple[Text, ...], NOT_PROSE, NOT_GRADED] = ()
+    metadata: Annotated[dict[str, JsonValue], NOT_PROSE, NOT_GRADED] = Field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        # Pydantic would hash every field, and some hold dicts.
+        return hash((self.system_prompt, self.input, self.reference_answer))
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """The reference answer of each turn that a model answers. One that is missing is empty."""
+        return (self.reference_answer, *(follow_up.reference_answer for follow_up in self.follow_ups))
+
+    @property
+    def uses_tools(self) -> bool:
+        return bool(self.tools) or any(message.tool_calls for message in self.history)
+
+    @property
+    def needs_judge(self) -> bool:
+        return self.scoring != "verifiers"
 
     def texts(self) -> dict[str, str]:
         """Every piece of prose, by the dotted name of its field."""
@@ -67,7 +95,7 @@ class Draft(Versioned):
     def graded_fields(self) -> dict[str, Any]:
         """All that an answer or its score can depend on, as JSON."""
         graded = {name for name in self._fields() if NOT_GRADED not in type(self).model_fields[name].metadata}
-        return self.model_dump(mode="json", include=graded)
+        return self.model_dump(mode="json", include=graded, exclude={"checklist": {"__all__": {"tags"}}})
 
     @property
     def content_hash(self) -> str:
@@ -87,8 +115,42 @@ class Draft(Versioned):
 class Content(Draft):
     """The part of an instance that is written, tested and edited."""
 
-    reference_answer: Text
-    score_rubric: Rubric
+    @model_validator(mode="before")
+    @classmethod
+    def _infer_scoring(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or fields.get("scoring") is not None:
+            return fields
+        present = (name for name in ("checklist", "verifiers") if fields.get(name) and not fields.get("score_rubric"))
+        return fields | {"scoring": next(present, "rubric")}
+
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        if self.scoring == "rubric" and self.score_rubric is None:
+            raise _fault("score_rubric", "is missing. Give a rubric, or score by a `checklist` or `verifiers` instead")
+        if self.scoring == "rubric" and not self.reference_answer.strip():
+            raise _fault("reference_answer", "must not be empty when a rubric does the scoring")
+        if self.scoring == "checklist" and not any(item.weight > 0 for item in self.checklist):
+            raise _fault("checklist", "needs an item with a positive weight when it does the scoring", "value_error")
+        if self.scoring == "verifiers" and not self.verifiers:
+            raise _fault("verifiers", "must not be empty when they do the scoring", "value_error")
+        return self
+
+    @model_validator(mode="after")
+    def _expects_only_its_tools(self) -> Self:
+        # Without tools, the calls may come from an application that has its own.
+        offered = {tool.name for tool in self.tools}
+        for verifier in self.verifiers:
+            for call in verifier.calls if offered and isinstance(verifier, ToolCallsVerifier) else ():
+                if call.name not in offered:
+                    problem = f"{call.name!r} is not among the tools. {suggest(call.name, offered)}"
+                    raise _fault("verifiers", problem, "value_error")
+        return self
+
+
+def _fault(field: str, problem: str, kind: Literal["missing", "value_error"] = "missing") -> ValidationError:
+    """Unlike a `ValueError` from a model's validator, this says which field is at fault."""
+    error = PydanticCustomError(kind, "{problem}", {"problem": problem})
+    return ValidationError.from_exception_data("Content", [{"type": error, "loc": (field,), "input": None}])
 
 
 class Place(Versioned):

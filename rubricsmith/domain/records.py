@@ -3,9 +3,10 @@
 import difflib
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     SerializerFunctionWrapHandler,
@@ -13,6 +14,20 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
+
+
+def _require_text(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be empty")
+    return value
+
+
+Text = Annotated[str, AfterValidator(_require_text)]
+
+NOT_PROSE = "not prose"
+"""Marks a field that `texts` leaves out, since nobody reads it as language."""
+NOT_GRADED = "not graded"
+"""Marks a field that neither a model under test nor a scorer is shown."""
 
 
 class Record(BaseModel):

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from rubricsmith.domain.gate_settings import Gates
-from rubricsmith.domain.instances import Content, Text
-from rubricsmith.domain.records import Settings
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.records import Settings, Text
 
 AnswerKind = Literal["exact", "open", "creative", "refusal"]
 

@@ -132,7 +132,7 @@ def _answer(case: Case, critic: str, kind: ProbeKind) -> Written | None:
     values: dict[str, Any] = {"system_prompt": content.system_prompt, "input": content.input}
     if kind != "empty":
         values["reference"] = content.reference_answer
-    if kind == "damaged":
+    if kind == "damaged" and content.score_rubric:
         values |= {"level": level, "description": content.score_rubric.levels[level - 1]}
     return case.written(critic, "probe", f"probe/{kind}", 4096, **values)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
-from rubricsmith.domain.instances import Instance, Text
-from rubricsmith.domain.records import Record, explain
+from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.records import Record, Text, explain
 from rubricsmith.errors import UserError
 from rubricsmith.files.json_files import read_json
 from rubricsmith.releases.manifest import (

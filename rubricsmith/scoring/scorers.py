@@ -132,7 +132,7 @@ class PrometheusScorer(RubricScorer):
             instruction="\n\n".join(filter(None, (content.system_prompt, content.input))),
             response=_TURN_MARK.sub(r"(\1\2)", _HEADING.sub("", answer)),
             reference_answer=content.reference_answer,
-            rubric=templates["SCORE_RUBRIC_TEMPLATE"].format(**content.score_rubric.model_dump()),
+            rubric=templates["SCORE_RUBRIC_TEMPLATE"].format(**dict(content.score_rubric or ())),
         )
         # Its Mistral chat template has no system turn.
         return [Question((Message("user", f"{templates['ABS_SYSTEM_PROMPT']}\n\n{prompt}"),))]

@@ -43,6 +43,8 @@ def is_valid(stored: str) -> bool:
 
 def _patched(fields: dict[str, Any]) -> Content:
     """Each fault is mended in the gentlest way that works: the default, or else the marker, or else an empty part."""
+    if fields.get("score_rubric"):
+        fields.setdefault("scoring", "rubric")  # Or a lost rubric would hand the scoring to the checklist.
     while True:
         try:
             return Content.model_validate(fields)

@@ -1,4 +1,4 @@
-"""Which template a request was rendered from. The signs are read from the templates, so rewording one breaks nothing."""
+"""Which template a request was rendered from. The signs are read from the templates, so rewording breaks nothing."""
 
 from collections import Counter, defaultdict
 from functools import cache

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content, Rubric, Text
+from rubricsmith.domain.instances import ChecklistItem, Content, Rubric
+from rubricsmith.domain.records import Text
 from rubricsmith.scoring.asking import as_json, as_text
 from rubricsmith_agents.drafting.drafter import Drafter, Opening
 
@@ -99,7 +100,7 @@ class CapableDrafter(Drafter):
                 for name in open_fields
                 if (text := getattr(rewrite, name).strip()) and text != getattr(content, name).strip()
             }
-            rubric = Rubric(**dict(content.score_rubric) | rewrite.rubric())
+            rubric = Rubric(**dict(content.score_rubric or ()) | rewrite.rubric())
             return Content(
                 **dict(content) | changes | {"score_rubric": rubric, "checklist": rewrite.items() or content.checklist}
             )

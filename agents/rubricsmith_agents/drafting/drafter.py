@@ -10,9 +10,10 @@ from pydantic import BaseModel
 
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content, Text
+from rubricsmith.domain.instances import ChecklistItem, Content
 from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.messages import Request
+from rubricsmith.domain.records import Text
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.scoring.asking import ask
 from rubricsmith_agents.orders import Background

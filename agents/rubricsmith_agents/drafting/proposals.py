@@ -6,9 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from rubricsmith.domain.instances import Text
 from rubricsmith.domain.messages import Request
-from rubricsmith.domain.records import Record
+from rubricsmith.domain.records import Record, Text
 from rubricsmith.domain.tasks import AnswerKind, CapabilitySpec, Oddity, TaskSpec
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog

@@ -126,7 +126,7 @@ def _fingerprint(candidate: str, task: str, language: str, content: Content) -> 
         digest=digest(language, content.texts()),
         content=content,
         input_anchors=input_anchors(Folded(content.input)),
-        rubric_anchors=rubric_anchors(content.score_rubric, language),
+        rubric_anchors=rubric_anchors(content.score_rubric, language) if content.score_rubric else [],
     )
 
 
@@ -222,7 +222,7 @@ class Neighbourhood:
 
 
 def copied_rubric(subject: Subject, own: Registered, others: Sequence[Registered]) -> Finding | None:
-    if "shared_rubric" in subject.task.intended:
+    if "shared_rubric" in subject.task.intended or subject.content.score_rubric is None:
         return None
     sources = [
         name_of(other)
@@ -281,6 +281,8 @@ def name_of(candidate: Registered) -> str:
 
 def _share_levels(first: Content, second: Content) -> bool:
     """Good rubrics may word their lower levels alike, but level 5 says what this input's answer must be."""
+    if first.score_rubric is None or second.score_rubric is None:
+        return False
     pairs = zip(plain_levels(first.score_rubric), plain_levels(second.score_rubric), strict=True)
     same = [one == other for one, other in pairs]
     return same[-1] and sum(same) >= _COPIED_LEVELS

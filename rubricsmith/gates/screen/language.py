@@ -160,7 +160,7 @@ def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
     if group_of(language) != "en" and not is_known(language):
         message = f"The language check does not know {language_name(language)}, so it looked only for English."
         yield Finding(check="language", severity="note", field="input", message=message, quote=excerpt(content.input))
-    rubric = "\n".join(text for _, text in content.score_rubric)
+    rubric = "\n".join(text for _, text in content.score_rubric or ())
     wanted = language if rubric_language == "same" else rubric_language
     # An English rubric names the expected answer in the instance's own script.
     if not (group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode())):

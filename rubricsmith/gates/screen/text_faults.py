@@ -206,6 +206,8 @@ def plain_levels(rubric: Rubric) -> list[str]:
 
 def check_levels(subject: Subject) -> Iterator[Finding]:
     rubric = subject.content.score_rubric
+    if rubric is None:
+        return
     levels = plain_levels(rubric)
     for index, level in enumerate(levels):
         if (first := levels.index(level)) < index:

@@ -32,8 +32,8 @@ def texts_of(content: Content) -> dict[str, str]:
         question = " ".join(item.question.splitlines())
         weighted = item.weight != 1 or question.startswith("[")
         questions.append(f"[{item.weight:g}] {question}" if weighted else question)
-    texts = content.model_dump() | dict(content.score_rubric) | {"checklist": "\n".join(questions)}
-    return {name: visible(texts[name]) for name in TITLES}
+    texts = content.model_dump() | dict(content.score_rubric or ()) | {"checklist": "\n".join(questions)}
+    return {name: visible(texts.get(name, "")) for name in TITLES}
 
 
 def with_changes(content: Content, changes: Mapping[str, str]) -> Content:

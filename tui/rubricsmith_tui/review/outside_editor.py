@@ -53,7 +53,7 @@ def read_draft(path: Path, original: Content) -> Content | None:
 
 def _as_yaml(content: Content) -> str:
     """Every text is a block. PyYAML would squeeze one with a trailing space or a tab into a line full of escapes."""
-    texts, rubric = form.texts_of(content), dict(content.score_rubric)
+    texts, rubric = form.texts_of(content), dict(content.score_rubric or ())
     return "".join(
         [
             *(_block(name, texts[name], "") for name in ("system_prompt", "input", "reference_answer")),

@@ -27,6 +27,8 @@ def exchange_view(content: Content, faults: Sequence[Finding] = ()) -> Group:
 
 def rubric_view(content: Content, faults: Sequence[Finding] = (), *, titled: bool = True) -> Group:
     rubric, remark = content.score_rubric, _remark("score_rubric", faults)
+    if rubric is None:
+        return spaced([_checklist(content, faults) if content.checklist else None])
     criteria = _marked(rubric.criteria, "score_rubric.criteria", faults)
     criteria.style = "bold"
     levels = hanging(
