@@ -12,6 +12,7 @@ from rubricsmith.gates.screen.contamination import Contamination
 from rubricsmith.gates.screen.custom import CustomCheck
 from rubricsmith.gates.screen.duplicates import DuplicateIndex
 from rubricsmith.gates.screen.language import check_language
+from rubricsmith.gates.screen.personal_data import check_personal_data
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen.screen_files import find_files
 from rubricsmith.gates.screen.text_faults import (
@@ -64,4 +65,5 @@ def screen(subject: Subject, gates: Gates, *, rubric_language: str = "en") -> li
         *check_language(subject, rubric_language),
         *check_placeholders(subject),
         *check_answer_in_input(subject),
+        *check_personal_data(subject),
     ]
