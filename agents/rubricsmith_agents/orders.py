@@ -66,6 +66,12 @@ class Generation(Rewriting):
     quotas: tuple[Quota, ...]
     max_attempts: int = 0
     passages: tuple[Passage, ...] = ()
+    """What format 1 stored, for all tasks together."""
+    passages_by_task: dict[str, tuple[Passage, ...]] = Field(default_factory=dict)
+    outline: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The names of all passages of each document, for `coverage`."""
+    like: tuple[str, ...] = ()
+    """Logged conversations to model drafts on."""
     first_place: int = 0
     """Inputs that the screen registered before this place are older than the run."""
 
@@ -80,6 +86,10 @@ class Audit(Recheck):
     """Tests the text that is in the benchmark, not an edit that waits for review."""
 
 
+class Completion(Recheck, Rewriting):
+    """Drafts what imported rows lack, and tests them."""
+
+
 class RequestedRevision(Recheck, Rewriting):
     note: str
     note_on: tuple[int, int]
@@ -92,6 +102,7 @@ AnyOrder = Generation | Recheck
 _ORDERS: dict[str, type[AnyOrder]] = {
     "generate": Generation,
     "localize": Generation,
+    "import": Completion,
     "recheck": Recheck,
     "audit": Audit,
     "revise": RequestedRevision,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_serializer, field_validator
 
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Content, Draft
 from rubricsmith.domain.records import Record
 
 GateStatus = Literal["running", "incomplete", "ready", "flagged", "filtered"]
@@ -36,7 +36,22 @@ class Passage(Record):
     """The part of a user's document in which a draft is grounded."""
 
     source: str
+    """The file, and the page or heading."""
     text: str
+    document: str = ""
+    parts: tuple["Passage", ...] = ()
+    """The passages that it joins, if it is several."""
+
+    @classmethod
+    def joining(cls, parts: Sequence["Passage"]) -> "Passage":
+        if len(parts) == 1:
+            return parts[0]
+        text = "\n\n".join(f"[{part.source}]\n{part.text}" for part in parts)
+        return cls(source="; ".join(part.source for part in parts), text=text, parts=tuple(parts))
+
+    @property
+    def cited(self) -> tuple["Passage", ...]:
+        return self.parts or (self,)
 
 
 class Source(Record):
@@ -58,9 +73,20 @@ class Origin(Record):
     brief: Brief | None = None
     examples: tuple[Source, ...] = ()
     passage: Passage | None = None
+    like: str = ""
+    """The logged conversation that it was modelled on."""
+    given: Draft | None = None
+    """What a person wrote, if a model was asked to complete it. No model changes these words."""
+    notes: str = ""
+    """What that person says a good answer must do."""
     localized_from: Source | None = None
     prompts: dict[str, str] = Field(default_factory=dict)
     """The hash of each drafting prompt."""
+
+    @field_serializer("given")
+    def _whole(self, given: Draft | None) -> dict[str, Any] | None:
+        """An origin is stored without its defaults, and a verifier's `kind` is one."""
+        return given and given.model_dump(mode="json")
 
 
 class Assessment(Record):

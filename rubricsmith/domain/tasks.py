@@ -1,8 +1,8 @@
 """A task specification: what a task measures and what a good instance of it looks like."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.instances import Content
@@ -31,6 +31,12 @@ class CapabilitySpec(Settings):
     description: Text
 
 
+class DocumentUse(Settings):
+    passages: int = Field(default=1, ge=1, le=5)
+    answerable: bool = True
+    retrieval: bool = False
+
+
 class TaskSpec(Settings):
     capability: Text
     """The capability that holds the task."""
@@ -52,6 +58,9 @@ class TaskSpec(Settings):
     """Mistakes that a drafter of this task should avoid."""
     system_prompt: str | None = None
     """One system prompt for every instance. Left out, each instance gets its own."""
+    documents: DocumentUse | None = None
+    """For `generate --source`: how many `passages` a question needs, whether it is `answerable` from them, and
+    whether they stay out of the input for a `retrieval` system to find."""
     examples: tuple[Content, ...] = ()
     """Examples to draft from until the task has approved instances."""
     gates: dict[str, Any] = Field(default_factory=dict)
@@ -64,6 +73,12 @@ class TaskSpec(Settings):
     def _check_gates(cls, overrides: dict[str, Any]) -> dict[str, Any]:
         Gates.model_validate(overrides)
         return overrides
+
+    @model_validator(mode="after")
+    def _intends_what_it_asks_for(self) -> Self:
+        if self.documents and not self.documents.answerable and "unanswerable" not in self.intended:
+            object.__setattr__(self, "intended", (*self.intended, "unanswerable"))
+        return self
 
     @property
     def name(self) -> str:

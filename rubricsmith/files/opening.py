@@ -3,7 +3,8 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -21,6 +22,28 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
 def extension(path: Path) -> str:
     """The extension in lower case, looking past `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def files_in(paths: Sequence[str | Path], extensions: Sequence[str], noun: str) -> dict[Path, str]:
+    """The files that are named, and those of these kinds in the folders that are, each with a name to cite."""
+    found: dict[Path, str] = {}
+    for path in (Path(path).expanduser() for path in paths):
+        if not path.is_dir():
+            found[path] = path.name
+            continue
+        inside = {
+            file: file.relative_to(path).as_posix()
+            for file in sorted(path.rglob("*"))
+            if extension(file) in extensions and file.is_file()
+            # Hidden files, Office's lock files, and what macOS adds to an archive.
+            if not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+        }
+        if not inside:
+            raise UserError(f"{path} holds no {noun}.", hint=f"A {noun}'s name ends in {', '.join(extensions)}.")
+        found |= inside
+    uses = Counter(found.values())
+    names = {path: f"{path.parent.name}/{name}" if uses[name] > 1 else name for path, name in found.items()}
+    return {path: name.encode(errors="replace").decode() for path, name in names.items()}
 
 
 def check_size(path: Path, size: int) -> None:

@@ -19,6 +19,7 @@ from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
 from rubricsmith.gates.evidence import Evidence, Key, answerer
 from rubricsmith.gates.needs import Answering, Judging, Need, Question, Writing, Written
+from rubricsmith.gates.own_material import with_retrieved_passages
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.scoring.answers import Answer, Sampling, prompt_of
 from rubricsmith.scoring.judge import shown_to_judge, verdict_without_a_judge
@@ -119,9 +120,13 @@ class Case:
     _writings: dict[str, Writing] = field(default_factory=dict)
     _verdicts: dict[tuple[str, Answer, int], tuple[Judging, list[object]]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.as_written = self.content
+        self.content = with_retrieved_passages(self.content, self.origin, self.setup.task)
+
     @property
     def subject(self) -> Subject:
-        return Subject(self.id, self.setup.task, self.language, self.content)
+        return Subject(self.id, self.setup.task, self.language, self.as_written)
 
     @cached_property
     def critic(self) -> str | None:

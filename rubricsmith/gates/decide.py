@@ -10,7 +10,6 @@ from rubricsmith.domain.candidates import (
     GateName,
     GateResult,
     Revision,
-    status_from,
 )
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.gate_settings import Gates
@@ -19,6 +18,7 @@ from rubricsmith.domain.instances import Content
 from rubricsmith.gates.case import Case, Outcome
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Need
+from rubricsmith.gates.own_material import spare_given_words, status_for
 from rubricsmith.gates.panel import panel
 from rubricsmith.gates.probe import probe
 from rubricsmith.gates.screen_gate import paraphrases, screen
@@ -51,7 +51,8 @@ def check(case: Case, gate: GateName) -> GateReport:
     findings: list[Finding] = []
     for step in _STEPS[gate]:
         outcome = step(case)
-        findings += [_muted(finding) if finding.check in gates.ignore else finding for finding in outcome.findings]
+        found = (spare_given_words(finding, case.origin) for finding in outcome.findings)
+        findings += [_muted(finding) if finding.check in gates.ignore else finding for finding in found]
         if any(finding.severity == "error" for finding in findings):
             return GateReport("failed", findings, scores=outcome.scores)
         if not outcome.complete:
@@ -79,10 +80,10 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         findings += report.findings
         if report.result == "missing":
             break
-    if surplus := case.evidence.get(Key(surplus_key(case.content))):
+    if surplus := case.evidence.get(Key(surplus_key(case.as_written))):
         findings.append(Finding.model_validate_json(surplus))
     assessment = Assessment(
-        status="incomplete" if "missing" in results.values() else status_from(findings),
+        status="incomplete" if "missing" in results.values() else status_for(findings, case.origin),
         findings=tuple(findings),
         gates=results,
         models={role: tuple(models) for role, models in case.used_models.items()},
@@ -121,7 +122,7 @@ def _muted(finding: Finding) -> Finding:
 
 
 # Rewording a copy until it passes would only hide it.
-_FINAL = {"duplicate", "paraphrase", "contamination", "discrimination"}
+_FINAL = {"duplicate", "paraphrase", "contamination", "copied_log", "discrimination"}
 
 
 def errors_in(assessment: Assessment) -> list[Finding]:

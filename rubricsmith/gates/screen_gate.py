@@ -5,6 +5,7 @@ from rubricsmith.domain.hashing import digest
 from rubricsmith.gates.case import PENDING, Case, Outcome
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import ParaphraseScreening, Screening
+from rubricsmith.gates.own_material import check_copied_log
 from rubricsmith.gates.screen.report import ScreenReport
 
 
@@ -15,7 +16,7 @@ def screening_for(case: Case) -> Screening:
 
 def screen(case: Case) -> Outcome:
     report = case.find(screening_for(case), ScreenReport)
-    return Outcome(list(report.findings)) if report else PENDING
+    return Outcome([*report.findings, *check_copied_log(case.as_written, case.origin)]) if report else PENDING
 
 
 def paraphrases(case: Case) -> Outcome:
@@ -43,7 +44,7 @@ def _settings_key(case: Case) -> str:
     setup = case.setup
     return digest(
         "screen",
-        case.content.model_dump(),
+        case.as_written.model_dump(),
         case.language,
         setup.task.model_dump(include={"answer_kind", "intended"}),
         setup.gates.model_dump(include=set(ScreenSettings.model_fields)),

@@ -3,7 +3,9 @@ from .choices import facets as facets
 from .choices import recent_reasons as recent_reasons
 from .choices import task_names as task_names
 from .coverage import Cell as Cell
+from .coverage import DocumentCoverage as DocumentCoverage
 from .coverage import count_coverage as count_coverage
+from .coverage import document_coverage as document_coverage
 from .dashboard import Dashboard as Dashboard
 from .dashboard import read_dashboard as read_dashboard
 from .deciding import Reviewer as Reviewer

@@ -1,15 +1,18 @@
-"""Approved instances against the targets, by capability, task and language."""
+"""Approved instances against the targets, and against the documents that they were drafted from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rubricsmith.config.settings import Config
-from rubricsmith.domain.candidates import REACHES_A_PERSON
+from rubricsmith.domain.candidates import REACHES_A_PERSON, Passage
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.files.catalog import Catalog
-from rubricsmith.store import candidates
+from rubricsmith.files.documents import outline_of
+from rubricsmith.store import candidates, runs
 from rubricsmith.store.database import Database
+
+_KEPT = ("approved", *REACHES_A_PERSON)
 
 
 class Cell(Record):
@@ -32,7 +35,7 @@ def count_coverage(
 ) -> list[Cell]:
     """By default: the tasks that have candidates, a specification in the workspace, or a target of their own."""
     targets = config.targets
-    where = candidates.Filter(("approved", *REACHES_A_PERSON))
+    where = candidates.Filter(_KEPT)
     counts = database.read(lambda c: candidates.count(c, where, "capability", "task", "language", "status"))
     held: dict[tuple[str, str], dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for (capability, task, language, status), count in counts.items():
@@ -56,3 +59,36 @@ def count_coverage(
                 )
             )
     return cells
+
+
+class DocumentCoverage(Record):
+    document: str
+    passages: int
+    uncovered: tuple[str, ...]
+    """The passages on which no instance rests, approved or waiting for review."""
+
+
+def passage_uses(database: Database, tasks: Sequence[TaskSpec] = ()) -> list[Passage]:
+    """Each passage, once for every instance that rests on it."""
+    filters = [candidates.Filter(_KEPT, spec.capability, spec.task) for spec in tasks] or [candidates.Filter(_KEPT)]
+    with database.snapshot() as connection:
+        origins = (each.origin for where in filters for each in candidates.matching(connection, where))
+        return [cited for origin in origins if origin.passage for cited in origin.passage.cited]
+
+
+def document_coverage(
+    database: Database, passages: Sequence[Passage] = (), tasks: Sequence[TaskSpec] = ()
+) -> list[DocumentCoverage]:
+    """Of these passages, by their text, so one that has changed is uncovered; or else of the documents of past runs."""
+    outline: Mapping[str, Sequence[str]] = outline_of(passages) or {
+        document: names
+        for run in reversed(database.read(runs.listing))
+        for document, names in run.settings.get("outline", {}).items()
+    }
+    uses = passage_uses(database, tasks) if outline else []
+    texts = {use.text for use in uses}
+    covered = {each.source for each in passages if each.text in texts} if passages else {use.source for use in uses}
+    return [
+        DocumentCoverage(document=name, passages=len(own), uncovered=tuple(n for n in own if n not in covered))
+        for name, own in outline.items()
+    ]

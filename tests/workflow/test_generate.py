@@ -7,9 +7,9 @@ import pytest
 
 from rubricsmith import UserError
 from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.files.documents import read_passages
 from rubricsmith.gates.screen.similarity import Input, plain_similarity
 from rubricsmith_agents import generate
-from rubricsmith_agents.runs.passages import read_passages
 from rubricsmith_agents.runs.schedules import brief_number
 from tests.factories import make_content, words
 

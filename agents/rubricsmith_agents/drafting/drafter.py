@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from rubricsmith.domain.authorship import parts_of
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.instances import ChecklistItem, Content
@@ -82,6 +83,9 @@ class Drafter(ABC):
             examples=self.examples,
             brief=candidate.origin.brief,
             passage=candidate.origin.passage,
+            like=candidate.origin.like,
+            notes=candidate.origin.notes,
+            given=list(parts_of(candidate.origin.given)) if candidate.origin.given else [],
             language=language_name(candidate.language),
             rubric_language=language_name(candidate.language if rubric_language == "same" else rubric_language),
             **values,

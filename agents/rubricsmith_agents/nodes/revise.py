@@ -2,6 +2,7 @@
 
 from langgraph.runtime import Runtime
 
+from rubricsmith.domain.authorship import with_given_parts
 from rubricsmith.domain.candidates import Assessment
 from rubricsmith.errors import UserError
 from rubricsmith.gates.decide import errors_in
@@ -19,9 +20,11 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
     errors = errors_in(failed) if failed else []
     drafter = await drafter_for(context, candidate)
     try:
-        content = await drafter.revised(case.content, errors, note)
-        if content == case.content:
-            raise UnusableReply("it changed nothing")
+        content = await drafter.revised(case.as_written, errors, note)
+        if given := candidate.origin.given:
+            content = with_given_parts(content, case.as_written, given)
+        if content == case.as_written:
+            raise UnusableReply("it changed nothing" + " but a person's words, which stay" * bool(given))
     except UnusableReply as error:
         if note:
             # The ledger would give `resume` the same replies, so the run ends here.

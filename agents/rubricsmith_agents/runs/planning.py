@@ -8,11 +8,13 @@ from typing import Any
 
 from rubricsmith.domain.arguments import listed, parse_languages
 from rubricsmith.errors import UserError
+from rubricsmith.files.documents import outline_of, read_passages
+from rubricsmith.review.coverage import passage_uses
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.backgrounds import background_of
 from rubricsmith_agents.orders import Generation, Quota
-from rubricsmith_agents.runs.passages import read_passages
+from rubricsmith_agents.runs.material import passages_for
 
 MAX_CANDIDATES = 1_000_000
 
@@ -78,8 +80,17 @@ def generation_order(
         first_brief = used.get((capability, task), 0)
         quotas.append(Quota(**place, wanted=count, target=target, first_brief=first_brief))
         used[capability, task] = first_brief + target
-    passages = read_passages([Path(source) for source in sources])
-    return with_backgrounds(workspace, quotas, max_attempts=max_attempts, exhaustive=exhaustive, passages=passages)
+    passages = read_passages(sources)
+    drafted = [workspace.catalog.get(*name) for name in dict.fromkeys(place[:2] for place in wanted)]
+    uses = Counter(passage.text for passage in passage_uses(workspace.database)) if passages else Counter()
+    return with_backgrounds(
+        workspace,
+        quotas,
+        max_attempts=max_attempts,
+        exhaustive=exhaustive,
+        passages_by_task=passages_for(drafted, passages, uses, max_attempts) if drafted else {},
+        outline=outline_of(passages),
+    )
 
 
 def _deal(total: int, room: Mapping[Place, int]) -> Counter[Place]:

@@ -173,11 +173,14 @@ class Drafted:
             return candidates.NewCandidate(
                 quota.capability, quota.task, quota.language, origin, self._run, private=source.private
             )
+        passages = order.passages_by_task.get(quota.task_name, order.passages)
+        of_the_task = sum(t.attempts for t in self._tallies.values() if t.quota.task_name == quota.task_name)
         origin = Origin(
             kind="drafted",
             brief=brief,
             examples=examples_for(brief, tally.pool, order.drafting.examples),
-            passage=order.passages[self._attempts % len(order.passages)] if order.passages else None,
+            passage=passages[of_the_task % len(passages)] if passages else None,
+            like=order.like[self._attempts % len(order.like)] if order.like else "",
             **common,
         )
         return candidates.NewCandidate(quota.capability, quota.task, quota.language, origin, self._run)
