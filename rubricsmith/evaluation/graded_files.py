@@ -21,12 +21,12 @@ def graded_paths(plan: Plan) -> dict[str, Path]:
         paths = {name: out.with_name(f"{out.stem}.{_file_name(name)}{out.suffix}") for name in paths}
     if len({str(path).casefold() for path in paths.values()}) < len(paths):
         raise UserError("Two of the models would share a file name.", hint="Give them names that differ in letters.")
-    if not out.parent.is_dir() or any(path.is_dir() for path in (out, *paths.values())):
-        raise UserError(f"{out} cannot be written as a file.", hint="Name a file in a folder that exists.")
     if plan.settings.responses in paths.values():
         raise UserError("--out would overwrite the responses file.", hint="Name another file.")
     for name, path in paths.items():
         _output(plan, name, path).check()
+    if not out.parent.is_dir() or any(path.is_dir() for path in (out, *paths.values())):
+        raise UserError(f"{out} cannot be written as a file.", hint="Name a file in a folder that exists.")
     return paths
 
 

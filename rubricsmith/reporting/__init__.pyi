@@ -1,4 +1,5 @@
 from .analysis_sections import lay_out_analysis as lay_out_analysis
+from .calibration_sections import lay_out_calibration as lay_out_calibration
 from .layout import Cell as Cell
 from .layout import Column as Column
 from .layout import Section as Section
@@ -10,6 +11,7 @@ from .overview import read_overview as read_overview
 from .page import render_page as render_page
 from .report import Report as Report
 from .report import build_report as build_report
+from .score_files import read_ratings as read_ratings
 from .score_files import read_scores as read_scores
 from .sections import describe_basis as describe_basis
 from .sections import lay_out as lay_out

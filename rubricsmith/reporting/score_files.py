@@ -1,20 +1,25 @@
-"""A table of scores: `item,model,judge,score`, and optionally `scale_min,scale_max`."""
+"""A table of scores: `item,model,judge,score`, and optionally `scale_min,scale_max` and `human_score`."""
 
 import math
 import re
 import unicodedata
 from array import array
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 
+from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
-from rubricsmith.files.tables import Row, read_rows
+from rubricsmith.files.tables import Row, column_key, read_rows
 from rubricsmith.stats.analysis import RowCounts, Scale, ScoreTable
+from rubricsmith.stats.calibration import Ratings
 from rubricsmith.stats.matrices import Floats, Indices, divide
 
 MAX_NAMES = {"judge": 200, "model": 2_000, "item": 1_000_000}
 MAX_CELLS = 50_000_000
+
+HUMAN_COLUMNS = ("human_score", "human_rating", "human")
 
 _NUMBERS = ("score", "scale_min", "scale_max")
 _BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "\\n"}
@@ -23,13 +28,43 @@ _MIGHT_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _LARGEST = 1e100
 
 
-def read_scores(path: Path) -> ScoreTable:
+def read_ratings(path: Path, people: Collection[str] = ()) -> Ratings:
+    """`people` names the judges, or the columns, that hold human scores; by default the usual names do."""
+    wanted = {column_key(name): name for name in people or HUMAN_COLUMNS}
+    table = read_scores(path, wanted)
+    judges = dict(zip(table.judges, table.scores, strict=True))
+    human = table.people | {name: judges.pop(name) for name in table.judges if column_key(name) in wanted}
+    missing = [name for name in people if column_key(name) not in map(column_key, human)]
+    if missing or not human:
+        raise UserError(
+            f"{path} has no judge or column of scores named {(missing or HUMAN_COLUMNS)[0]!r}.",
+            hint=f"Name the people with --human. {suggest((missing or ['human'])[0], table.judges)}",
+        )
+    if not judges:
+        raise UserError(f"{path} holds no judge besides the people.", hint="Add a judge's scores of the same answers.")
+    models, items = scored = np.nonzero(~np.isnan(list(human.values())).all(axis=0))
+    return Ratings(
+        items=[table.items[item] for item in items],
+        models=[table.models[model] for model in models],
+        judges={name: scores[scored] for name, scores in judges.items()},
+        people={name: scores[scored] for name, scores in human.items()},
+    )
+
+
+def read_scores(path: Path, human_columns: Collection[str] = HUMAN_COLUMNS[:1]) -> ScoreTable:
     """Names are sorted, so the order of the rows changes nothing."""
-    columns = {name: _Column(path, name) for name in (*MAX_NAMES, *_NUMBERS)}
-    for row in read_rows(path, ("item", "model", "judge", "score"), optional=_NUMBERS, numbers=_NUMBERS):
+    human_columns = [name for name in human_columns if name not in (*MAX_NAMES, *_NUMBERS)]
+    numbers = (*_NUMBERS, *human_columns)
+    columns = {name: _Column(path, name) for name in (*MAX_NAMES, *numbers)}
+    for row in read_rows(path, ("item", "model", "judge", "score"), optional=numbers, numbers=numbers):
         for column in columns.values():
             column.add(row)
     scores, lowest, highest = (columns[name].numbers() for name in _NUMBERS)
+    human = {name: given for name in human_columns if not np.isnan(given := columns[name].numbers()).all()}
+    for name, given in human.items():
+        if (outside := (given < lowest) | (given > highest)).any():
+            place = f"{path}, row {columns[name].rows[outside.argmax()]}"
+            raise UserError(f"{place}: the {name} is outside the row's scale.", hint="Correct it, or leave it blank.")
     blank = np.isnan(scores)
     out_of_range = (scores < lowest) | (scores > highest)
     used = ~blank & ~out_of_range
@@ -45,6 +80,7 @@ def read_scores(path: Path) -> ScoreTable:
         scale = Scale(lowest=scores[used].min(), highest=scores[used].max(), source="observed")
     elif np.ptp(lowest[used]) or np.ptp(highest[used]):
         scores, scale = divide(scores - lowest, highest - lowest), Scale(lowest=0, highest=1, source="rescaled")
+        human = {name: divide(given - lowest, highest - lowest) for name, given in human.items()}
     else:
         scale = Scale(lowest=lowest[used][0], highest=highest[used][0], source="declared")
 
@@ -62,17 +98,23 @@ def read_scores(path: Path) -> ScoreTable:
             f"{path} has more than {MAX_CELLS:,} combinations of judge, model and item.",
             hint="Check that an item has the same name for every model, or split the file.",
         )
-    cells = np.ravel_multi_index(places, shape)[used]
-    counts = np.bincount(cells, minlength=math.prod(shape))
-    means = divide(np.bincount(cells, scores[used], len(counts)), counts)
+    means = _means(places, np.where(used, scores, np.nan), shape)
     rows = RowCounts(
         total=len(scores),
-        used=len(cells),
+        used=int(used.sum()),
         blank=int(blank.sum()),
         out_of_range=int(out_of_range.sum()),
-        repeated=len(cells) - int(np.count_nonzero(counts)),
+        repeated=int(used.sum() - np.sum(~np.isnan(means))),
     )
-    return ScoreTable(judges, models, items, means.reshape(shape), scale, rows)
+    people = {name: _means(places[1:], given, shape[1:]) for name, given in human.items()}
+    return ScoreTable(judges, models, items, means, scale, rows, people)
+
+
+def _means(places: tuple[Indices, ...], scores: Floats, shape: tuple[int, ...]) -> Floats:
+    given = ~np.isnan(scores)
+    cells = np.ravel_multi_index(places, shape)[given]
+    counts = np.bincount(cells, minlength=math.prod(shape))
+    return divide(np.bincount(cells, scores[given], len(counts)), counts).reshape(shape)
 
 
 class _Column:

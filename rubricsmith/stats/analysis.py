@@ -1,7 +1,7 @@
 """What a table of scores says about its items, its models and its judges."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -43,6 +43,8 @@ class ScoreTable:
     """Judges × models × items."""
     scale: Scale
     rows: RowCounts
+    people: dict[str, Floats] = field(default_factory=dict)
+    """By the name of a column of human scores: models × items."""
 
 
 class ItemSummary(Record):
@@ -98,6 +100,7 @@ def analyze(table: ScoreTable) -> Analysis:
         warnings=[
             *_row_warnings(table.rows),
             *_name_warnings(table),
+            *(f"The {name} column is not analyzed here; `rubricsmith calibrate` uses it." for name in table.people),
             *uneven_coverage(scores),
             *(f"{warning} The order and the tests compare them only within a judge." for warning in uneven),
         ],

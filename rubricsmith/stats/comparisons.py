@@ -74,12 +74,14 @@ def paired_test(
     differences: Floats, groups: ArrayLike | None = None, sources: ArrayLike | None = None
 ) -> tuple[Floats, Floats]:
     """Each row's mean, and the two-sided p of a t test that it is 0."""
+    from scipy.special import stdtr  # It would slow the start of every command that ranks models.
+
     means = estimate_means(differences, groups, sources)
     error = np.linalg.norm(means.influence, axis=1)
     t = np.where(means.value == 0, 0, divide(np.abs(means.value), error, np.inf))
     # Three wins of one point each have no variance, but a coin gives such a run one time in four.
     sign_test_limit = 2.0 ** (1 - np.sum(np.abs(means.totals) > 1e-12, axis=1))
-    return means.value, np.minimum(np.maximum(_t_tails(t, means.freedom), sign_test_limit), 1)
+    return means.value, np.minimum(np.maximum(2 * stdtr(means.freedom, -t), sign_test_limit), 1)
 
 
 def holm(p: Floats) -> Floats:
@@ -88,19 +90,3 @@ def holm(p: Floats) -> Floats:
     adjusted = np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
     return np.minimum(adjusted, 1)
-
-
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
-
-
-def _t_tails(t: Floats, freedom: Floats) -> Floats:
-    """P(|T| > t). With t = √ν tan θ, the density is proportional to cos(θ) ** (ν - 1)."""
-
-    def area_beyond(start: Floats) -> Floats:
-        # Nothing is left twelve standard deviations on, and the nodes are needed where the mass is.
-        width = np.minimum(np.pi / 2 - start, 12 / np.sqrt(freedom))
-        angles = start[:, None] + width[:, None] * (_NODES + 1) / 2
-        area: Floats = width * (np.abs(np.cos(angles)) ** (freedom[:, None] - 1) @ _WEIGHTS)
-        return area
-
-    return area_beyond(np.arctan(t / np.sqrt(freedom))) / area_beyond(np.zeros(len(t)))

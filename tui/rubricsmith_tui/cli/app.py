@@ -46,6 +46,7 @@ _COMMANDS = {
     "Measure": {
         "evaluate": "Answer and grade a release.",
         "report": "Report what the benchmark can tell apart.",
+        "calibrate": "Measure the judges against people's scores.",
         "analyze": "Analyze any file of scores.",
     },
     "Maintain": {

@@ -32,6 +32,8 @@ def _draw_table(table: Table, width: int) -> Iterator[RenderableType]:
     """A table that is too wide comes in parts, each with the first column."""
     rows = [[_draw_cell(cell) for cell in row] for row in table.rows]
     widths = [_width(column, [row[index] for row in rows]) for index, column in enumerate(table.columns)]
+    if sum(widths) + _GAP * len(widths) > width:
+        widths = [min(own, _WIDEST_COLUMN) for own in widths]
     parts = [[0]]
     for index in range(1, len(widths)):
         if len(parts[-1]) > 1 and sum(widths[shown] + _GAP for shown in parts[-1]) + widths[index] > width:
@@ -57,7 +59,7 @@ def _width(column: Column, texts: Sequence[Text]) -> int:
         return _PLOT_WIDTH
     lines = [cell_len(line) for text in texts for line in text.plain.splitlines()]
     heading = max(map(cell_len, column.title.split()), default=1)
-    return min(max([heading, *lines]), _WIDEST_COLUMN)
+    return max([heading, *lines])
 
 
 def _axis(first: str, last: str) -> str:
