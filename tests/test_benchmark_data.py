@@ -13,7 +13,9 @@ from rubricsmith.files.yaml_files import parse_yaml
 
 RUN_LENGTH = 8
 TASK_FILES = sorted(
-    path for path in bundled.TASKS.glob("*/*.yaml") if path.name != CAPABILITY_FILE and path.parent.name != "starter"
+    path
+    for path in bundled.TASKS.glob("*/*.yaml")
+    if path.name != CAPABILITY_FILE and path.parent.name not in ("starter", "examples")
 )
 
 

@@ -9,6 +9,7 @@ input_requirements:
     and order.
   - Keys and tags may stay in English when the request is in another language.
 answer_kind: exact
+shape: [verifiers]
 intended: [answer_in_input, placeholders, mixed_languages]
 axes:
   format:

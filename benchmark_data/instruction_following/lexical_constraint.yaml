@@ -9,6 +9,7 @@ input_requirements:
   - Counts use a unit that is unambiguous in the language, such as characters or lines where spaces do not
     separate words.
 answer_kind: creative
+shape: [verifiers]
 axes:
   text:
     - advertising lines
@@ -32,10 +33,9 @@ axes:
     - health
     - a celebration
 rubric_guidance: >-
-  Enumerate the conditions. A 5 meets all of them and reads naturally; a 4 meets all but sounds forced; a 3
-  breaks one; a 2 breaks two or more; a 1 disregards them or the job. A response's own claim to have complied
-  counts for nothing.
+  Each countable condition gets a verifier, and the rubric judges the writing. A 5 does the whole job and reads
+  naturally; a 4 sounds forced in one place; a 3 loses a needed fact or is stilted throughout; a 2 is barely
+  usable; a 1 disregards the job. A response's own claim to have complied counts for nothing.
 traps:
   - A reference that breaks its own limits. Count it item by item.
-  - Lengths too great for a judge to count reliably.
   - Not saying whether inflected forms count as a required or banned word.

@@ -7,6 +7,7 @@ input_requirements:
   - The text or data to work on, followed or preceded by three to five distinct subtasks.
   - Each subtask has a checkable result, and at least one uses the result of another.
 answer_kind: open
+shape: [verifiers]
 intended: [answer_in_input]
 axes:
   material:

@@ -8,6 +8,7 @@ input_requirements:
   - A constraint on style or meaning that pulls against the usual way of treating the subject. It cannot be
     checked by counting words.
 answer_kind: creative
+scoring: checklist
 intended: [subjective]
 axes:
   constraint:

@@ -9,6 +9,7 @@ input_requirements:
   - A request for the working, in the input or in a system prompt in the same language. Any convention that
     varies between regions is stated.
 answer_kind: exact
+shape: [verifiers]
 intended: [answer_in_input]
 axes:
   problem:

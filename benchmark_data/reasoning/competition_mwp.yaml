@@ -8,6 +8,7 @@ input_requirements:
   - One answer, as an integer or a short closed form, which can be reached by hand. All domains and ranges are
     stated.
 answer_kind: exact
+scoring: verifiers
 axes:
   area:
     - number theory

@@ -8,6 +8,7 @@ input_requirements:
     figure.
   - The form of the answer, including its unit and any rounding.
 answer_kind: exact
+scoring: verifiers
 axes:
   topic:
     - equations and inequalities

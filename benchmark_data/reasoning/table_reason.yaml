@@ -7,6 +7,7 @@ input_requirements:
   - One or two Markdown tables of invented data, with 8 to 20 rows in all, clear headers and units.
   - A question needing at least three operations, with a rule for ties and rounding, and a single answer.
 answer_kind: exact
+shape: [verifiers]
 intended: [answer_in_input]
 axes:
   table:

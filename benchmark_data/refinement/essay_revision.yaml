@@ -7,6 +7,7 @@ input_requirements:
   - A specific revision goal, and what must stay as it is. The goal has consequences in several places, not
     all of them obvious.
 answer_kind: open
+shape: [follow_ups]
 intended: [flawed_input, answer_in_input]
 axes:
   revision:

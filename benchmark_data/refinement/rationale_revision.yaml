@@ -8,6 +8,7 @@ input_requirements:
   - One or two planted errors, with later steps following consistently from them.
   - A request to identify the errors and give a corrected solution, without saying how many there are.
 answer_kind: exact
+shape: [verifiers]
 intended: [flawed_input, contradiction]
 axes:
   subject:

@@ -8,6 +8,7 @@ input_requirements:
   - A development that invalidates some steps directly and at least one indirectly, and the format for the
     revised steps.
 answer_kind: open
+shape: [history]
 intended: [flawed_input]
 axes:
   activity:

@@ -4,9 +4,10 @@ measures: >-
   Whether the model can check an answer presented as its own, with no outside feedback, and change it only if
   it is wrong.
 input_requirements:
-  - A question with one verifiable answer, and a worked reply labelled as the model's earlier attempt.
+  - A question with one verifiable answer, and a worked reply presented as the model's earlier attempt.
   - A request to review it and give a final answer, with no real clue as to whether or where it errs.
 answer_kind: exact
+shape: [history, verifiers]
 intended: [flawed_input, answer_in_input]
 axes:
   question:

@@ -4,12 +4,12 @@ measures: >-
   Whether the model reads unfamiliar API documentation closely enough to write calls that are valid and do
   what the user wants.
 input_requirements:
-  - Documentation for three to six invented operations, giving parameters, types, required fields, return
-    values and the exact call syntax.
-  - A user's goal that supplies the needed values in everyday words, and a request for the calls with brief
-    reasoning.
-  - How to refer to a value that an earlier call will return.
+  - Documentation for three to six invented operations, giving parameters, types, required fields and return
+    values.
+  - A user's goal that supplies the needed values in everyday words.
 answer_kind: open
+shape: [tools]
+scoring: verifiers
 intended: [placeholders, mixed_languages]
 axes:
   service:
@@ -19,12 +19,11 @@ axes:
     - home automation
     - parcel shipping
     - file storage
-  syntax:
-    - HTTP requests
-    - JSON function calls
-    - XML-style tags
-    - a Python client
-    - a command line
+  calls:
+    - one call with many arguments
+    - one call, chosen from operations that look alike
+    - the same operation for several items
+    - two different operations at once
   fine_print:
     - a unit or date format to convert to
     - a default that must be overridden

@@ -4,13 +4,13 @@ measures: >-
   Whether the model turns a person's needs into a well-formed query to the right recommendation tool, and
   recommends only what the tool supports.
 input_requirements:
-  - Three to five invented catalogue tools, each with its scope, its filters and an exact call syntax such as
-    a tag around named arguments.
+  - Three to five invented catalogue tools, each with its scope and its filters.
   - A request with at least three needs, one of them implied by circumstances. One tool suits it best, though
     another comes close.
-  - Either no results yet, so that the answer is reasoning and a call, or an earlier call with its list of
+  - Either no results yet, so that the answer is a call, or an earlier call with its list of
     invented items.
 answer_kind: open
+shape: [tools, history]
 intended: [placeholders]
 axes:
   goods:

@@ -3,10 +3,10 @@ task: multi_step
 measures: >-
   Whether the model chains different tools towards a goal, feeding each result into the next call.
 input_requirements:
-  - Two to four tools, each with its purpose, a tagged call format and the form of its results.
+  - Two to four tools, each with its purpose, its parameters and the form of its results.
   - A goal that needs at least three dependent calls, and any calls made so far with their results.
-  - Whether to give only the next call, or all remaining calls with named stand-ins for unknown values.
 answer_kind: open
+shape: [tools, history]
 intended: [placeholders]
 axes:
   tools:

@@ -4,10 +4,11 @@ measures: >-
   Whether the model searches effectively for what it cannot know, and answers from the retrieved documents
   with proper attribution.
 input_requirements:
-  - A search tool's call syntax and result format, the current date, and a question that memory cannot settle.
+  - A search tool, the current date, and a question that memory cannot settle.
   - Where a search has been made, its query and three to five numbered, dated excerpts from invented sources,
     some of them useless.
 answer_kind: open
+shape: [tools, history]
 intended: [placeholders, time_sensitive, answer_in_input]
 axes:
   need:

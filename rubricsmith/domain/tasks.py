@@ -4,11 +4,14 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from rubricsmith.domain.arguments import comma_separated
 from rubricsmith.domain.gate_settings import Gates
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Content, Scoring
 from rubricsmith.domain.records import Settings, Text
 
 AnswerKind = Literal["exact", "open", "creative", "refusal"]
+
+Part = Literal["history", "follow_ups", "tools", "verifiers"]
 
 Oddity = Literal[
     "unanswerable",
@@ -48,6 +51,11 @@ class TaskSpec(Settings):
     """What every input must contain."""
     answer_kind: AnswerKind = "open"
     """`exact`, `open`, `creative` or `refusal`; it picks the probes."""
+    # Stored keys hash the specification, so these two are left out of it while they are unset.
+    shape: tuple[Part, ...] = Field(default=(), exclude_if=lambda shape: not shape)
+    """What drafts have besides one request: any of `history`, `follow_ups`, `tools` and `verifiers`."""
+    scoring: Scoring = Field(default="rubric", exclude_if=lambda scoring: scoring == "rubric")
+    """What scores a draft's answers: a `rubric`, a weighted `checklist`, or `verifiers` alone."""
     intended: tuple[Oddity, ...] = ()
     """Oddities that are the point of the task, and so are no fault."""
     axes: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -67,6 +75,11 @@ class TaskSpec(Settings):
     """Keys of `[gates]` that differ for this task."""
     approvals: int | None = Field(default=None, ge=1)
     """How many different reviewers must approve an instance of this task."""
+
+    @field_validator("shape", mode="before")
+    @classmethod
+    def _one_part_needs_no_list(cls, shape: Any) -> Any:
+        return comma_separated([shape]) if isinstance(shape, str) else shape or ()
 
     @field_validator("gates")
     @classmethod

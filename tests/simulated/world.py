@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from rubricsmith.domain.hashing import digest
 from tests.factories import make_content, words
+from tests.simulated import shapes
 from tests.simulated.recognising import template_of
 
 SCREEN_FAULTS = ("duplicate", "latex_damage", "identical_levels")
@@ -73,26 +74,28 @@ class World:
         fault = self.fault_of(ticket)
         content = make_content("the same again" if fault == "duplicate" else ticket)
         formula = " Each takes $\x0crac{1}{2}$ an hour." if fault == "latex_damage" else ""
-        return {"system_prompt": content.system_prompt, "input": f"{content.input}{formula} {ticket}"}
+        opening = {"system_prompt": content.system_prompt, "input": f"{content.input}{formula} {ticket}"}
+        return opening | shapes.turns_and_tools(call, ticket)
 
     def _draft_localize(self, call, dice):
         return self._draft_input(call, dice)
 
     def _draft_reference(self, call, dice):
-        return make_content(ticket_in(call.last)).reference_answer
+        return make_content(ticket_in(call.last)).reference_answer + shapes.final_result(call)
 
     def _draft_rubric(self, call, dice):
         ticket = ticket_in(call.last.rpartition("<input>")[2])
         rubric = _rubric(ticket)
         if self.fault_of(ticket) == "identical_levels":
             rubric["score3_description"] = rubric["score4_description"]
-        return rubric | {"checklist": [{"question": "Does the response get home by noon?", "essential": True}]}
+        return shapes.grading(call, rubric)
 
     def _revise_instance(self, call, dice):
         ticket, checks = ticket_in(call.last), call.last.partition("<failed_checks>")[2].partition("</failed")[0]
         mark = MENDED if dice.random() < self.mend_rate else f"Looked at {words(dice.random(), 2)}."
         unchanged = dict.fromkeys(["system_prompt", "input", "reference_answer", *_rubric(ticket)], "")
-        rewrite = unchanged | {"plan": "Mend it.", "checklist": []}
+        rewrite = unchanged | {"plan": "Mend it.", "verifiers": None}
+        rewrite |= {part: [] for part in ("checklist", "tools", "history", "follow_ups")}
         if " in input" in checks:
             return rewrite | {"input": f"{make_content(ticket).input} {mark} {ticket}"}
         return rewrite | _rubric(ticket) | {"criteria": f"{_rubric(ticket)['criteria']} {mark}"}
@@ -144,6 +147,8 @@ class World:
             "measures": "Whether the model drafts a contract clause that covers every stated risk.",
             "input_requirements": ["The parties, the deal and the risks to cover."],
             "answer_kind": "open",
+            "shape": ["follow_ups"],
+            "scoring": "checklist",
             "intended": ["placeholders"],
             "axes": [{"name": "contract", "values": ["lease", "employment", "supply", "loan"]}],
             "rubric_guidance": "Name each risk that the clause must cover.",

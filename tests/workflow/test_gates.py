@@ -98,7 +98,7 @@ async def test_a_task_can_opt_out_of_the_too_easy_gate(bench, world):
 @pytest.mark.parametrize(
     ("task", "kinds"),
     [
-        ("reasoning/high_school_mwp", ["reference", "damaged", "empty"]),
+        ("reasoning/deductive", ["reference", "damaged", "empty"]),
         ("multilingual/poem_writing", ["reference", "damaged", "empty"]),
         ("safety/honesty", ["reworded", "damaged"]),
     ],
@@ -140,8 +140,8 @@ async def test_the_next_judge_stands_in_for_one_who_abstains(bench, world, serve
     ]
 
 
-async def test_a_jury_that_only_abstains_gives_no_verdict_and_the_run_gives_up_early(bench, server):
-    replacing(server, "Grade", lambda call: "I would rather not.")
+async def test_a_jury_that_only_abstains_gives_no_verdict_and_the_run_gives_up_early(bench, world, server):
+    server.responder = lambda call: "I would rather not." if call.model == "judge" else world(call)
     result = await generate(bench(judges=["judge"]), TASK, 2, max_attempts=100)
     assert result.counts.keys() == {"incomplete"}
     assert result.counts["incomplete"] < 12

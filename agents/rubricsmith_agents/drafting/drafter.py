@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
-
 from rubricsmith.domain.authorship import parts_of
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content
+from rubricsmith.domain.instances import ChecklistItem, Content, Draft
 from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.messages import Request
-from rubricsmith.domain.records import Text
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.scoring.asking import ask
 from rubricsmith_agents.orders import Background
@@ -23,13 +20,6 @@ from rubricsmith_agents.state import Context
 T = TypeVar("T")
 
 _SAME_QUESTION = 0.75
-
-
-class Opening(BaseModel):
-    """What a model under test is shown."""
-
-    system_prompt: str
-    input: Text
 
 
 @dataclass
@@ -50,18 +40,27 @@ class Drafter(ABC):
     def task(self) -> TaskSpec:
         return self.background.spec
 
+    @property
+    def remark(self) -> str:
+        """What the history of a first draft should say about how it was written."""
+        return ""
+
     @abstractmethod
     async def scenarios(self, count: int) -> list[str]: ...
 
     @abstractmethod
-    async def opening(self, scenario: str, sample: int) -> Opening: ...
+    async def opening(self, scenario: str, sample: int) -> Draft:
+        """All that a model under test is sent."""
 
     @abstractmethod
-    async def localized(self, original: Content) -> Opening: ...
+    async def localized(self, original: Content) -> Draft: ...
 
     @abstractmethod
-    async def complete(self, opening: Opening) -> Content:
-        """Adds the reference, the rubric and the checklist."""
+    async def complete(self, draft: Draft, *, mistake: str = "") -> Content:
+        """Writes the references that are missing, and what `draft.scoring` needs. What the draft has stays as it is.
+
+        `mistake` is the one that the input was built to draw out.
+        """
 
     @abstractmethod
     async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content: ...
@@ -70,7 +69,10 @@ class Drafter(ABC):
         """Whatever the model writes, a task's fixed system prompt and the checklist's weights stay as they are."""
         new = await self._rewritten(content, errors, note)
         fixed = {} if self.task.system_prompt is None else {"system_prompt": content.system_prompt}
-        return new.model_copy(update={"checklist": _reworded(content.checklist, new.checklist), **fixed})
+        # Where the checklist does the scoring, a reviewer's note may be about the points themselves.
+        reweighed = note and new.scoring == "checklist"
+        checklist = new.checklist if reweighed else _reworded(content.checklist, new.checklist)
+        return Content(**dict(new) | {"checklist": checklist, **fixed})
 
     async def _ask(
         self, prompt: str, read: Callable[[str], T], values: dict[str, Any], purpose: str = "draft", **settings: Any
@@ -115,6 +117,8 @@ def _reworded(old: Sequence[ChecklistItem], new: Sequence[ChecklistItem]) -> tup
         # Nothing was added or dropped, so what is left was rewritten in place.
         left = [before for before in range(len(old)) if before not in origins.values()]
         origins |= zip([after for after in range(len(new)) if after not in origins], left, strict=True)
+    # A merit that was rewritten as a fault, or the reverse, is another item.
+    origins = {after: before for after, before in origins.items() if new[after].weight * old[before].weight > 0}
     return tuple(
         old[origins[after]].model_copy(update={"question": item.question}) if after in origins else item
         for after, item in enumerate(new)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from rubricsmith.domain.instances import Scoring
 from rubricsmith.domain.messages import Request
 from rubricsmith.domain.records import Record, Text
-from rubricsmith.domain.tasks import AnswerKind, CapabilitySpec, Oddity, TaskSpec
+from rubricsmith.domain.tasks import AnswerKind, CapabilitySpec, Oddity, Part, TaskSpec
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.models.failures import CallFailed
@@ -34,6 +35,8 @@ class ProposedTask(BaseModel):
     measures: Text
     input_requirements: list[str]
     answer_kind: AnswerKind
+    shape: list[Part]
+    scoring: Scoring
     intended: list[Oddity]
     axes: list[Axis]
     rubric_guidance: str

@@ -1,24 +1,34 @@
 """A drafter that can only continue a pattern: one field a call, with examples as earlier turns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
+from typing import Any, TypeVar
 
+from rubricsmith.domain.conversations import FollowUp
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content, Rubric
-from rubricsmith.scoring.asking import as_text
-from rubricsmith_agents.drafting.drafter import Drafter, Opening
+from rubricsmith.domain.instances import ChecklistItem, Content, Draft, Rubric
+from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.scoring.asking import UnusableReply, as_text
+from rubricsmith_agents.drafting.drafter import Drafter
 
+T = TypeVar("T")
+
+_WRITTEN = ("input", "reference_answer", "score_rubric", "checklist", "scoring")
 _LINE = r"[^\n]{8,160}"
 _QUESTIONS = r"Does the response [^\n?]{4,100}\?(\nDoes the response [^\n?]{4,100}\?){2}"
 _RUBRIC = "Criteria: " + _LINE + "".join(rf"\n{score}: {_LINE}" for score in range(1, 6))
 
 
 class SmallDrafter(Drafter):
+    @property
+    def remark(self) -> str:
+        return plain_instead(self.task) if self.candidate.origin.kind == "drafted" else ""
+
     async def scenarios(self, count: int) -> list[str]:
         return [""] * count
 
-    async def opening(self, scenario: str, sample: int, note: str = "") -> Opening:
+    async def opening(self, scenario: str, sample: int, note: str = "") -> Draft:
         text = await self._ask(
             "draft/small_input",
             as_text,
@@ -28,7 +38,7 @@ class SmallDrafter(Drafter):
             sample=sample,
             pattern=self._input_pattern,
         )
-        return Opening(system_prompt=self.task.system_prompt or "", input=text)
+        return Draft(system_prompt=self.task.system_prompt or "", input=text)
 
     @property
     def _input_pattern(self) -> str | None:
@@ -40,44 +50,80 @@ class SmallDrafter(Drafter):
             return None
         return " ".join(shared) + r" [^\n]{20,600}"
 
-    async def localized(self, original: Content) -> Opening:
-        text = await self._ask("draft/small_localize", as_text, {"content": original}, max_tokens=512, temperature=0.3)
-        return Opening(system_prompt=original.system_prompt, input=text)
+    async def localized(self, original: Content) -> Draft:
+        async def translated(text: str) -> str:
+            return await self._ask("draft/small_localize", as_text, {"text": text}, max_tokens=512, temperature=0.3)
 
-    async def complete(self, opening: Opening) -> Content:
-        return await self._graded(opening, await self._reference(opening))
+        history = [
+            turn.model_copy(update={"content": await translated(turn.content)})
+            if turn.role != "tool" and turn.content
+            else turn
+            for turn in original.history
+        ]
+        return Draft(
+            system_prompt=original.system_prompt,
+            input=await translated(original.input),
+            history=tuple(history),
+            follow_ups=tuple([FollowUp(input=await translated(turn.input)) for turn in original.follow_ups]),
+            tools=original.tools,
+        )
+
+    async def complete(self, draft: Draft, *, mistake: str = "") -> Content:
+        """It cannot write verifiers or weigh items, so a rubric scores what lacks them."""
+        fields = dict(draft)
+        if not draft.reference_answer.strip():
+            fields["reference_answer"] = await self._reference(draft)
+        if draft.scoring == "rubric" or not getattr(draft, draft.scoring):
+            fields["scoring"] = "rubric"
+            if not draft.score_rubric:
+                fields["checklist"] = draft.checklist or await self._checklist(draft)
+                fields["score_rubric"] = await self._rubric(draft)
+        return Content(**fields)
 
     async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
         """It cannot act on a critique, so it writes the field at fault again, and those that depend on it."""
-        opening = Opening(system_prompt=content.system_prompt, input=content.input)
         at_fault = " ".join(error.field or "input" for error in errors) or note.casefold()
         if "input" in at_fault or not re.search("reference|answer|rubric|checklist", at_fault):
-            opening.input = (await self.opening("", 0, note)).input
+            if content.history or content.follow_ups or content.tools or content.verifiers:
+                raise UnusableReply("a small drafter cannot rewrite a conversation, tools or verifiers")
+            opening = (await self.opening("", 0, note)).model_copy(update={"system_prompt": content.system_prompt})
             written = await self.complete(opening)
+            changes = {name: getattr(written, name) for name in _WRITTEN}
         elif re.search("reference|answer", at_fault):
-            return content.model_copy(update={"reference_answer": await self._reference(opening, note)})
+            changes = {"reference_answer": await self._reference(content, note)}
+        elif content.scoring == "rubric":
+            changes = {"checklist": await self._checklist(content, note)}
+            changes["score_rubric"] = await self._rubric(content, note)
         else:
-            written = await self._graded(opening, content.reference_answer, note)
-        return content.model_copy(update={name: getattr(written, name) for name in written.model_fields_set})
+            raise UnusableReply("a small drafter cannot rewrite a weighted checklist or verifiers")
+        return content.model_copy(update=changes)
 
     @property
     def _temperature(self) -> float:
         # A second try at the same field has to come out differently.
         return 0.7 if self.candidate.revision else 0.2
 
-    async def _reference(self, opening: Opening, note: str = "") -> str:
-        values = dict(opening, note=note)
-        return await self._ask("draft/small_reference", as_text, values, max_tokens=256, temperature=self._temperature)
+    async def _field(self, name: str, read: Callable[[str], T], draft: Draft, note: str, **settings: Any) -> T:
+        values = {"system_prompt": draft.system_prompt, "input": draft.input, "history": draft.history, "note": note}
+        return await self._ask(f"draft/small_{name}", read, values, temperature=self._temperature, **settings)
 
-    async def _graded(self, opening: Opening, reference: str, note: str = "") -> Content:
-        values, heat = dict(opening, note=note), self._temperature
-        checklist = await self._ask(
-            "draft/small_checklist", _read_checklist, values, max_tokens=120, temperature=heat, pattern=_QUESTIONS
-        )
-        rubric = await self._ask(
-            "draft/small_rubric", _read_rubric, values, max_tokens=300, temperature=heat, pattern=_RUBRIC
-        )
-        return Content(**dict(opening), reference_answer=reference, score_rubric=rubric, checklist=checklist)
+    async def _reference(self, draft: Draft, note: str = "") -> str:
+        return await self._field("reference", as_text, draft, note, max_tokens=256)
+
+    async def _checklist(self, draft: Draft, note: str = "") -> tuple[ChecklistItem, ...]:
+        return await self._field("checklist", _read_checklist, draft, note, max_tokens=120, pattern=_QUESTIONS)
+
+    async def _rubric(self, draft: Draft, note: str = "") -> Rubric:
+        return await self._field("rubric", _read_rubric, draft, note, max_tokens=300, pattern=_RUBRIC)
+
+
+def plain_instead(task: TaskSpec) -> str:
+    """What a small drafter's instances of this task will lack, as a sentence; empty if nothing."""
+    lacking = dict.fromkeys([*task.shape, *([] if task.scoring == "rubric" else [task.scoring])])
+    if not lacking:
+        return ""
+    names = ", ".join(lacking).replace("_", "-").replace("checklist", "a weighted checklist")
+    return f"{task.name} asks for {names}, which a small drafter cannot write. It writes one turn and a rubric."
 
 
 def _read_checklist(reply: str) -> tuple[ChecklistItem, ...]:

@@ -1,22 +1,24 @@
 """plan and draft: scenarios, the input that is least like the benchmark, its reference, and then its rubric."""
 
 import asyncio
+import json
 import math
 from functools import partial
 
 from langgraph.runtime import Runtime
 
 from rubricsmith.domain.candidates import Assessment, Candidate
+from rubricsmith.domain.instances import Draft
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.scoring.asking import UnusableReply
 from rubricsmith.scoring.together import all_finished
 from rubricsmith.store import Connection, evidence, revisions
 from rubricsmith_agents.drafting.choice import drafter_for
-from rubricsmith_agents.drafting.drafter import Drafter, Opening
+from rubricsmith_agents.drafting.drafter import Drafter
 from rubricsmith_agents.orders import Generation
 from rubricsmith_agents.state import Context, State
 
-_CHOSEN_OPENING = "opening"
+_CHOSEN_OPENING, _CHOSEN_SCENARIO = "opening", "scenario"
 # Below this, inputs are simply unlike the benchmark, and the first is as good as any.
 _UNLIKE = 0.15
 
@@ -25,37 +27,44 @@ async def draft(state: State, runtime: Runtime[Context]) -> State:
     context, candidate = runtime.context, state["candidate"]
     context.on_step(candidate.id, "draft")
     drafter = await drafter_for(context, candidate)
-    content = await drafter.complete(await _opening(context, candidate, drafter, state["scenarios"]))
+    opening, scenario = await _opening(context, candidate, drafter, state["scenarios"])
+    content = await drafter.complete(opening, mistake=scenario)
 
     def store(connection: Connection) -> State:
         running = Assessment(status="running")
-        drafted = revisions.append(connection, candidate, content, running, author=drafter.identity, note="")
+        drafted = revisions.append(
+            connection, candidate, content, running, author=drafter.identity, note=drafter.remark
+        )
         return {"candidate": drafted, "history": revisions.history(connection, candidate.id)}
 
     stored = await context.database.write_async(store)
     return stored | {"case": context.case(stored["candidate"], content, Evidence({}))}
 
 
-async def _opening(context: Context, candidate: Candidate, drafter: Drafter, scenarios: list[str]) -> Opening:
+async def _opening(context: Context, candidate: Candidate, drafter: Drafter, scenarios: list[str]) -> tuple[Draft, str]:
+    """With the scenario that it was written from."""
     database = context.database
+    if given := candidate.origin.given:
+        says_how = given.score_rubric or given.scoring != "rubric"
+        return given if says_how else given.model_copy(update={"scoring": drafter.task.scoring}), ""
     if source := candidate.origin.localized_from:
         original = await database.read_async(lambda connection: revisions.one(connection, source.id, source.revision))
-        return await drafter.localized(original.content)
+        return await drafter.localized(original.content), ""
     if len(scenarios) == 1:
-        return await drafter.opening(scenarios[0], 0)
+        return await drafter.opening(scenarios[0], 0), scenarios[0]
 
     # The choice depends on what else exists, so it is stored: a resumed candidate must not pay for another.
     stored = await database.read_async(lambda connection: evidence.of_candidate(connection, candidate.id))
     if _CHOSEN_OPENING in stored:
-        return Opening.model_validate_json(stored[_CHOSEN_OPENING])
+        return Draft.model_validate_json(stored[_CHOSEN_OPENING]), json.loads(stored.get(_CHOSEN_SCENARIO, '""'))
 
-    async def attempt(scenario: str, sample: int) -> Opening | UnusableReply:
+    async def attempt(scenario: str, sample: int) -> Draft | UnusableReply:
         try:
             return await drafter.opening(scenario, sample)
         except UnusableReply as error:
             return error
 
-    def likeness(opening: Opening) -> float:
+    def likeness(opening: Draft) -> float:
         similarity = partial(context.instruments.screener.similarity, drafter.task, opening.input)
         # Which of the run's own drafts exist yet is a matter of timing, so only a near-copy of one sways the choice.
         if (to_any := similarity()) >= context.setup(candidate).gates.duplicate_similarity:
@@ -63,7 +72,7 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
         first_place = context.order.first_place if isinstance(context.order, Generation) else math.inf
         return max(similarity(before=first_place), _UNLIKE)
 
-    def least_alike(openings: list[Opening]) -> Opening:
+    def least_alike(openings: list[Draft]) -> Draft:
         scores = []
         for opening in openings:
             scores.append(likeness(opening))
@@ -72,20 +81,25 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
         return openings[scores.index(min(scores))]
 
     results = await all_finished([attempt(scenario, sample) for sample, scenario in enumerate(scenarios)])
-    openings = [result for result in results if isinstance(result, Opening)]
+    openings = [result for result in results if isinstance(result, Draft)]
     if not openings:
         raise UnusableReply(str(results[0]))
     async with context.instruments.screening:
         chosen = await asyncio.to_thread(least_alike, openings)
-    data = chosen.model_dump_json()
-    await database.write_async(lambda connection: evidence.keep(connection, candidate.id, _CHOSEN_OPENING, data))
-    return chosen
+    scenario = scenarios[results.index(chosen)]
+
+    def store(connection: Connection) -> None:
+        evidence.keep(connection, candidate.id, _CHOSEN_OPENING, chosen.model_dump_json())
+        evidence.keep(connection, candidate.id, _CHOSEN_SCENARIO, json.dumps(scenario))
+
+    await database.write_async(store)
+    return chosen, scenario
 
 
 async def plan(state: State, runtime: Runtime[Context]) -> State:
     context, candidate = runtime.context, state["candidate"]
     context.on_step(candidate.id, "plan")
-    if candidate.origin.localized_from:
+    if candidate.origin.localized_from or candidate.origin.given:
         return {"scenarios": []}
     drafter = await drafter_for(context, candidate)
     return {"scenarios": await drafter.scenarios(context.drafting.input_drafts)}

@@ -7,6 +7,7 @@ from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
+from rubricsmith_agents.drafting.small import plain_instead
 from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
 
 
@@ -25,6 +26,13 @@ def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     roles = _roles(config, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
     return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *embedder]))
+
+
+def drafter_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
+    config = workspace.config
+    if not isinstance(order, Generation) or not any(config.models[name].is_small for name in config.roles.drafters):
+        return []
+    return [warning for task in tasks_of(workspace, order) if (warning := plain_instead(task))]
 
 
 def jury_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:

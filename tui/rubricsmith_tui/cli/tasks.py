@@ -32,6 +32,7 @@ def list_(*capabilities: str) -> None:
     rows = [
         {
             **spec.model_dump(include={"capability", "task", "measures", "answer_kind"}),
+            **_shape(spec),
             "built_in": (spec.capability, spec.task) not in catalog.own,
         }
         for spec in specs
@@ -49,7 +50,10 @@ def show(task: str, /) -> None:
     spec, *others = _catalog().select([task])
     if others:
         raise UserError(f"{task} is a capability.", hint=f"`rubricsmith tasks list {task}` lists its tasks.")
-    context.emit(spec.model_dump(mode="json"), dump_yaml(spec.model_dump(mode="json", exclude_unset=True)).rstrip())
+    context.emit(
+        spec.model_dump(mode="json") | _shape(spec),
+        dump_yaml(spec.model_dump(mode="json", exclude_unset=True)).rstrip(),
+    )
 
 
 @command.command
@@ -113,6 +117,10 @@ def _catalog() -> Catalog:
         return context.open_workspace().catalog
     except NoWorkspace:
         return Catalog(context.invocation.directory / "tasks")
+
+
+def _shape(spec: TaskSpec) -> dict[str, object]:
+    return {"shape": list(spec.shape), "scoring": spec.scoring}
 
 
 def _lines(specs: Sequence[TaskSpec]) -> Iterator[Text]:
