@@ -1,21 +1,22 @@
 """Gets the answers of an evaluation, and every verdict on them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
 from rubricsmith.models.failures import CallFailed
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.runs.engine import Engine, Finished, Listed, Setback
 from rubricsmith.scoring.answers import Answer, ask_model, read_answer
-from rubricsmith.scoring.judge import judge_answer, setup_key
-from rubricsmith.scoring.jury import Verdict
+from rubricsmith.scoring.judge import VERIFIERS, judge_answer, setup_key
+from rubricsmith.scoring.jury import Check, Verdict
 from rubricsmith.scoring.together import all_finished
+from rubricsmith.scoring.verifying import run_verifiers
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
@@ -26,7 +27,9 @@ class Grader:
     gateway: "Gateway"
     prompts: PromptLibrary
     plan: Plan
-    _setups: dict[int, dict[str, str]] = field(default_factory=dict)
+    stored_setups: Collection[tuple[str, str, str]] = ()
+    """As `scores.judge_setups` gives them."""
+    _setups: dict[tuple[str, int], tuple[Content, str]] = field(default_factory=dict)
 
     async def answer(self, entrant: Entrant, instance: Instance) -> Answer:
         if entrant.answers is not None:
@@ -35,32 +38,44 @@ class Grader:
 
     async def grade(self, entrant: Entrant, instance: Instance, answer: Answer) -> Graded:
         """Every judge is asked about every answer, so that all models are measured on one scale."""
+        if not instance.needs_judge:
+            verdict = await judge_answer(self.gateway, self.prompts, VERIFIERS, instance, answer)
+            return Graded(instance, entrant, answer, {VERIFIERS: [verdict]}, {VERIFIERS: ""})
         judges, samples = self.plan.settings.judges, self.plan.settings.samples
+        checks = await run_verifiers(instance, answer)
         verdicts = await all_finished(
-            self._verdict(judge, instance, answer, sample) for judge in judges for sample in range(samples)
+            self._verdict(judge, instance, answer, sample, checks) for judge in judges for sample in range(samples)
         )
         by_judge = {judge: verdicts[index * samples : (index + 1) * samples] for index, judge in enumerate(judges)}
-        return Graded(instance, entrant, answer, by_judge, self._setups_for(instance))
+        return Graded(instance, entrant, answer, by_judge, {judge: self._setup(judge, instance)[1] for judge in judges})
 
-    def _setups_for(self, instance: Instance) -> dict[str, str]:
-        if id(instance) not in self._setups:
-            plan, content = self.plan, self.plan.protocol.shown_to_judge(instance)
-            self._setups[id(instance)] = {
-                judge: setup_key(self.prompts, plan.models[judge], content, plan.settings.samples)
-                for judge in plan.settings.judges
-            }
-        return self._setups[id(instance)]
+    def _setup(self, judge: str, instance: Instance) -> tuple[Content, str]:
+        """What the judge is shown of the instance, and the key of that set-up."""
+        if (judge, id(instance)) not in self._setups:
+            model, content = self.plan.models[judge], self.plan.protocol.shown_to_judge(instance)
+            key = partial(setup_key, self.prompts, model, samples=self.plan.settings.samples)
+            if content.checklist and (model.judge_style, content.scoring) == ("rubric", "rubric"):
+                # Format 1 did not show a rubric judge the checklist. Where it has scored an instance that way, it goes
+                # on doing so: its paid verdicts stay usable, and later models compare with the earlier ones.
+                unlisted, scored = content.model_copy(update={"checklist": ()}), (model.label, instance.content_hash)
+                if any((*scored, setup) in self.stored_setups for setup in ("", key(unlisted))):
+                    content = unlisted
+            self._setups[judge, id(instance)] = content, key(content)
+        return self._setups[judge, id(instance)]
 
-    async def _verdict(self, judge: str, instance: Instance, answer: Answer, sample: int) -> Verdict:
+    async def _verdict(
+        self, judge: str, instance: Instance, answer: Answer, sample: int, checks: tuple[Check, ...]
+    ) -> Verdict:
         protocol = self.plan.protocol
         if protocol.skips(self.plan.scorers[judge], instance):
             return Verdict(abstention="the protocol keeps Prometheus judges off tasks that are about judging")
-        content = protocol.shown_to_judge(instance)
+        content, _ = self._setup(judge, instance)
         return await judge_answer(
-            self.gateway, self.prompts, judge, content, answer, sample=sample, sampling=protocol.judging
+            self.gateway, self.prompts, judge, content, answer, sample=sample, sampling=protocol.judging, checks=checks
         )
 
 
+_WITHOUT_CALLS = 32
 _Step = Callable[[Entrant, Instance], Awaitable[None]]
 
 
@@ -109,4 +124,4 @@ def _window(plan: Plan, entrant: Entrant) -> int:
     called = {*plan.settings.judges, *([entrant.name] if entrant.answers is None else [])}
     connections = sum(plan.models[name].concurrency for name in called)
     # The spare ones have a call ready while others wait for the ledger.
-    return connections + connections // 2
+    return max(connections + connections // 2, _WITHOUT_CALLS * (not called))

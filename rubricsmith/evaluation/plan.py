@@ -37,6 +37,10 @@ class Entrant:
     answers: Mapping[str, str] | None = None
     """By instance id, when they come from a file."""
 
+    @property
+    def needs_tools(self) -> bool:
+        return self.answers is None and any(instance.uses_tools for instance in self.instances)
+
 
 @dataclass(frozen=True)
 class Plan:

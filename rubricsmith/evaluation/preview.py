@@ -54,7 +54,7 @@ def estimate(database: Database, plan: Plan) -> list[Estimate]:
             for name, scorer in plan.scorers.items():
                 if not plan.protocol.skips(scorer, instance):
                     for question in scorer.questions(plan.protocol.shown_to_judge(instance), answer):
-                        count(name, question.messages, scorer.reply_tokens, plan.settings.samples)
+                        count(name, question.messages, question.reply_tokens, plan.settings.samples)
 
     def cost(name: str) -> float | None:
         usage = Usage(read[name], written[name])

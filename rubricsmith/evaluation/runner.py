@@ -11,7 +11,7 @@ from rubricsmith.evaluation.recorder import OnProgress, Recorder
 from rubricsmith.evaluation.results import Evaluation
 from rubricsmith.models.gateway import Gateway
 from rubricsmith.runs.leasing import leasing
-from rubricsmith.store import Connection, runs
+from rubricsmith.store import Connection, runs, scores
 from rubricsmith.store.database import Database
 from rubricsmith.store.runs import Run as Run
 
@@ -42,11 +42,13 @@ async def run_evaluation(
     async with leasing(database, run.id), gateway:
         try:
             await gateway.preflight(plan.models)
+            await gateway.require_tools(entrant.name for entrant in plan.entrants if entrant.needs_tools)
         except UserError:
             if is_new:  # Nothing was done, so there is nothing for `resume` to offer.
                 await database.write_async(lambda connection: runs.finish(connection, run.id))
             raise
-        await recorder.follow(answer_and_grade(Grader(gateway, gateway.prompts, plan), evaluation), gateway)
+        grader = Grader(gateway, gateway.prompts, plan, await database.read_async(scores.judge_setups))
+        await recorder.follow(answer_and_grade(grader, evaluation), gateway)
         if not evaluation.unfinished:
             await asyncio.to_thread(write_graded, evaluation)
             await database.write_async(lambda connection: _finish(connection, run))

@@ -18,12 +18,13 @@ from rubricsmith.domain.messages import Message, Request
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
 from rubricsmith.gates.evidence import Evidence, Key, answerer
-from rubricsmith.gates.needs import Answering, Judging, Need, Question, Writing, Written
+from rubricsmith.gates.needs import Answering, Judging, Need, Question, Verifying, Writing, Written
 from rubricsmith.gates.own_material import with_retrieved_passages
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.scoring.answers import Answer, Sampling, prompt_of
-from rubricsmith.scoring.judge import shown_to_judge, verdict_without_a_judge
+from rubricsmith.scoring.judge import settled_verdict, shown_to_judge
 from rubricsmith.scoring.jury import Verdict, family_of, family_of_id
+from rubricsmith.scoring.verifying import with_checks
 from rubricsmith.scoring.yes_no import PROMPT as YES_NO_PROMPT
 
 Found = TypeVar("Found", bound=BaseModel)
@@ -118,7 +119,7 @@ class Case:
     earlier: set[RoleName] = field(default_factory=set)
     """The roles whose evidence was made under an earlier prompt."""
     _writings: dict[str, Writing] = field(default_factory=dict)
-    _verdicts: dict[tuple[str, Answer, int], tuple[Judging, list[object]]] = field(default_factory=dict)
+    _verdicts: dict[tuple[str, Answer, int], Judging] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.as_written = self.content
@@ -180,27 +181,44 @@ class Case:
     def answer(self, model: str, sample: int = 0) -> Answer | None:
         """What a model under test gives."""
         setup, content = self.setup, self.content
-        shown = [_turns(prompt_of(content)), sample]
+        beyond_text = {
+            "tools": [tool.as_sent() for tool in content.tools],
+            "calls": [turn.model_dump(mode="json") for turn in content.history if turn.tool_calls],
+            "follow_ups": [follow_up.input for follow_up in content.follow_ups],
+        }
+        shown = [_turns(prompt_of(content)), sample, *[beyond_text] * any(beyond_text.values())]
         key = setup.key_of(model, shown, digest(setup.answerer(model), shown))
         asked = {"system_prompt": content.system_prompt, "input": content.input}
-        old_keys = (
-            format_1.reply_keys(setup.prompts, setup.config.models[model], "panel/answer", asked) if not sample else ()
-        )
+        old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], "panel/answer", asked)
+        in_format_1 = not (sample or content.history or any(beyond_text.values()))
         need = Answering(key, model, content, _PANEL_SAMPLING, sample)
-        return self._from_model(need, Answer, "panel", model, [], old_keys)
+        return self._from_model(need, Answer, "panel", model, [], old_keys if in_format_1 else ())
 
     def verdict(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
-        if settled := verdict_without_a_judge(answer):
+        """As `judge_answer` gives it. Where verifiers do the scoring, `judge` is not looked at."""
+        if settled := settled_verdict(self.content, answer):
             return settled
+        if not self.content.needs_judge:
+            return self.verified(answer, required=required)
+        verified = self.verified(answer, required=required) if self.content.verifiers else Verdict()
+        judged = self._judged(judge, answer, sample, required=required)
+        return with_checks(judged, verified.checks) if judged and verified else None
+
+    def verified(self, answer: Answer, *, required: bool = True) -> Verdict | None:
+        """The verdict of the verifiers alone, of which the content must have one."""
+        read = [part.model_dump(mode="json") for part in (*self.content.verifiers, answer.turns[-1])]
+        return self.find(Verifying(Key(digest("verifiers", read)), self.content, answer), Verdict, required=required)
+
+    def _judged(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
         setup, model = self.setup, self.setup.config.models[judge]
 
         if (judge, answer, sample) not in self._verdicts:
-            shown = shown_to_judge(setup.prompts, model, self.content, answer.shown)
+            shown = shown_to_judge(setup.prompts, model, self.content, answer)
             subject = digest(setup.answerer(judge), model.judge_style, self._content_hash, answer.shown, sample)
             need = Judging(setup.key_of(judge, [shown, sample], subject), judge, self.content, answer, sample)
-            self._verdicts[judge, answer, sample] = need, shown
-        need, shown = self._verdicts[judge, answer, sample]
-        old_keys = format_1.verdict_keys(model, shown, sample)
+            self._verdicts[judge, answer, sample] = need
+        need = self._verdicts[judge, answer, sample]
+        old_keys = format_1.verdict_keys(setup.prompts, model, self.content, answer, sample)
         return self._from_model(need, Verdict, "judges", judge, setup.judge_prompts, old_keys, required=required)
 
     @cached_property

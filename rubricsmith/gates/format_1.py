@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.instances import Content
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.scoring.answers import Answer, Outcome
+from rubricsmith.scoring.judge import shown_to_judge
 
 # Of the built-in templates' source at that time.
 _FINGERPRINTS = {
@@ -30,8 +32,15 @@ def reply_keys(prompts: PromptLibrary, model: ModelConfig, prompt: str, values: 
         yield from _either(model, digest(fingerprint, model.label, model.reasoning_effort, model.extra, values))
 
 
-def verdict_keys(model: ModelConfig, shown: object, sample: int) -> Iterator[str]:
-    """`shown` is the weight and the messages of each question, so these keys hold while the judges' prompts do."""
+def verdict_keys(
+    prompts: PromptLibrary, model: ModelConfig, content: Content, answer: Answer, sample: int
+) -> Iterator[str]:
+    """They hash the weight and the messages of each question, so they hold while the judges' prompts do."""
+    if content.scoring != "rubric":
+        return
+    if model.judge_style == "rubric":
+        content = content.model_copy(update={"checklist": ()})  # It was not shown then.
+    shown = shown_to_judge(prompts, model, content, answer)
     yield from _either(model, digest(model.label, model.reasoning_effort, model.extra, shown, sample))
 
 

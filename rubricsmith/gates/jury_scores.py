@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rubricsmith.domain.records import Record
 from rubricsmith.gates.case import Case
 from rubricsmith.scoring.answers import Answer
+from rubricsmith.scoring.judge import VERIFIERS
 from rubricsmith.scoring.jury import Verdict, combine
 
 
@@ -37,6 +38,9 @@ class ScoredAnswer(Record):
 def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None) -> ScoredAnswer:
     """Asks for `wanted` scores, or for all when it is None. The next juror stands in for one who abstains."""
     jurors = [(judge, sample) for sample in range(case.setup.gates.judge_samples) for judge in judges]
+    identities = case.setup.config.labels("judges")
+    if not case.content.needs_judge:
+        jurors, identities = [(VERIFIERS, 0)], {VERIFIERS: VERIFIERS}
     outstanding = len(jurors) if wanted is None or case.setup.exhaustive else wanted
     verdicts, pending = [], False
     for judge, sample in jurors:
@@ -44,8 +48,11 @@ def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None
         if verdict is None:
             pending |= outstanding > 0
         else:
-            identity = case.setup.config.labels("judges")[judge]
-            verdicts.append(JurorVerdict(judge=judge, judge_identity=identity, sample=sample, **dict(verdict)))
+            verdicts.append(JurorVerdict(judge=judge, judge_identity=identities[judge], sample=sample, **dict(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1
-    return ScoredAnswer(text=answer.text or answer.shown, verdicts=tuple(verdicts), pending=pending)
+    return ScoredAnswer(
+        text=answer.shown if answer.later or answer.tool_calls else answer.text or answer.shown,
+        verdicts=tuple(verdicts),
+        pending=pending,
+    )

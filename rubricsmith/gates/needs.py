@@ -18,6 +18,7 @@ from rubricsmith.scoring.answers import Answer, Sampling, ask_model
 from rubricsmith.scoring.asking import UnusableReply, as_json, ask
 from rubricsmith.scoring.judge import judge_answer
 from rubricsmith.scoring.replies import without_reasoning
+from rubricsmith.scoring.verifying import run_verifiers, verdict_of_verifiers
 from rubricsmith.scoring.yes_no import YES_THRESHOLD, ask_yes_no
 
 if TYPE_CHECKING:
@@ -133,11 +134,25 @@ class Answering:
         answer = await ask_model(
             instruments.gateway, self.model, self.content, self.sampling, sample=self.sample, candidate=candidate
         )
-        return Met(answer, provisional=answer.outcome not in ("complete", "refusal"))
+        return Met(answer, provisional=any(turn.outcome not in ("complete", "refusal") for turn in answer.turns))
+
+
+@dataclass(frozen=True)
+class Verifying:
+    """The verdict of the verifiers alone."""
+
+    key: Key
+    content: Content
+    answer: Answer
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        return Met(verdict_of_verifiers(await run_verifiers(self.content, self.answer)))
 
 
 @dataclass(frozen=True)
 class Judging:
+    """A judge's own verdict. The verifiers are evidence of their own, so that editing one costs no call."""
+
     key: Key
     model: str
     content: Content
@@ -147,6 +162,6 @@ class Judging:
     async def meet(self, instruments: Instruments, candidate: str) -> Met:
         gateway, prompts = instruments.gateway, instruments.prompts
         verdict = await judge_answer(
-            gateway, prompts, self.model, self.content, self.answer, sample=self.sample, candidate=candidate
+            gateway, prompts, self.model, self.content, self.answer, sample=self.sample, candidate=candidate, checks=()
         )
         return Met(verdict, provisional=verdict.score is None)

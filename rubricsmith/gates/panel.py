@@ -38,7 +38,7 @@ def panel_answers(case: Case) -> list[PanelAnswer]:
 
 
 def panel(case: Case) -> Outcome:
-    if not case.setup.panel or not case.setup.config.roles.judges:
+    if not case.setup.panel or (case.content.needs_judge and not case.setup.config.roles.judges):
         return blocked("The panel gate needs a panel and a judge, and one of them is not configured.")
     answers = panel_answers(case)
     if any(answer.pending for answer in answers):
@@ -69,4 +69,4 @@ def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:
     if answer is None or answer.outcome == "not_asked":
         return PanelAnswer(**who, text="", pending=answer is None, failure=answer.reason if answer else "")
     graded = scored(case, answer, choose_jury(config.models, config.roles.judges, name), wanted)
-    return PanelAnswer(**who, cut_off=answer.outcome == "cut_off", failure=answer.reason, **dict(graded))
+    return PanelAnswer(**who, cut_off=answer.cut_off, failure=answer.reason, **dict(graded))

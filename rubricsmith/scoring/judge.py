@@ -9,12 +9,17 @@ from rubricsmith.domain.instances import Content
 from rubricsmith.domain.messages import Reply, Request
 from rubricsmith.models.failures import PromptTooLong
 from rubricsmith.prompts.library import PromptLibrary
-from rubricsmith.scoring.answers import Answer, Sampling
-from rubricsmith.scoring.jury import Verdict
-from rubricsmith.scoring.scorers import scorer_for
+from rubricsmith.scoring.answers import Answer, Sampling, reference_of
+from rubricsmith.scoring.jury import Check, Verdict
+from rubricsmith.scoring.scorers import scorer_for, verdict_without_a_judge
+from rubricsmith.scoring.verifying import run_verifiers, verdict_of_verifiers, with_checks
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
+
+
+VERIFIERS = "verifiers"
+"""Stands in a judge's place for the scores that verifiers give."""
 
 
 async def judge_answer(
@@ -28,41 +33,48 @@ async def judge_answer(
     candidate: str | None = None,
     sampling: Sampling | None = None,
     scope: str = "",
+    checks: tuple[Check, ...] | None = None,
 ) -> Verdict:
-    """A score, or an abstention when the judge's replies are unusable. A call that fails raises instead.
+    """A score, or an abstention when a verifier crashes or the judge's replies are unusable. A failed call raises.
 
     `sampling` replaces the settings with which feedback is written. A new `scope` keeps stored replies from being used.
+    `checks` are the verifiers' results, if they have been run. The judge is not called where verifiers do the scoring.
     """
-    if isinstance(answer, Answer):
-        if settled := verdict_without_a_judge(answer):
-            return settled
-        answer = answer.shown
+    answer = Answer(text=answer) if isinstance(answer, str) else answer
+    if settled := settled_verdict(content, answer):
+        return settled
+    checks = await run_verifiers(content, answer) if checks is None else checks
+    if not content.needs_judge or any(check.passed is None for check in checks):
+        return verdict_of_verifiers(checks)
 
     async def ask(request: Request) -> Reply:
         return await gateway.complete(judge_name, replace(request, scope=scope, candidate=candidate))
 
     try:
-        return await scorer_for(gateway.models[judge_name], prompts).score(ask, content, answer, sample, sampling)
+        judged = await scorer_for(gateway.models[judge_name], prompts).score(ask, content, answer, sample, sampling)
     except PromptTooLong:
         # Unlike other failed calls, this one would fail again on every resume.
-        return Verdict(abstention=f"the prompt and max_tokens together do not fit {judge_name}")
+        judged = Verdict(abstention=f"the prompt and max_tokens together do not fit {judge_name}")
+    return with_checks(judged, checks)
 
 
-def verdict_without_a_judge(answer: Answer) -> Verdict | None:
-    """A model that gives no answer scores 1. As an abstention, failing on the hard instances would raise its mean."""
-    if answer.outcome == "failed":
-        return Verdict(score=1, feedback=f"The model gave no answer: {answer.reason}.")
-    return Verdict(abstention=answer.reason) if answer.outcome == "not_asked" else None
+def settled_verdict(content: Content, answer: Answer) -> Verdict | None:
+    """The verdict on an answer that neither a judge nor a verifier needs to see."""
+    if settled := verdict_without_a_judge(answer):
+        earned_nothing = settled.score is not None and content.scoring != "rubric"
+        return settled.model_copy(update={"fraction": 0.0}) if earned_nothing else settled
+    given, wanted = len(answer.turns), len(content.references)
+    return Verdict(abstention=f"the answer covers {given} of {wanted} turns") if given != wanted else None
 
 
 def setup_key(prompts: PromptLibrary, judge: ModelConfig, content: Content, samples: int) -> str:
     """A hash of how any answer to `content` is judged. Two scores compare only when it is the same."""
     # A prompt may treat a short answer and a full one differently.
-    shown = [shown_to_judge(prompts, judge, content, answer) for answer in ("?", content.reference_answer)]
+    shown = [shown_to_judge(prompts, judge, content, answer) for answer in ("?", reference_of(content))]
     return digest(judge.identity(), shown, samples)
 
 
-def shown_to_judge(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: str) -> list[object]:
+def shown_to_judge(prompts: PromptLibrary, judge: ModelConfig, content: Content, answer: Answer | str) -> list[object]:
     return [
         (question.weight, [(message.role, message.content) for message in question.messages])
         for question in scorer_for(judge, prompts).questions(content, answer)

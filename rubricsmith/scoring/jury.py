@@ -21,12 +21,26 @@ _FAMILIES = {
 _FAMILY_BY_WORD = {word: family for family, words in _FAMILIES.items() for word in words}
 
 
+class Check(Record):
+    """What one verifier found."""
+
+    kind: str
+    passed: bool | None
+    """None if it crashed or reached a limit."""
+    reason: str = ""
+
+
 class Verdict(Record):
     score: float | None = None
     """From 1 to 5, or None when the judge abstained."""
     feedback: str = ""
     abstention: str = ""
     """Why there is no score."""
+    fraction: float | None = None
+    """The share of a checklist's points, or of the verifiers, before it is clipped or capped. A rubric has none."""
+    met: tuple[bool, ...] = ()
+    """For each item of the checklist, if they were asked one by one."""
+    checks: tuple[Check, ...] = ()
 
 
 def family_of(model: ModelConfig) -> str:

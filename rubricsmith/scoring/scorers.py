@@ -1,12 +1,13 @@
 """The ways to turn an answer into a verdict. Only `scorer_for` knows which `judge_style` means which."""
 
-import math
 import re
 import runpy
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -14,12 +15,14 @@ from pydantic import BaseModel, ConfigDict
 
 from rubricsmith.config.models import JudgeStyle, ModelConfig
 from rubricsmith.domain.hashing import digest
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Content, Rubric
 from rubricsmith.domain.messages import Message, Reply, Request
 from rubricsmith.errors import UserError
 from rubricsmith.prompts.library import PromptLibrary
-from rubricsmith.scoring.answers import Sampling
+from rubricsmith.scoring.answers import Answer, Sampling
+from rubricsmith.scoring.exchanges import Exchange, as_one_text, exchanges, render
 from rubricsmith.scoring.jury import Verdict
+from rubricsmith.scoring.portable.arithmetic import checklist_fraction, score_of, score_of_turns
 from rubricsmith.scoring.replies import QUOTED, parse_verdict
 from rubricsmith.scoring.together import all_finished
 from rubricsmith.scoring.yes_no import ATTEMPTS, YES_THRESHOLD, probability_of_yes, temperature_for
@@ -34,18 +37,16 @@ class Question(NamedTuple):
     messages: tuple[Message, ...]
     weight: float = 1.0
     label: str = ""
+    reply_tokens: int = 1
+    """The usual length of the judge's reply."""
 
 
 class Scorer(Protocol):
     @property
-    def reply_tokens(self) -> int:
-        """The usual length of the judge's reply to one question."""
-
-    @property
     def writes_feedback(self) -> bool:
         """Whether the judge writes freely, so that sampling settings apply."""
 
-    def questions(self, content: Content, answer: str) -> list[Question]:
+    def questions(self, content: Content, answer: Answer | str) -> list[Question]:
         """All that the judge is shown. Keys and estimates are made from it."""
 
     def weakness(self, content: Content) -> str:
@@ -54,7 +55,9 @@ class Scorer(Protocol):
     def suits_judging_tasks(self) -> bool:
         """Whether it can grade an answer that is itself a verdict, without taking that for its own."""
 
-    async def score(self, ask: Ask, content: Content, answer: str, sample: int, sampling: Sampling | None) -> Verdict:
+    async def score(
+        self, ask: Ask, content: Content, answer: Answer, sample: int, sampling: Sampling | None
+    ) -> Verdict:
         """A score from 1 to 5, or an abstention. A call that fails raises instead."""
 
 
@@ -67,16 +70,21 @@ class Grade(BaseModel):
 
 
 @dataclass(frozen=True)
-class RubricScorer:
-    """The judge writes feedback and then a score from 1 to 5."""
+class _Scorer(ABC):
+    """A checklist is asked item by item, once for the whole conversation. A rubric is applied to each turn."""
 
     prompts: PromptLibrary
-    reply_tokens: int = 200
-    writes_feedback: bool = True
-    schema: type[BaseModel] | None = Grade
+    small: bool = False
 
-    def questions(self, content: Content, answer: str) -> list[Question]:
-        return [Question(self.prompts.render("judge/rubric", **_shown(content, answer), **_standard(content)))]
+    def questions(self, content: Content, answer: Answer | str) -> list[Question]:
+        answer = Answer(text=answer) if isinstance(answer, str) else answer
+        if not content.needs_judge:
+            return []
+        if self._asks_items(content):
+            return self._item_questions(content, answer)
+        answered = (turn.outcome != "failed" for turn in answer.turns)
+        turns = compress(exchanges(content, answer), answered)
+        return [question for turn in turns for question in self._turn_questions(content, turn)]
 
     def weakness(self, content: Content) -> str:
         return ""
@@ -84,8 +92,59 @@ class RubricScorer:
     def suits_judging_tasks(self) -> bool:
         return True
 
-    async def score(self, ask: Ask, content: Content, answer: str, sample: int, sampling: Sampling | None) -> Verdict:
-        (question,) = self.questions(content, answer)
+    async def score(
+        self, ask: Ask, content: Content, answer: Answer, sample: int, sampling: Sampling | None
+    ) -> Verdict:
+        if self._asks_items(content):
+            return await self._score_items(ask, self._item_questions(content, answer), answer, sample)
+
+        async def score_turn(turn: Answer, exchange: Exchange) -> Verdict:
+            asked = self._turn_questions(content, exchange)
+            return verdict_without_a_judge(turn) or await self._score_turn(ask, asked, turn, sample, sampling)
+
+        return _of_turns(await all_finished(map(score_turn, answer.turns, exchanges(content, answer))))
+
+    def _asks_items(self, content: Content) -> bool:
+        return content.scoring == "checklist"
+
+    def _item_questions(self, content: Content, answer: Answer) -> list[Question]:
+        first, *later = exchanges(content, answer)
+
+        def messages(question: str) -> tuple[Message, ...]:
+            if content.scoring == "checklist" and not self.small:
+                return render(self.prompts, "judge/item", first | {"later": later, "question": question})
+            is_statement = content.scoring == "checklist" and not question.rstrip().endswith(("?", "？", "؟"))
+            asked = {"question": question, "is_statement": is_statement}
+            return render(self.prompts, "judge/checklist", as_one_text(content, answer) | asked)
+
+        return [Question(messages(item.question), item.weight, item.question) for item in content.checklist]
+
+    async def _score_items(self, ask: Ask, asked: list[Question], answer: Answer, sample: int) -> Verdict:
+        return _of_items(asked, await _yes_or_no(ask, asked, sample))
+
+    @abstractmethod
+    def _turn_questions(self, content: Content, exchange: Exchange) -> list[Question]: ...
+
+    @abstractmethod
+    async def _score_turn(
+        self, ask: Ask, asked: list[Question], turn: Answer, sample: int, sampling: Sampling | None
+    ) -> Verdict: ...
+
+
+class RubricScorer(_Scorer):
+    """The judge writes feedback and then a score from 1 to 5."""
+
+    writes_feedback = True
+    schema: type[BaseModel] | None = Grade
+
+    def _turn_questions(self, content: Content, exchange: Exchange) -> list[Question]:
+        standard = {"rubric": content.score_rubric, "checklist": content.checklist}
+        return [Question(render(self.prompts, "judge/rubric", exchange | standard), reply_tokens=200)]
+
+    async def _score_turn(
+        self, ask: Ask, asked: list[Question], turn: Answer, sample: int, sampling: Sampling | None
+    ) -> Verdict:
+        (question,), answer = asked, turn.shown
         seal = ""
         verdict = Verdict()
         for attempt in range(ATTEMPTS):
@@ -119,82 +178,80 @@ _HEADING = re.compile(
 _TURN_MARK = re.compile(r"\[(/?INST)\]|<(/?s)>")
 
 
-@dataclass(frozen=True)
 class PrometheusScorer(RubricScorer):
     """The prompt that Prometheus 2 was trained on, read from its authors' package."""
 
-    reply_tokens: int = 250
-    schema: type[BaseModel] | None = None
-
-    def questions(self, content: Content, answer: str) -> list[Question]:
-        templates = load_templates()
-        prompt = templates["ABSOLUTE_PROMPT"].format(
-            instruction="\n\n".join(filter(None, (content.system_prompt, content.input))),
-            response=_TURN_MARK.sub(r"(\1\2)", _HEADING.sub("", answer)),
-            reference_answer=content.reference_answer,
-            rubric=templates["SCORE_RUBRIC_TEMPLATE"].format(**dict(content.score_rubric or ())),
-        )
-        # Its Mistral chat template has no system turn.
-        return [Question((Message("user", f"{templates['ABS_SYSTEM_PROMPT']}\n\n{prompt}"),))]
+    schema = None
 
     def suits_judging_tasks(self) -> bool:
         return False
 
+    def _turn_questions(self, content: Content, exchange: Exchange) -> list[Question]:
+        turn = Answer(text=exchange["answer"], tool_calls=exchange["tool_calls"])
+        return [self._question(exchange | {"answer": turn.shown}, dict(content.score_rubric or ()))]
 
-@dataclass(frozen=True)
-class ChecklistScorer:
-    """The weighted share of yes answers, scaled to 1-5."""
+    def _item_questions(self, content: Content, answer: Answer) -> list[Question]:
+        """It knows only rubrics, so each item becomes one."""
+        exchange = as_one_text(content, answer) | {"reference": ""}
+        asked = []
+        for item in content.checklist:
+            _, *texts = self.prompts.render("judge/prometheus", **exchange, question=item.question)
+            rubric = dict(zip(Rubric.model_fields, (text.content for text in texts), strict=True))
+            asked.append(self._question(exchange, rubric)._replace(weight=item.weight, label=item.question))
+        return asked
 
-    prompts: PromptLibrary
-    reply_tokens: int = 1
-    writes_feedback: bool = False
+    async def _score_items(self, ask: Ask, asked: list[Question], answer: Answer, sample: int) -> Verdict:
+        verdicts = await all_finished(self._score_turn(ask, [one], answer, sample, None) for one in asked)
+        return _of_items(asked, [(v.score >= 4, f"{v.score:g} of 5") if v.score else None for v in verdicts])
 
-    def questions(self, content: Content, answer: str) -> list[Question]:
-        """The checklist; without one, a question for each step up the rubric, which is then worth one point."""
-        render, shown = self.prompts.render, _shown(content, answer)
-        if content.checklist:
-            return [
-                Question(render("judge/checklist", question=item.question, **shown), item.weight, item.question)
-                for item in content.checklist
-            ]
-        return [
-            Question(
-                render("judge/level", level=level, **shown, **_standard(content)), label=f"At least level {level}?"
-            )
-            for level in range(2, 6)
-        ]
+    def _question(self, exchange: Exchange, rubric: dict[str, str]) -> Question:
+        templates = load_templates()
+        instruction = "\n\n".join(filter(None, (exchange["system_prompt"], exchange["input"])))
+        if exchange["history"] or exchange["tools"]:
+            conversation = self.prompts.render("judge/prometheus", **exchange, question="")[0].content
+            instruction = _defused(conversation)  # It holds the model's earlier answers.
+        prompt = templates["ABSOLUTE_PROMPT" if exchange["reference"] else "ABSOLUTE_PROMPT_WO_REF"].format(
+            instruction=instruction,
+            response=_defused(exchange["answer"]),
+            reference_answer=exchange["reference"],
+            rubric=templates["SCORE_RUBRIC_TEMPLATE"].format(**rubric),
+        )
+        # Its Mistral chat template has no system turn.
+        return Question((Message("user", f"{templates['ABS_SYSTEM_PROMPT']}\n\n{prompt}"),), reply_tokens=250)
+
+
+def _defused(text: str) -> str:
+    return _TURN_MARK.sub(r"(\1\2)", _HEADING.sub("", text))
+
+
+class ChecklistScorer(_Scorer):
+    """Only yes or no: to the checklist, or without one to each step up the rubric, which is then worth one point."""
+
+    writes_feedback = False
 
     def weakness(self, content: Content) -> str:
-        if content.checklist:
+        if self._asks_items(content) or not content.needs_judge:
             return ""
         return "without a checklist it is asked about each rubric level instead, which takes a stronger model"
 
-    def suits_judging_tasks(self) -> bool:
-        return True
+    def _asks_items(self, content: Content) -> bool:
+        return any(item.weight > 0 for item in content.checklist)
 
-    async def score(self, ask: Ask, content: Content, answer: str, sample: int, sampling: Sampling | None) -> Verdict:
-        asked = self.questions(content, answer)
-        blank = Request((), 0, "judge", sample=sample)
-        # Asked together, the questions reach a queue side by side and find the answer in the prefix cache.
-        probabilities = await all_finished(
-            probability_of_yes(ask, replace(blank, messages=question.messages)) for question in asked
-        )
-        earned: list[float] = []
-        lines: list[str] = []
-        for (_, weight, label), probability in zip(asked, probabilities, strict=True):
-            if probability is None:
-                # Leaving the question out would change what the score means.
-                return Verdict(feedback="\n".join(lines), abstention=f"the judge said neither yes nor no to: {label}")
-            # Each question counts whole, since a small model's "yes" is seldom more than 90% sure.
-            is_yes = probability >= YES_THRESHOLD
-            earned.append(weight * is_yes)
-            doubt = f", under {YES_THRESHOLD}" if not is_yes and probability >= 0.5 else ""
-            lines.append(f"{'Yes' if is_yes else 'No'} (p = {probability:.2f}{doubt}): {label}")
-        share = math.fsum(earned) / math.fsum(question.weight for question in asked)
-        return Verdict(score=round(1 + 4 * share, 3), feedback="\n".join(lines))
+    def _turn_questions(self, content: Content, exchange: Exchange) -> list[Question]:
+        values = exchange | {"rubric": content.score_rubric}
+        return [
+            Question(render(self.prompts, "judge/level", values | {"level": level}), label=f"At least level {level}?")
+            for level in range(2, 6)
+        ]
+
+    async def _score_turn(
+        self, ask: Ask, asked: list[Question], turn: Answer, sample: int, sampling: Sampling | None
+    ) -> Verdict:
+        verdict = _of_items(asked, await _yes_or_no(ask, asked, sample))
+        return verdict.model_copy(update={"fraction": None, "met": ()})
 
 
-_STYLES: dict[JudgeStyle, Callable[[PromptLibrary], Scorer]] = {
+_STYLES: dict[JudgeStyle, Callable[[PromptLibrary, bool], Scorer]] = {
     "rubric": RubricScorer,
     "checklist": ChecklistScorer,
     "prometheus": PrometheusScorer,
@@ -202,7 +259,58 @@ _STYLES: dict[JudgeStyle, Callable[[PromptLibrary], Scorer]] = {
 
 
 def scorer_for(judge: ModelConfig, prompts: PromptLibrary) -> Scorer:
-    return _STYLES[judge.judge_style](prompts)
+    return _STYLES[judge.judge_style](prompts, judge.is_small)
+
+
+def verdict_without_a_judge(answer: Answer) -> Verdict | None:
+    """A model that gives no answer scores 1. As an abstention, failing on the hard instances would raise its mean."""
+    if all(turn.outcome == "failed" for turn in answer.turns):
+        return Verdict(score=1, feedback=f"The model gave no answer: {answer.reason}.")
+    return Verdict(abstention=answer.reason) if answer.outcome == "not_asked" else None
+
+
+_Reading = tuple[bool, str] | None
+"""Whether an item is met and how surely, or None if the judge would not say."""
+
+
+async def _yes_or_no(ask: Ask, asked: list[Question], sample: int) -> list[_Reading]:
+    def read(probability: float) -> _Reading:
+        # Each question counts whole, since a small model's "yes" is seldom more than 90% sure.
+        doubt = f", under {YES_THRESHOLD}" if 0.5 <= probability < YES_THRESHOLD else ""
+        return probability >= YES_THRESHOLD, f"p = {probability:.2f}{doubt}"
+
+    # Asked together, the questions reach a queue side by side and find the answer in the prefix cache.
+    probabilities = await all_finished(
+        probability_of_yes(ask, Request(question.messages, 0, "judge", sample=sample)) for question in asked
+    )
+    return [None if probability is None else read(probability) for probability in probabilities]
+
+
+def _of_items(asked: list[Question], readings: list[_Reading]) -> Verdict:
+    met: list[bool] = []
+    lines: list[str] = []
+    for question, reading in zip(asked, readings, strict=True):
+        if reading is None:
+            # Leaving the question out would change what the score means.
+            abstention = f"the judge said neither yes nor no to: {question.label}"
+            return Verdict(feedback="\n".join(lines), abstention=abstention)
+        met.append(reading[0])
+        lines.append(f"{'Yes' if reading[0] else 'No'} ({reading[1]}): {question.label}")
+        lines[-1] += " (a fault)" * (question.weight < 0)
+    fraction = checklist_fraction([question.weight for question in asked], met)
+    return Verdict(score=score_of(fraction), fraction=fraction, met=tuple(met), feedback="\n".join(lines))
+
+
+def _of_turns(verdicts: list[Verdict]) -> Verdict:
+    if len(verdicts) == 1:
+        return verdicts[0]
+    scores, lines = [], []
+    for number, verdict in enumerate(verdicts, 1):
+        if verdict.score is None:
+            return Verdict(feedback=verdict.feedback, abstention=f"on turn {number}, {verdict.abstention}")
+        scores.append(verdict.score)
+        lines.append(f"Turn {number} scores {verdict.score:g}. {verdict.feedback}")
+    return Verdict(score=score_of_turns(scores), feedback="\n".join(lines))
 
 
 @cache
@@ -215,14 +323,6 @@ def load_templates() -> dict[str, Any]:
         )
     # Importing the package would import its inference stack too; this one file holds only strings.
     return runpy.run_path(str(Path(package.origin).with_name("prompts.py")))
-
-
-def _shown(content: Content, answer: str) -> dict[str, object]:
-    return {"system_prompt": content.system_prompt, "input": content.input, "answer": answer}
-
-
-def _standard(content: Content) -> dict[str, object]:
-    return {"reference": content.reference_answer, "rubric": content.score_rubric}
 
 
 def _read(reply: Reply, answer: str, seal: str) -> Verdict:

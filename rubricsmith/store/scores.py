@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 
-from sqlalchemy import Connection, bindparam, delete, insert, or_, select
+from sqlalchemy import Connection, bindparam, case, delete, insert, or_, select
 from sqlmodel import Field, SQLModel
 
 from rubricsmith.store.tables import table_of
@@ -125,6 +125,14 @@ def listing(connection: Connection, *, release: str | None = None) -> list[Store
         )
         for score in stored
     ]
+
+
+def judge_setups(connection: Connection) -> set[tuple[str, str, str]]:
+    """The judge's identity, the content's hash and the judge's set-up of every score. Format 1's set-up is empty."""
+    # Format 1 recorded none, so the migration put the run in its place.
+    known = case((scores.c.judge_setup == scores.c.run, ""), else_=scores.c.judge_setup)
+    query = select(scores.c.judge_identity, scores.c.content_hash, known).distinct()
+    return {(judge, content, setup) for judge, content, setup in connection.execute(query)}
 
 
 def _labels(bearers: Iterable[Sequence[str]]) -> dict[tuple[str, str, str], str]:

@@ -156,7 +156,7 @@ def test_a_judge_is_shown_only_what_its_style_reads():
         return str(shown_to_judge(PromptLibrary(), model, content, "Walk home."))
 
     new_reference = LISTED.model_copy(update={"reference_answer": "Run."})
-    assert key(LISTED, "rubric") == key(CONTENT, "rubric")
+    assert key(LISTED, "rubric") != key(CONTENT, "rubric")
     assert key(LISTED, "checklist") == key(new_reference, "checklist")
     assert (
         len({key(LISTED, "rubric"), key(LISTED, "checklist"), key(CONTENT, "checklist"), key(new_reference, "rubric")})

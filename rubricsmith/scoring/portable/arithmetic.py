@@ -20,11 +20,11 @@ def verifier_fraction(passed: Sequence[bool]) -> float:
 
 
 def score_of(fraction: float) -> float:
-    return round(1 + 4 * min(max(fraction, 0.0), 1.0), 3)
+    return round(1 + 4 * min(max(fraction, 0.0), 1.0), 6)
 
 
 def score_of_turns(scores: Sequence[float]) -> float:
-    return round(math.fsum(scores) / len(scores), 3)
+    return round(math.fsum(scores) / len(scores), 6)
 
 
 def capped(score: float, passed: Sequence[bool]) -> float:
