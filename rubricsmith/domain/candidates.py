@@ -163,6 +163,17 @@ UNCHECKED = Assessment(
     findings=(Finding(check="unchecked", severity="warning", message="No gate has tested this candidate."),),
 )
 
+UNFINISHED = Assessment(
+    status="incomplete",
+    findings=(
+        Finding(
+            check="unfinished",
+            severity="warning",
+            message="It was imported with nothing to score it by. `import --as candidates --complete` drafts the rest.",
+        ),
+    ),
+)
+
 
 class Revision(Record):
     number: int

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from rubricsmith.errors import UserError
@@ -16,6 +16,7 @@ from rubricsmith.files.workbooks import Cell, SheetRows, open_sheets
 HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t|"
 _LONGEST_NAME = 300
+_FENCE = re.compile(r"\s*(```+|~~~+)\w*\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,25 +37,32 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+def column_name(written: str, aliases: Mapping[str, str]) -> str:
+    """`aliases` renames columns by their `column_key` or, where punctuation matters, as written in lower case."""
+    key = column_key(written)
+    return aliases.get(written.strip().casefold()) or aliases.get(key, key)
+
+
 def read_rows(
     path: Path,
     columns: Collection[str],
     *,
+    one_of: Collection[str] = (),
     optional: Collection[str] | None = None,
     numbers: Collection[str] = (),
     aliases: Mapping[str, str] | None = None,
     on_bad_row: Callable[[UserError], None] | None = None,
 ) -> Iterator[Row]:
-    """The rows that are not blank below the first row that names all of `columns`.
+    """The rows that are not blank below the first row that names all of `columns`, and any of `one_of`.
 
     `optional` names the other columns that the caller uses, if not all: an Excel error elsewhere does no harm. In
     `numbers`, a workbook gives the stored number and not the rounded one that it shows. `aliases` renames columns,
     from their `column_key`. A bad row raises, unless `on_bad_row` takes the error.
     """
-    header = _Header(path, columns, aliases or {})
+    header = _Header(path, columns, one_of, optional or (), aliases or {})
     with reading(path), ExitStack() as stack:
         if extension(path) in (".xlsx", ".xlsm"):
-            used = None if optional is None else {*columns, *optional}
+            used = None if optional is None else {*columns, *one_of, *optional}
             rows = _workbook_rows(_find_sheet(path, header, stack), header, used, numbers)
         else:
             rows = _delimited_rows(path, header, stack)
@@ -70,33 +78,53 @@ def read_rows(
 class _Header:
     """The column names in force. Until it finds them, it remembers the nearest miss to explain a failure."""
 
-    def __init__(self, path: Path, required: Collection[str], aliases: Mapping[str, str]) -> None:
-        self._path, self._required, self._aliases = path, required, aliases
+    def __init__(
+        self,
+        path: Path,
+        required: Collection[str],
+        one_of: Collection[str],
+        optional: Collection[str],
+        aliases: Mapping[str, str],
+    ) -> None:
+        self._path, self._required, self._one_of, self._aliases = path, required, one_of, aliases
+        self._known = {*required, *one_of, *optional}
         self._nearest: list[str] = []
         self.names: list[str] = []
         self.required_places: list[int] = []
 
+    def fit(self, cells: list[str]) -> tuple[int, int] | None:
+        """How many known and other names this row has, if it has the required ones. A title may be one known word."""
+        names = list(filter(None, map(self._name, cells)))
+        if self._missing(names):
+            self._nearest = max(self._nearest, names, key=self._nearness)
+            return None
+        return len(self._known.intersection(names)), len(names)
+
     def take(self, number: int, cells: list[str]) -> bool:
         """Takes the names from this row, if it has all the required ones."""
-        names = list(map(self._name, cells))
-        if self._missing(names):
-            self._nearest = max(self._nearest, list(filter(None, names)), key=self._nearness)
+        if not self.fit(cells):
             return False
+        names = list(map(self._name, cells))
         if len(set(named := list(filter(None, names)))) < len(named):
             twice = next(name for name in named if named.count(name) > 1)
             raise UserError(f"{self._path}, row {number} has two columns for {twice}.", hint="Rename one.")
         while not names[-1]:
             names.pop()
-        self.names, self.required_places = names, [names.index(name) for name in self._required]
+        required = [*self._required, *[name for name in self._one_of if name in names][:1]]
+        # One column alone cannot tell a row from a note or a stray line.
+        required += [name for name in names if name in self._known and name not in required][: len(required) < 2]
+        self.names, self.required_places = names, [names.index(name) for name in required]
         return True
 
     def row(self, number: int, cells: list[str]) -> Row | UserError | None:
-        """None for a blank row, and for the header of another file that was appended, whose order may differ."""
+        """None for a blank row, a Markdown fence, or the header of an appended file, whose order may differ."""
         width = len(self.names)
         if not any(map(str.strip, cells)):
             return None
         cells += [""] * (width - len(cells))
-        if any(self._name(cells[place]) in self.names for place in self.required_places) and self.take(number, cells):
+        if self._is_header_again(cells) and self.take(number, cells):
+            return None
+        if _FENCE.fullmatch(cells[0]) and not any(map(str.strip, cells[1:])):
             return None
         if any(map(str.strip, cells[width:])):
             return UserError(
@@ -117,11 +145,16 @@ class _Header:
         )
 
     def _name(self, cell: str) -> str:
-        key = column_key(cell[:_LONGEST_NAME])
-        return self._aliases.get(key, key)
+        return column_name(cell[:_LONGEST_NAME], self._aliases)
+
+    def _is_header_again(self, cells: list[str]) -> bool:
+        if not any(self._name(cells[place]) in self.names for place in self.required_places):
+            return False
+        return len({self._name(cell) for cell in cells if cell} & {*self.names}) >= min(len(self.names), 2)
 
     def _missing(self, names: list[str]) -> list[str]:
-        return [column for column in self._required if column not in names]
+        lacks_one = not any(column in names for column in self._one_of)
+        return [column for column in self._required if column not in names] + [*self._one_of][:lacks_one]
 
     def _nearness(self, names: list[str]) -> tuple[int, int]:
         return -len(self._missing(names)), min(len(names), 2)
@@ -131,18 +164,33 @@ def _find_sheet(path: Path, header: _Header, stack: ExitStack) -> SheetRows:
     """The rows below the header, on the one sheet that has it."""
     tables = {}
     for name, rows in stack.enter_context(open_sheets(path)).items():
-        for number, cells in islice(rows, HEADER_WITHIN_ROWS):
-            texts = [""] * (max(cells) + 1)
-            for place, cell in cells.items():
-                texts[place] = "" if cell.merged_from_left else cell.text
-            if header.take(number, texts):
-                tables[name] = rows
-                break
-    if len(tables) > 1:
-        raise UserError(f"{path} has such a table on several sheets: {', '.join(tables)}.", hint="Hide all but one.")
+        head = list(islice(rows, HEADER_WITHIN_ROWS))
+        if found := _likeliest([_texts(cells) for _, cells in head], header):
+            fit, place = found
+            tables[name] = fit[0], head[place], chain(head[place + 1 :], rows)
     if not tables:
         raise header.failure()
-    return tables.popitem()[1]
+    most = max(known for known, _, _ in tables.values())
+    # A sheet of notes may name a column or two.
+    rivals = [name for name, (known, _, _) in tables.items() if known >= min(most, 2)]
+    if len(rivals) > 1:
+        raise UserError(f"{path} has such a table on several sheets: {', '.join(rivals)}.", hint="Hide all but one.")
+    _, (number, cells), below = tables[rivals[0]]
+    header.take(number, _texts(cells))
+    return below
+
+
+def _texts(cells: Mapping[int, Cell]) -> list[str]:
+    texts = [""] * (max(cells) + 1)
+    for place, cell in cells.items():
+        texts[place] = "" if cell.merged_from_left else cell.text
+    return texts
+
+
+def _likeliest(rows: Iterable[list[str]], header: _Header) -> tuple[tuple[int, int], int] | None:
+    """The fit and the place of the first row with two known names, or else with two names, or else with one."""
+    fits = [(fit, place) for place, cells in enumerate(rows) if (fit := header.fit(cells))]
+    return max(fits, key=lambda found: [min(count, 2) for count in found[0]], default=None)
 
 
 def _workbook_rows(
@@ -210,11 +258,16 @@ def _delimited_rows(path: Path, header: _Header, stack: ExitStack) -> Iterator[R
 
 def _find_header(lines: list[str], header: _Header) -> tuple[str, int]:
     """The separator and the header's row. Line by line, so that a stray quote in a title cannot swallow it."""
-    for separator in _SEPARATORS:
-        for number, line in enumerate(lines, 1):
-            if header.take(number, next(csv.reader([line], delimiter=separator, skipinitialspace=True))):
-                return separator, number
-    raise header.failure()
+    tried = [(separator, number) for separator in _SEPARATORS for number in range(1, len(lines) + 1)]
+
+    def split(separator: str, number: int) -> list[str]:
+        return next(csv.reader([lines[number - 1]], delimiter=separator, skipinitialspace=True))
+
+    if not (found := _likeliest((split(*each) for each in tried), header)):
+        raise header.failure()
+    separator, number = tried[found[1]]
+    header.take(number, split(separator, number))
+    return separator, number
 
 
 def _quotes_are_text(lines: Iterable[str], header: _Header) -> bool:

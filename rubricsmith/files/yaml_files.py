@@ -43,18 +43,23 @@ _Dumper.add_representer(str, _represent_text)
 
 def parse_yaml(source: str | bytes, model: type[Model], *, name: str) -> Model:
     """Reads one document as `model`; `name` says where it came from in an error."""
+    try:
+        return model.model_validate(load_yaml(source, name=name) or {})
+    except ValidationError as error:
+        raise UserError(f"{name}: {explain(error)}") from error
+
+
+def load_yaml(source: str | bytes, *, name: str) -> Any:
     if len(source) > MAX_BYTES:
         raise UserError(f"{name} is larger than {MAX_BYTES:,} bytes.", hint="Shorten it.")
     try:
-        return model.model_validate(yaml.load(source, _Loader) or {})
+        return yaml.load(source, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "Check the indentation, and quote text that holds a colon."
         raise UserError(f"{name}{line}: {error.problem}.", hint=hint) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{name} is not readable YAML.", hint="Save it as plain UTF-8 text.") from error
-    except ValidationError as error:
-        raise UserError(f"{name}: {explain(error)}") from error
 
 
 def dump_yaml(data: Any) -> str:

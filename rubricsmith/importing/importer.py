@@ -11,6 +11,7 @@ from rubricsmith.domain.licenses import parse_license
 from rubricsmith.domain.records import Record
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
+from rubricsmith.files.tables import column_key
 from rubricsmith.importing.admission import Admission, admit
 from rubricsmith.importing.sources import SourceReader, find_release
 from rubricsmith.importing.spool import Defaults, arrivals, write_spool
@@ -35,6 +36,10 @@ class ImportReport(Record):
     skipped: tuple[str, ...]
     new_tasks: tuple[str, ...]
     ignored_columns: tuple[str, ...]
+    """They play no part in asking or scoring. Most are kept in `metadata`."""
+    unfinished: tuple[str, ...]
+    """The candidates that hold this source's rows which cannot be scored yet, whether new or unchanged."""
+    notes: tuple[str, ...]
 
 
 def import_instances(
@@ -45,6 +50,7 @@ def import_instances(
     source: str | Path,
     *,
     as_: Literal["benchmark", "candidates"] = "benchmark",
+    answers: str | Path | None = None,
     license: str | None = None,
     credit: str | None = None,
     task: str | None = None,
@@ -62,7 +68,7 @@ def import_instances(
             raise error
         into.append(error.message)
 
-    reader = SourceReader(renames or {}, on_bad_row)
+    reader = SourceReader(renames or {}, on_bad_row, Path(answers).expanduser() if answers else None)
     try:
         license, language = license and parse_license(license), language and parse_language(language)
     except ValueError as error:
@@ -72,7 +78,7 @@ def import_instances(
         paths, name, stated_license = _locate(source, stack)
         releases = [release for path in paths if (release := find_release(path))]
         private = private or any(release.manifest.split == "private" for release in releases)
-        defaults = Defaults(_task(task), language, credit or name, license or stated_license)
+        defaults = Defaults(_task(task, source), bool(task), language, credit or name, license or stated_license)
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
         rows = (row for path, shown in paths.items() for row in reader.read(path, shown))
         claims = write_spool(rows, spool, defaults, default_language, on_bad_row)
@@ -81,9 +87,10 @@ def import_instances(
                 f"The first of {len(skipped):,} faults: {skipped[0]}" if skipped else "Check that it is the right file."
             )
             raise UserError(f"{source} holds no {'valid ' * bool(skipped)}instance.", hint=hint)
+        notes = reader.notes()
         tasks = sorted({claim.task for claim in claims})
 
-        def store(connection: Connection) -> tuple[Admission, int, list[str]]:
+        def store(connection: Connection) -> tuple[Admission, list[str], int, list[str]]:
             clashes: list[str] = []
             admission = admit(
                 claims,
@@ -94,12 +101,18 @@ def import_instances(
                 renumber=renumber,
                 on_clash=lambda error: on_bad_row(error, clashes),
             )
-            imports.add(connection, arrivals(spool, claims, admission, approved=as_ == "benchmark", private=private))
+            arriving = arrivals(spool, claims, admission, approved=as_ == "benchmark", private=private)
+            held = [*admission.present, *imports.add(connection, arriving)]
             instance_ids.reserve(connection, admission.highest)
             licenses = {candidate: license for candidate, license in admission.present.items() if license}
-            return admission, imports.record_licenses(connection, licenses), clashes
+            return (
+                admission,
+                imports.unfinished_among(connection, held),
+                imports.record_licenses(connection, licenses),
+                clashes,
+            )
 
-        admission, relicensed, clashes = database.write(store)
+        admission, unfinished, relicensed, clashes = database.write(store)
 
     new_tasks = [catalog.get(*key) for key in tasks if not catalog.find(*key)]
     for spec in new_tasks:
@@ -109,14 +122,16 @@ def import_instances(
     return ImportReport(
         imported=len(admission.new),
         unchanged=admission.unchanged,
-        not_approved=len(admission.present.keys() - approved),
+        not_approved=len(admission.present.keys() - approved - {*unfinished}),
         still_public=len(still_public),
         relicensed=relicensed,
-        unlicensed=sum(not claims[position].license for position in admission.new),
+        unlicensed=sum(not claims[position].license for position in admission.new.keys() - admission.replacing.keys()),
         renumbered=tuple((id, admission.new[position][0]) for position, id in admission.renumbered.items()),
         skipped=(*skipped, *clashes),
         new_tasks=tuple(spec.name for spec in new_tasks),
         ignored_columns=tuple(reader.ignored_columns),
+        unfinished=tuple(unfinished),
+        notes=tuple(notes),
     )
 
 
@@ -130,8 +145,13 @@ def _locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], s
     return {path: str(path)}, path.name.encode(errors="replace").decode(), None
 
 
-def _task(name: str | None) -> tuple[str, str] | None:
-    capability, _, task = (part.strip() for part in (name or "").partition("/"))
-    if name and not (capability and task):
+def _task(name: str | None, source: str | Path) -> tuple[str, str]:
+    """Without a name, the task is called after the file or the data set."""
+    if not name:
+        text = str(source)
+        stem = text.split("/")[1].partition("@")[0] if text.startswith("hf:") else Path(text).name.partition(".")[0]
+        return "imported", column_key(stem)[:100] or "instances"
+    capability, _, task = (part.strip() for part in name.partition("/"))
+    if not (capability and task):
         raise UserError(f"{name!r} does not name a task.", hint="Write it as CAPABILITY/TASK.")
-    return (capability, task) if name else None
+    return capability, task

@@ -1,42 +1,55 @@
 """One row of a user's file as an instance, however its columns are laid out."""
 
-import ast
-import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
 
-from rubricsmith.domain.instances import Content, Instance, Rubric
+from rubricsmith.domain.instances import Content, Draft, Instance, Rubric
 from rubricsmith.domain.languages import parse_language
 from rubricsmith.domain.licenses import parse_license
 from rubricsmith.domain.records import explain, suggest
 from rubricsmith.errors import UserError
-from rubricsmith.files.spreadsheets import ESCAPED_COLUMN, unescape
-from rubricsmith.files.tables import column_key
+from rubricsmith.files.spreadsheets import ESCAPED_COLUMN
+from rubricsmith.files.tables import column_key, column_name
+from rubricsmith.importing import assertions
+from rubricsmith.importing.answer_keys import RUBRIC_NAMES, read_scoring
+from rubricsmith.importing.cells import Cells, as_json, decoded, is_blank, not_text, text_of
+from rubricsmith.importing.choices import Numbering
+from rubricsmith.importing.prompts import read_prompt
 from rubricsmith.releases.manifest import Entry
 
 MAX_NAME_CHARACTERS = 300
-MAX_ITEMS = 1_000
-"""In a list or an object within a row, such as a checklist."""
-MAX_PYTHON_LITERAL = 100_000
-"""Characters. Python's parser needs about 500 bytes for each."""
 FIELDS = (*Instance.model_fields, *Rubric.model_fields, "source", "license")
+MAPPABLE = (*FIELDS, "rubric", "messages", "choices", "answer", "context")
+"""What `--map` can name: our fields, and the usual columns that have no field of their own."""
 UNMAPPED = "unmapped:"
 """Marks a column that `--map` has set aside, so that its name is no field's."""
+IDS = ("id", "question_id", "prompt_id", "unique_id", "uid", "uuid", "sample_id", "example_id", "task_id", "key")
 
-_RUBRIC_NAMES = {"criteria": "criteria"} | {
-    spelling.format(score): f"score{score}_description"
-    for score in range(1, 6)
-    for spelling in ("score{}_description", "score_{}_description", "score{}", "score_{}")
+_ALIASES = {
+    "licence": "license",
+    **{
+        prefix + spelt: name
+        for spelt, name in RUBRIC_NAMES.items()
+        for prefix in ("", "rubric_", "score_rubric_", "orig_")
+    },
+    **{f"__expected{n}": f"{assertions.COLUMN}_{n}".rstrip("_") for n in ("", *range(1, 100))},
 }
-_ALIASES = {"rubric": "score_rubric", "licence": "license"} | {
-    prefix + spelling: name for spelling, name in _RUBRIC_NAMES.items() for prefix in ("", "rubric_", "score_rubric_")
+_TAG_LISTS = ("tags", "example_tags", "secondary_tags")
+_TAG_VALUES = ("category", "subject", "primary_tag")
+_METADATA = ("metadata", "additional_metadata")
+_BOOKKEEPING = (ESCAPED_COLUMN, "canary", "grading", "")
+# A file of results repeats each instance for each answer. The first column tells it, and the rest are left out.
+_RESULTS = {
+    "response_model_name": ("response", "feedback", "score", "eval_model_name"),
+    "orig_response": ("orig_feedback", "orig_score", "instruction", "input", "output"),
 }
+_ORIGINALS = {"orig_instruction": "input", "orig_reference_answer": "reference_answer"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -46,10 +59,11 @@ _license = lru_cache(maxsize=256)(parse_license)
 
 @dataclass(frozen=True)
 class Incoming:
-    """What a file says of one instance. None is what it leaves open."""
+    """What a file says of one instance. None is what it leaves open, and an empty name is a blank cell."""
 
     place: str
-    content: Content
+    content: Draft
+    """A `Content` if it can be scored."""
     id: str | None
     capability: str | None
     task: str | None
@@ -58,109 +72,141 @@ class Incoming:
     source: str | None
     license: str | None
     entry: Entry | None = None
+    ignored: tuple[str, ...] = ()
+    """The columns that play no part in asking or scoring."""
+    notes: tuple[str, ...] = ()
 
 
 def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
     """Field names by `column_key`. `renames` maps columns to fields, displacing one of that name, or to nothing."""
     chosen = {}
     for column, field in renames.items():
-        name = _ALIASES.get(column_key(field), column_key(field)) if field else f"{UNMAPPED}{column_key(column)}"
-        if field and name not in FIELDS:
+        name = column_name(field, _ALIASES) if field else f"{UNMAPPED}{column_key(column)}"
+        if field and name not in MAPPABLE:
             swapped = f"Did you mean --map {field}={column}?" if column_key(column) in FIELDS else ""
-            raise UserError(f"--map names {field!r}, which is not a field.", hint=swapped or suggest(field, FIELDS))
-        chosen[column_key(column)] = name
-    usual = {name: name for name in FIELDS} | _ALIASES
+            raise UserError(f"--map names {field!r}, which is not a field.", hint=swapped or suggest(field, MAPPABLE))
+        chosen[column.casefold() if column.casefold() in _ALIASES else column_key(column)] = name
+    usual = {name: name for name in MAPPABLE} | _ALIASES
     return {key: f"{UNMAPPED}{key}" if name in chosen.values() else name for key, name in usual.items()} | chosen
 
 
-def by_field(fields: Mapping[str, Any], aliases: Mapping[str, str]) -> dict[str, Any]:
-    """An object's values under the names that a table's columns would get."""
+def by_field(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str]) -> dict[str, Any]:
+    """An object's values under the names that a table's columns would get. promptfoo keeps its own under `vars`."""
+    pairs = list(fields.items())
+    if isinstance(fields.get("vars"), dict):
+        pairs = [pair for pair in pairs if pair[0] != "vars"] + list(fields["vars"].items())
     named: dict[str, Any] = {}
-    for key, value in fields.items():
-        name = aliases.get(column_key(str(key)), column_key(str(key)))
+    for key, value in pairs:
+        name = column_name(str(key), aliases) or str(key)
         if name in named and name in FIELDS:
-            raise ValueError(f"{name}: it is given twice")
-        named[name] = value
+            raise _bad(place, f"{name}: it is given twice.")
+        named[f"{key}_{len(named)}" if name in named else name] = value
     return named
 
 
-def parse_row(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str] | None, key: str | None) -> Incoming:
-    """`aliases` is None for a table's row, whose columns have their names already and whose id is trimmed."""
+def id_of(named: Mapping[str, Any]) -> tuple[str, str]:
+    """The column that names the row, and what it holds."""
+    column = next((name for name in IDS if not is_blank(named.get(name))), "id")
+    value = named.get(column)
+    # pandas makes floats of a column of whole numbers that has a gap.
+    return column, text_of(int(value) if isinstance(value, float) and value.is_integer() else value, column)
+
+
+def parse_row(place: str, named: Mapping[str, Any], numbering: Callable[[], Numbering]) -> Incoming:
+    named, left_out = _without_results(named)
+    cells = Cells(named)
     try:
-        if aliases is None:
-            named = unescape(fields) if fields.get(ESCAPED_COLUMN) else dict(fields)
-            named["id"] = named.get("id", "").strip()
-        else:
-            named = by_field(fields, aliases)
-        id = _name(named, "id") or _name({"id": key}, "id")
-        return Incoming(
-            place,
-            _content(named, aliases or _ALIASES),
-            id,
-            _name(named, "capability"),
-            _name(named, "task"),
-            _index(named.get("instance_idx")),
-            _parsed(named, "language", _language),
-            _name(named, "source"),
-            _parsed(named, "license", _license),
-        )
-    except ValueError as error:
-        problem = explain(error) if isinstance(error, ValidationError) else f"{error}."
-        raise UserError(f"{place}, field {problem}", hint="Fix it, or leave it out with --skip-invalid.") from error
-
-
-def _content(named: Mapping[str, Any], aliases: Mapping[str, str]) -> Content:
-    texts = {name: _required(named, name) for name in ("input", "reference_answer")}
-    rubric = by_field(_structure(named, "score_rubric", dict), aliases)
-    rubric |= {name: named[name] for name in Rubric.model_fields if name in named and _is_blank(rubric.get(name))}
-    if not rubric:
-        raise ValueError("score_rubric: it is missing; give it whole, or as criteria and score1_description to 5")
-    checklist = _structure(named, "checklist", list)
-    content = Content.model_validate(
-        {
-            "system_prompt": _text(named, "system_prompt"),
-            **texts,
-            "score_rubric": {name: _required(rubric, name) for name in Rubric.model_fields},
-            "checklist": [{"question": item} if isinstance(item, str) else item for item in checklist],
+        id_column, id = id_of(named)
+        cells.take(id_column)
+        names = {name: _name(cells.text(name), name).strip() for name in ("capability", "task", "source")}
+        labels = {
+            "id": _name(id, "id") or None,
+            **{name: names[name] if name in cells else None for name in ("capability", "task")},
+            "source": names["source"] or None,
+            "instance_idx": _index(cells.take("instance_idx")),
+            "language": _parsed(cells, "language", _language),
+            "license": _parsed(cells, "license", _license),
         }
-    )
-    for name, text in content.texts().items():
+        content, unused = _content(cells, numbering)
+    except ValueError as error:
+        raise _bad(place, explain(error) if isinstance(error, ValidationError) else f"{error}.") from error
+    ignored = (*left_out, *unused, *cells.passed_over)
+    return Incoming(place, content, ignored=ignored, notes=tuple(cells.notes), **labels)  # type: ignore[arg-type]
+
+
+def _bad(place: str, problem: str) -> UserError:
+    return UserError(f"{place}, field {problem}", hint="Fix it, or leave it out with --skip-invalid.")
+
+
+def _without_results(named: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    results = [name for marker, others in _RESULTS.items() if marker in named for name in (marker, *others)]
+    left_out = [name for name in named if name in results or name.startswith(UNMAPPED)]
+    kept = {name: value for name, value in named.items() if name not in left_out and name not in _BOOKKEEPING}
+    for original, name in _ORIGINALS.items():
+        if original in kept:
+            kept[name] = kept.pop(original)
+    return kept, [name.removeprefix(UNMAPPED) for name in left_out]
+
+
+def _content(cells: Cells, numbering: Callable[[], Numbering]) -> tuple[Draft, list[str]]:
+    """And the columns that went into its metadata."""
+    asked = read_prompt(cells)
+    fields = read_scoring(cells, asked, numbering)
+    fields |= {name: value for name, value in vars(asked).items() if name != "reply"}
+    fields |= {"source_id": _name(cells.text("source_id"), "source_id") or None, "tags": _tags(cells)}
+    cells.refuse_media()
+    if cells.first("files") and "sandbox" in cells:
+        raise not_text("files")
+    metadata: dict[str, Any] = {}
+    for column in _METADATA:
+        if isinstance(decoded(cells.peek(column)), dict):
+            metadata |= as_json(cells.structure(column, dict), column)
+    unused = [name for name in cells if cells.first(name)]
+    for name in unused:
+        value = as_json(cells.take(name), name)
+        metadata[name if metadata.get(name, value) == value else f"{name}_column"] = value
+    draft = _validated(fields | {"metadata": metadata})
+    for name, text in draft.texts().items():
         if not text.isascii() and _SURROGATE.search(text):
             raise ValueError(f"{name}: it holds half of a surrogate pair, which is not text")
-    return content
+    try:
+        draft.model_dump_json()
+    except ValueError:
+        raise ValueError("metadata: it, a tool or a verifier holds half of a surrogate pair") from None
+    return draft, unused
 
 
-def _is_blank(value: object) -> bool:
-    # pandas writes NaN for an empty cell.
-    return value is None or (isinstance(value, float) and math.isnan(value)) or value == ""
+def _validated(fields: dict[str, Any]) -> Draft:
+    try:
+        return Content.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        wanted = fault["loc"] == (fields.get("scoring"),) and not fields[fields["scoring"]]
+        if not wanted and (fault["type"] != "missing" or len(fault["loc"]) > 1):
+            raise
+    return Draft.model_validate(fields)
 
 
-def _text(named: Mapping[str, Any], name: str) -> str:
-    value = named.get(name)
-    if _is_blank(value):
-        return ""
-    if type(value) not in (str, int):  # 1.10 would not survive being a number.
-        raise ValueError(f"{name}: it must be text in quotes, not {json.dumps(value, default=str)[:40]}")
-    return str(value)
+def _tags(cells: Cells) -> list[str]:
+    tags: list[str] = []
+    for column in _TAG_LISTS:
+        given = decoded(cells.peek(column))
+        given = [tag.strip() for tag in re.split("[,;]", given)] if isinstance(given, str) else given
+        if isinstance(given, list) and all(type(tag) in (str, int) for tag in given):
+            cells.take(column)
+            tags += [str(tag) for tag in given if str(tag).strip()]
+    values = [name for name in _TAG_VALUES if cells.first(name) and isinstance(cells.peek(name), str)]
+    return tags + [f"{name}:{cells.text(name).strip()}" for name in values]
 
 
-def _required(named: Mapping[str, Any], name: str) -> str:
-    if not (text := _text(named, name)).strip():
-        raise ValueError(f"{name}: " + ("it is empty" if name in named else f"it is missing (see --map COLUMN={name})"))
-    return text
-
-
-def _name(named: Mapping[str, Any], name: str) -> str | None:
-    text = _text(named, name)
+def _name(text: str, name: str) -> str:
     if len(text) > MAX_NAME_CHARACTERS or _CONTROL.search(text):
         raise ValueError(f"{name}: it must be one line of at most {MAX_NAME_CHARACTERS} printable characters")
-    if not text.strip():
-        return None
-    return text if name == "id" else text.strip()
+    return text if text.strip() else ""
 
 
-def _parsed(named: Mapping[str, Any], name: str, parse: Callable[[str], str]) -> str | None:
-    text = _name(named, name)
+def _parsed(cells: Cells, name: str, parse: Callable[[str], str]) -> str | None:
+    text = _name(cells.text(name), name).strip()
     try:
         return parse(text) if text else None
     except ValueError as error:
@@ -168,7 +214,7 @@ def _parsed(named: Mapping[str, Any], name: str, parse: Callable[[str], str]) ->
 
 
 def _index(value: object) -> int | None:
-    if _is_blank(value) or not str(value).strip():
+    if is_blank(value):
         return None
     try:
         number = float(str(value))
@@ -177,22 +223,3 @@ def _index(value: object) -> int | None:
     if not (number.is_integer() and 0 <= number < 2**30):
         raise ValueError(f"instance_idx: {str(value)[:40]!r} is not a whole number from 0 to {2**30 - 1:,}")
     return int(number)
-
-
-def _structure(named: Mapping[str, Any], name: str, kind: type) -> Any:
-    """A nested value, which a table holds as JSON or, if pandas wrote it, as a Python literal."""
-    value = named.get(name)
-    if _is_blank(value) or (isinstance(value, str) and not value.strip()):
-        return kind()
-    for decode in (json.loads, ast.literal_eval):
-        if decode is ast.literal_eval and isinstance(value, str) and len(value) > MAX_PYTHON_LITERAL:
-            raise ValueError(f"{name}: it must be JSON if it is longer than {MAX_PYTHON_LITERAL:,} characters")
-        try:
-            value = decode(value.strip()) if isinstance(value, str) else value
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    if not isinstance(value, kind):
-        raise ValueError(f"{name}: it must be a JSON {'object' if kind is dict else 'list'}")
-    if isinstance(value, Sized) and len(value) > MAX_ITEMS:
-        raise ValueError(f"{name}: it has more than {MAX_ITEMS:,} items")
-    return value

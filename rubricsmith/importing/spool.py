@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import IO
 
-from rubricsmith.domain.candidates import UNCHECKED, Origin
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.candidates import UNCHECKED, UNFINISHED, Origin
+from rubricsmith.domain.instances import Content, Draft
+from rubricsmith.domain.votes import Ruling
 from rubricsmith.errors import UserError
 from rubricsmith.gates.screen.language import guess_language
-from rubricsmith.importing.admission import Admission, Claim, fingerprint
+from rubricsmith.importing.admission import Admission, Claim, fingerprints
 from rubricsmith.importing.rows import Incoming
 from rubricsmith.store import imports
 from rubricsmith.store.candidates import NewCandidate
@@ -24,7 +25,9 @@ MAX_TASKS = 10_000
 class Defaults:
     """What holds for rows that do not say."""
 
-    task: tuple[str, str] | None
+    task: tuple[str, str]
+    is_task_given: bool
+    """Otherwise it is made from the file's name, and a blank cell is more likely a slip."""
     language: str | None
     source: str
     license: str | None
@@ -40,8 +43,11 @@ def write_spool(
     claims: list[Claim] = []
     tasks: dict[tuple[str, str], tuple[str, str]] = {}
     for row in rows:
-        capability, task = defaults.task or (None, None)
-        if not ((capability := row.capability or capability) and (task := row.task or task)):
+        capability, task = (
+            usual if named is None or (not named and defaults.is_task_given) else named
+            for named, usual in zip((row.capability, row.task), defaults.task, strict=True)
+        )
+        if not (capability and task):
             hint = "Fill it in, or give all such rows a task with --task CAPABILITY/TASK."
             on_bad_row(
                 UserError(f"{row.place}, field {'task' if capability else 'capability'}: it is missing.", hint=hint)
@@ -54,7 +60,8 @@ def write_spool(
         id = row.id or (None if row.instance_idx is None else f"{capability}_{task}_{row.instance_idx}")
         license = row.license or defaults.license
         index = _index_spelt_by(id, key) if row.instance_idx is None else row.instance_idx
-        claims.append(Claim(row.place, key, id, index, fingerprint(key, row.content), license))
+        is_finished = isinstance(row.content, Content)
+        claims.append(Claim(row.place, key, id, index, *fingerprints(key, row.content), license, is_finished))
         spoken = row.language or defaults.language or guess_language(row.content) or language
         entry = row.entry and row.entry.model_dump_json()
         spool.write(f"{json.dumps([spoken, row.source or defaults.source, entry])}\t{row.content.model_dump_json()}\n")
@@ -76,18 +83,15 @@ def arrivals(
             labels, _, content = line.partition("\t")
             language, source, entry = json.loads(labels)
             claim, (id, index) = claims[position], admission.new[position]
-            new = NewCandidate(
-                *claim.task,
-                language,
-                _origin(source, claim.license),
-                content=Content.model_validate_json(content),
-                assessment=UNCHECKED,
-                ruling="approved" if approved else None,
-                instance_id=id,
-                instance_idx=index,
-                private=private,
-            )
-            yield imports.Arrival(new, entry)
+            origin = _origin(source, claim.license)
+            new = NewCandidate(*claim.task, language, origin, instance_id=id, instance_idx=index, private=private)
+            if claim.is_finished:
+                ruling: Ruling | None = "approved" if approved else None
+                new = replace(new, content=Content.model_validate_json(content), assessment=UNCHECKED, ruling=ruling)
+            else:
+                given = Draft.model_validate_json(content)
+                new = replace(new, origin=origin.model_copy(update={"given": given}), assessment=UNFINISHED)
+            yield imports.Arrival(new, entry, admission.replacing.get(position))
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, insert, select
 
 from rubricsmith.domain.candidates import Assessment, Candidate, Origin, Status
-from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.instances import Content, Draft, Instance
 from rubricsmith.domain.votes import Ruling, awaits_a_person, status_of
 from rubricsmith.errors import UserError
 from rubricsmith.store import contents
@@ -168,7 +168,7 @@ def from_row(row: Row[Any]) -> Candidate:
     return Candidate(**{name: values[name] for name in Candidate.model_fields})
 
 
-def title_of(content: Content) -> str:
+def title_of(content: Draft) -> str:
     return " ".join(content.input[: 4 * _TITLE_LENGTH].replace("\0", " ").split())[:_TITLE_LENGTH]
 
 
@@ -180,7 +180,7 @@ def _candidate_row(seq: int, id: str, new: NewCandidate) -> dict[str, Any]:
         "capability": new.capability,
         "task": new.task,
         "language": new.language,
-        "title": title_of(new.content) if new.content else "",
+        "title": title_of(text) if (text := new.content or new.origin.given) else "",
         "gate_status": gate_status,
         "ruling": new.ruling,
         "reopened": False,

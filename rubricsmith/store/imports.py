@@ -1,13 +1,13 @@
 """Bringing in many candidates at once, from a file or from a release."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from rubricsmith.domain.candidates import UNCHECKED, Origin
-from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.instances import Content, Draft, Instance
 from rubricsmith.store import candidates as candidate_store
 from rubricsmith.store import contents, instance_ids
 from rubricsmith.store import revisions as revision_store
@@ -20,25 +20,61 @@ class Arrival(NamedTuple):
     candidate: NewCandidate
     entry: str | None
     """Its manifest entry, if it comes from a release."""
+    replaces: str | None = None
+    """The unfinished candidate whose place it takes."""
 
 
 class Held(NamedTuple):
-    """One revision that the database has."""
+    """One revision that the database has, or a row as it was given."""
 
     candidate: str
     instance_id: str | None
     capability: str
     task: str
-    content: Content
+    content: Draft
+    instance_idx: int | None = None
+    is_unfinished: bool = False
 
 
-def add(connection: Connection, arrivals: Iterable[Arrival]) -> None:
-    remaining = iter(arrivals)
+def add(connection: Connection, arrivals: Iterable[Arrival]) -> list[str]:
+    """Returns their ids."""
+    added, remaining = [], iter(arrivals)
     while batch := list(islice(remaining, BATCH)):
-        ids = candidate_store.add(connection, [arrival.candidate for arrival in batch])
-        entries = zip(ids, (arrival.entry for arrival in batch), strict=True)
+        new = [arrival for arrival in batch if not arrival.replaces]
+        ids = candidate_store.add(connection, [arrival.candidate for arrival in new])
+        entries = zip(ids, (arrival.entry for arrival in new), strict=True)
         if carried := [{"candidate": id, "revision": 1, "entry": entry} for id, entry in entries if entry]:
             connection.execute(insert(carried_entries), carried)
+        added += ids + [_replace(connection, each.replaces, each.candidate) for each in batch if each.replaces]
+    return added
+
+
+def _replace(connection: Connection, id: str, new: NewCandidate) -> str:
+    if new.content:
+        revision_store.append(
+            connection, candidate_store.get(connection, id), new.content, UNCHECKED, author="import", note=""
+        )
+    row = row_of(connection, id)
+    origin = new.origin.model_copy(
+        update={"license": new.origin.license or candidate_store.from_row(row).origin.license}
+    )
+    revision_store.change(
+        connection,
+        row,
+        origin=origin.model_dump_json(exclude_defaults=True),
+        language=new.language,
+        ruling=new.ruling,
+        approved_revision=1 if new.ruling else None,
+        instance_id=new.instance_id,
+        instance_idx=new.instance_idx,
+        private=row.private or new.private,
+    )
+    return id
+
+
+def unfinished_among(connection: Connection, ids: Sequence[str]) -> list[str]:
+    undrafted = set(connection.scalars(select(candidates.c.id).where(candidates.c.revision == 0)))
+    return [id for id in ids if id in undrafted]
 
 
 def taken_ids(connection: Connection) -> set[str]:
@@ -50,7 +86,7 @@ def approved_ids(connection: Connection) -> set[str]:
 
 
 def held_in(connection: Connection, tasks: Collection[tuple[str, str]]) -> Iterator[Held]:
-    """Every revision of every candidate of these tasks."""
+    """Every revision of every candidate of these tasks, and the rows that came in with parts missing."""
     columns = (*candidates.c["id", "instance_id", "capability", "task"], revisions.c.content)
     query = select(*columns).join(revisions, revisions.c.candidate == candidates.c.id)
     query = query.where(candidates.c.capability == bindparam("capability"), candidates.c.task == bindparam("task"))
@@ -59,6 +95,12 @@ def held_in(connection: Connection, tasks: Collection[tuple[str, str]]) -> Itera
             query.execution_options(yield_per=BATCH), {"capability": capability, "task": task}
         ):
             yield Held(row.id, row.instance_id, capability, task, contents.from_json(row.content))
+    partial = select(candidates).where(candidates.c.origin.contains('"given":')).execution_options(yield_per=BATCH)
+    wanted = set(tasks)
+    for each in map(candidate_store.from_row, connection.execute(partial)):
+        if each.origin.given and (each.capability, each.task) in wanted:
+            place = each.id, each.instance_id, each.capability, each.task
+            yield Held(*place, each.origin.given, each.instance_idx, is_unfinished=not each.revision)
 
 
 def record_licenses(connection: Connection, licenses: Mapping[str, str]) -> int:

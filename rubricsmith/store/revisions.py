@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from rubricsmith.domain.candidates import NO_DRAFT, Assessment, Candidate, Revision
+from rubricsmith.domain.candidates import NO_DRAFT, UNFINISHED, Assessment, Candidate, Revision
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.votes import awaits_a_person, status_of
@@ -35,6 +35,8 @@ def latest_assessment(connection: Connection, candidate: Candidate) -> Assessmen
     if candidate.revision:
         return one(connection, candidate.id, candidate.revision).assessment
     trouble = evidence.of_candidate(connection, candidate.id).get(NO_DRAFT)
+    if candidate.origin.given and not trouble:
+        return UNFINISHED
     return Assessment(status="incomplete", findings=(Finding.model_validate_json(trouble),) if trouble else ())
 
 

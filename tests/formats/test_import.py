@@ -82,7 +82,6 @@ def test_map_and_task_fit_a_file_with_other_columns_and_no_ids(cli, workspace, t
     ]
     path = write_jsonl(tmp_path / "foreign.jsonl", foreign)
     maps = ("--map", "question=input", "--map", "gold=reference_answer", "--map", "language=")
-    assert "--task" in cli("import", path, *maps).err
     assert "Did you mean --map gold=input" in cli("import", path, "--map", "input=gold").err
     assert cli("import", path, *maps, "--task", "law/Torts & Co", "--json").json["new_tasks"] == ["law/Torts & Co"]
     assert cli("import", path, *maps, "--task", "law/Torts & Co", "--json").json["unchanged"] == 2
@@ -180,7 +179,7 @@ def test_skip_invalid_imports_the_rest_and_lists_what_it_skipped(cli, workspace,
         ("gone.csv", None, "no file"),
         ("old.xls", "x", "Save it as one of"),
         ("empty.jsonl", "", "holds no instance"),
-        ("other.csv", "question,answer\n", "--map"),
+        ("other.csv", "frage,antwort\n", "--map"),
         ("text.parquet", "not Parquet", "not a Parquet file"),
     ],
 )

@@ -10,7 +10,7 @@ import langcodes
 
 from rubricsmith.checks import Subject
 from rubricsmith.domain.findings import Finding, Severity
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.languages import base_language, language_name
 from rubricsmith.gates.screen.prose import QUOTATION, sentences
 from rubricsmith.gates.screen.report import excerpt
@@ -91,7 +91,7 @@ def share_of_english_words(prose: str) -> float:
     return sum(word in _ENGLISH_WORDS for word in words) / max(len(words), 1)
 
 
-def guess_language(content: Content) -> str | None:
+def guess_language(content: Draft) -> str | None:
     """The language that an instance is written in, or `None` when its text leaves doubt."""
     if is_plainly_english(asked := _sample(content.input)):
         return "en"

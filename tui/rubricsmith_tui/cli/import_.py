@@ -16,6 +16,7 @@ def command(
     /,
     *,
     as_: Annotated[Literal["benchmark", "candidates"], Parameter(name="--as")] = "benchmark",
+    answers: str | None = None,
     license: str | None = None,
     credit: str | None = None,
     task: str | None = None,
@@ -28,11 +29,12 @@ def command(
     """Bring in instances from a file, a release or the Hugging Face Hub.
 
     Args:
-        source: A JSON, JSONL, CSV, TSV, XLSX or Parquet file, a release's folder, or hf:OWNER/NAME.
+        source: A JSON, JSONL, CSV, TSV, XLSX, YAML or Parquet file, a release's folder, or hf:OWNER/NAME.
         as_: Straight into the benchmark, or as candidates that wait for review.
+        answers: A second file with the answers, joined to the rows by id.
         license: The SPDX licence of rows that state none.
         credit: The source that the card names for rows that state none, in place of the file's name.
-        task: CAPABILITY/TASK for rows that state none.
+        task: CAPABILITY/TASK for rows that state none, in place of imported/ and the file's name.
         language: The language of rows that state none, in place of a guess from their text.
         renames: COLUMN=FIELD reads a column as one of our fields, and COLUMN= ignores it; repeat it for each.
         renumber: Give a new id to a row whose id is taken by other content.
@@ -42,6 +44,7 @@ def command(
     report = context.open_workspace().import_instances(
         source,
         as_=as_,
+        answers=answers,
         license=license,
         credit=credit,
         task=task,
@@ -54,7 +57,14 @@ def command(
     _say_some([f"Skipped {fault}" for fault in report.skipped])
     _say_some([f"{old} is taken, so it became {new or 'a candidate without an id'}." for old, new in report.renumbered])
     if report.ignored_columns:
-        context.say(f"Ignored columns: {', '.join(report.ignored_columns[:_SHOWN])}.")
+        names = ", ".join(report.ignored_columns[:_SHOWN]) + ", …" * (len(report.ignored_columns) > _SHOWN)
+        context.say(f"Not used for asking or scoring: {names}. To use a column, add --map COLUMN=FIELD.")
+    _say_some(list(report.notes))
+    if report.unfinished:
+        context.warn(
+            f"{counted(len(report.unfinished), 'row')} cannot be scored yet and will wait among the candidates. "
+            "To have the missing parts drafted, import again with --as candidates --complete."
+        )
     if report.new_tasks:
         names = ", ".join(report.new_tasks[:_SHOWN]) + ", …" * (len(report.new_tasks) > _SHOWN)
         context.say(f"New tasks: {names}. Fill in their specifications under tasks/ before drafting.")
@@ -69,7 +79,7 @@ def command(
             f"No licence is recorded for {counted(report.unlicensed, 'instance')}. "
             "Import again with --license to set it."
         )
-    extras = {"relicensed": report.relicensed, "skipped": len(report.skipped)}
+    extras = {"relicensed": report.relicensed, "unfinished": len(report.unfinished), "skipped": len(report.skipped)}
     summary = f"Imported {counted(report.imported, 'instance')}{' as candidates' * (as_ == 'candidates')}; "
     summary += ", ".join([f"{report.unchanged:,} unchanged", *(f"{n:,} {what}" for what, n in extras.items() if n)])
     context.emit(report.model_dump(mode="json") | {"ignored": list(report.ignored_columns)}, f"{summary}.")
