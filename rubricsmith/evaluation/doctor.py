@@ -146,7 +146,7 @@ def _real_request(config: Config, prompts: PromptLibrary, role: str, small: bool
         messages = render(YES_NO_PROMPT, text=good, question="Does the text give a number?")
         return Request(messages, 8, "doctor", temperature=0.0, choices=("Yes", "No"))
     faults = faults_to_seek(_TASK, config.gates, language="en", grounded=False)
-    messages = render("verify/critique", faults=faults, content=content.model_dump(), solution=good)
+    messages = render("verify/critique", faults=faults, content=content, solution=good, printed="", task_applies=True)
     return Request(messages, 2048, "doctor", temperature=0.0, schema=Critique)
 
 

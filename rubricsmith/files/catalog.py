@@ -37,9 +37,12 @@ class Catalog:
 
     def get(self, capability: str, task: str) -> TaskSpec:
         """The specification, or a minimal one, so that stored instances outlive a deleted file."""
-        return self.find(capability, task) or TaskSpec(
-            capability=capability, task=task, measures=f"{task} ({capability})".replace("_", " ")
-        )
+        return self.find(capability, task) or _minimal(capability, task)
+
+    def is_adopted(self, capability: str, task: str) -> bool:
+        """Whether the workspace's own file says what the task measures. The one that `import` writes does not."""
+        spec = self.own.get((capability, task))
+        return bool(spec and (spec.input_requirements or spec.measures != _minimal(capability, task).measures))
 
     def select(self, names: Iterable[str]) -> list[TaskSpec]:
         """The tasks meant by `CAPABILITY`, `CAPABILITY/TASK` or an unambiguous `TASK`."""
@@ -77,6 +80,10 @@ class Catalog:
             hint = nearest if nearest.endswith("?") else "See `rubricsmith tasks list`."
             raise UserError(f"There is no capability or task called {name!r}.", hint=hint)
         return found
+
+
+def _minimal(capability: str, task: str) -> TaskSpec:
+    return TaskSpec(capability=capability, task=task, measures=f"{task} ({capability})".replace("_", " "))
 
 
 def _file_name(name: str) -> str:

@@ -38,7 +38,9 @@ class Assessor:
 
     def setup(self, capability: str, task: str) -> Setup:
         if (capability, task) not in self._setups:
-            self._setups[capability, task] = self._new_setup(self._catalog.get(capability, task))
+            self._setups[capability, task] = self._new_setup(
+                self._catalog.get(capability, task), task_is_adopted=self._catalog.is_adopted(capability, task)
+            )
         return self._setups[capability, task]
 
     def current(self, candidate: Candidate) -> Assessment:

@@ -17,6 +17,7 @@ from rubricsmith.domain.instances import Content
 from rubricsmith.domain.messages import Message, Request
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
+from rubricsmith.gates.critics import first_critic, second_critic
 from rubricsmith.gates.evidence import Evidence, Key, answerer
 from rubricsmith.gates.needs import Answering, Judging, Need, Question, Verifying, Writing, Written
 from rubricsmith.gates.own_material import with_retrieved_passages
@@ -47,6 +48,8 @@ class Setup:
     """Whether a run is at hand to get what is missing."""
     screen_files_digest: str = ""
     """Of the contamination files and custom checks; empty without any, and then left out of keys."""
+    task_is_adopted: bool = False
+    """Whether the user wrote the task's specification, or copied it into the workspace."""
 
     @cached_property
     def gates(self) -> Gates:
@@ -80,7 +83,7 @@ class Setup:
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
             self.config.drafting.rubric_language,
             self.prompts.fingerprints("verify", "probe", "judge"),
-            *filter(None, [self.screen_files_digest]),
+            *filter(None, [self.screen_files_digest, self.task_is_adopted]),
         )
 
     @cached_property
@@ -129,16 +132,27 @@ class Case:
     def subject(self) -> Subject:
         return Subject(self.id, self.setup.task, self.language, self.as_written)
 
+    @property
+    def task_applies(self) -> bool:
+        """An import is held to a specification only if the user wrote or adopted it; its authors never saw ours."""
+        return self.origin.kind != "imported" or self.setup.task_is_adopted
+
     @cached_property
     def critic(self) -> str | None:
-        """Models are blind to their own mistakes, so the first critic from another family than the drafter's."""
-        config, drafter = self.setup.config, self.setup.named(self.origin.drafter)
-        own = (
-            family_of(config.models[drafter])
-            if drafter
-            else family_of_id((self.origin.drafter or "").partition(":")[2])
-        )
-        return min(config.roles.critics, key=lambda name: family_of(config.models[name]) == own, default=None)
+        return first_critic(self.setup.config, self._drafters_family)
+
+    @cached_property
+    def second_critic(self) -> str | None:
+        return self.critic and second_critic(self.setup.config, self.critic, self._drafters_family)
+
+    def wrote_it(self, model: str) -> bool:
+        return self.setup.config.models[model].label == self.origin.drafter
+
+    @cached_property
+    def _drafters_family(self) -> str:
+        if drafter := self.setup.named(self.origin.drafter):
+            return family_of(self.setup.config.models[drafter])
+        return family_of_id((self.origin.drafter or "").partition(":")[2])
 
     def find(self, need: Need, kind: type[Found], *, required: bool = True) -> Found | None:
         if (stored := self.evidence.get(need.key)) is not None:
@@ -154,18 +168,24 @@ class Case:
         prompt: str,
         max_tokens: int,
         schema: type[BaseModel] | None = None,
+        *,
+        wording: Mapping[str, Any] | None = None,
+        required: bool = True,
         **values: Any,
     ) -> Written | None:
-        """A critic's reply. `values` must be JSON, and only what the prompt reads."""
+        """A critic's reply. `values` must be JSON, and only what the prompt reads.
+
+        `wording` goes over the values, and counts as part of the prompt: a reply from before it changed is still found.
+        """
         setup = self.setup
         subject = digest(prompt, setup.answerer(model), values)
         if subject not in self._writings:
-            messages = setup.prompts.render(prompt, **values)
+            messages = setup.prompts.render(prompt, **{**values, **(wording or {})})
             limit = _SMALL_MODEL_TOKENS if setup.is_small(model) else max_tokens
             request = Request(messages, limit, purpose, temperature=0.0, schema=schema, candidate=self.id)
             self._writings[subject] = Writing(setup.key_of(model, _turns(messages), subject), model, request)
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], prompt, values)
-        return self._from_model(self._writings[subject], Written, "critics", model, [prompt], old_keys)
+        return self._from_model(self._writings[subject], Written, "critics", model, [prompt], old_keys, required=required)
 
     def asked(self, model: str, prompt: str, **values: Any) -> Written | None:
         """`Yes` or `No`. The template gives two messages: a text, and a question about it."""
@@ -248,7 +268,8 @@ class Case:
         elif (found := self.find(need, kind, required=required)) is not None:
             self.used_prompts |= {prompt: library.fingerprint(prompt) for prompt in prompts}
         if found is not None:
-            self.used_models.setdefault(role, {})[self.setup.config.labels(role).get(model, model)] = None
+            config = self.setup.config
+            self.used_models.setdefault(role, {})[config.labels(role).get(model, config.models[model].label)] = None
         return found
 
 

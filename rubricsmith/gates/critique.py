@@ -1,11 +1,13 @@
-"""What a critic may find wrong with an instance, and how far it is believed."""
+"""What a critic may find wrong with an instance, and what its word alone is worth."""
 
+import json
 import unicodedata
-from typing import Literal, get_args
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, JsonValue, field_validator, model_validator
 
-from rubricsmith.domain.findings import Finding, Severity
+from rubricsmith.domain.findings import Finding, Replacement, Severity, fixed
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.languages import base_language
@@ -24,13 +26,31 @@ Fault = Literal[
     "unsupported_citation",
     "unnatural_language",
 ]
+Part = Literal[
+    "system_prompt",
+    "history",
+    "input",
+    "follow_ups",
+    "tools",
+    "reference_answer",
+    "score_rubric",
+    "checklist",
+    "verifiers",
+]
 
+ABOUT_TASK_FIT: set[Fault] = {"off_task", "trivial"}
 _ONLY_FLAG: set[Fault] = {"trivial", "unsupported_citation", "unnatural_language"}
+# These spoil an instance without putting any answer in the wrong place.
+_NEED_NO_EFFECT: set[Fault] = {*_ONLY_FLAG, "off_task"}
 _EXCUSED_BY: dict[Fault, set[Oddity]] = {
     "unsolvable_input": {"unanswerable", "ambiguous", "contradiction", "false_premise"},
     "goes_out_of_date": {"time_sensitive"},
 }
-_FIELDS_BY_WORD = {
+_PARTS_BY_WORD = {
+    "follow": "follow_ups",
+    **dict.fromkeys(("history", "earlier"), "history"),
+    "verifier": "verifiers",
+    "tool": "tools",
     "checklist": "checklist",
     **dict.fromkeys(("rubric", "score", "criteria"), "score_rubric"),
     "reference": "reference_answer",
@@ -39,22 +59,64 @@ _FIELDS_BY_WORD = {
 }
 
 
-class Problem(BaseModel):
+def _completed(fields: Any, **defaults: object) -> Any:
+    """Providers want every field of a schema to be required, but replies to an earlier prompt lack some."""
+    if not isinstance(fields, dict):
+        return fields
+    return defaults | {name: value for name, value in fields.items() if value is not None}
+
+
+class Observation(BaseModel):
+    """A fault as either critic reports it."""
+
     kind: Fault
-    field: Literal["system_prompt", "input", "reference_answer", "score_rubric", "checklist"]
+    field: Part
     quote: str
     explanation: str
+    effect: Literal["right_answer_loses", "wrong_answer_gains", "none"]
+    consequence: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, fields: Any) -> Any:
+        return _completed(fields, effect="right_answer_loses", consequence="", trial_answer="", fix=[])
 
     @field_validator("field", mode="before")
     @classmethod
     def _read_loosely(cls, name: object) -> object:
         """A server that cannot enforce the schema lets "rubric" through, which is no reason to ask again."""
-        return next((field for word, field in _FIELDS_BY_WORD.items() if word in str(name).casefold()), name)
+        return next((part for word, part in _PARTS_BY_WORD.items() if word in str(name).casefold()), name)
+
+    @property
+    def matters(self) -> bool:
+        return self.effect != "none" or self.kind in _NEED_NO_EFFECT
+
+
+class Change(BaseModel):
+    old: str
+    new: str
+
+
+class Problem(Observation):
+    trial_answer: str
+    fix: list[Change]
 
 
 class Critique(BaseModel):
     analysis: str
+    reference_result: str
+    attempt: Literal["same", "different", "not_comparable"]
     problems: list[Problem]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, fields: Any) -> Any:
+        return _completed(fields, reference_result="", attempt="not_comparable")
+
+    @field_validator("reference_result", mode="before")
+    @classmethod
+    def _as_text(cls, result: object) -> object:
+        return str(result) if isinstance(result, int | float) else result
 
 
 def faults_to_seek(task: TaskSpec, gates: Gates, *, language: str, grounded: bool) -> list[Fault]:
@@ -68,23 +130,70 @@ def faults_to_seek(task: TaskSpec, gates: Gates, *, language: str, grounded: boo
     return [fault for fault in get_args(Fault) if fault not in irrelevant]
 
 
-def finding_from(problem: Problem, content: Content, sought: list[Fault]) -> Finding:
-    """A critic can filter a candidate only with words that are really in it."""
-    message = problem.explanation
-    severity: Severity = "warning" if problem.kind in _ONLY_FLAG else "error"
+def suspicion(problem: Problem, content: Content, sought: list[Fault]) -> Finding:
+    """One critic's word is a warning at most."""
+    severity: Severity = "warning"
+    remark = problem.consequence
     if problem.kind not in sought:
-        severity, message = "note", f"{message} (This is no fault in this task.)"
-    elif not _quotes(problem.quote, content):
-        severity, message = "warning", f"{message} (The critic's quotation is not in the instance.)"
+        severity, remark = "note", "(This is no fault in this task.)"
+    elif not problem.matters:
+        severity, remark = "note", "(It would change no score.)"
+    elif not quotes(problem.quote, content):
+        remark = "(The critic's quotation is not in the instance.)"
     return Finding(
-        check=problem.kind, severity=severity, message=message, quote=shortened(problem.quote), field=problem.field
+        check=problem.kind,
+        severity=severity,
+        message=f"{problem.explanation} {remark}".strip(),
+        quote=shortened(problem.quote),
+        field=problem.field,
+        fix=_fix(problem, content),
     )
 
 
-def _quotes(quote: str, content: Content) -> bool:
-    text = _squeezed(" ".join(content.texts().values()))
-    parts = [part for part in _squeezed(quote).split("...") if part]
+def can_be_an_error(problem: Problem, content: Content, sought: list[Fault]) -> bool:
+    """Only with words that are really in the instance."""
+    is_fault = problem.kind in sought and problem.kind not in _ONLY_FLAG and problem.matters
+    return is_fault and quotes(problem.quote, content)
+
+
+def quotes(quote: str, content: Content) -> bool:
+    fields = content.graded_fields()
+    # Tools and verifiers are shown as JSON, and may be quoted so.
+    text = _squeezed(" ".join([*_strings(fields), json.dumps(fields, ensure_ascii=False)]))
+    parts = _quoted_parts(quote)
     return bool(parts) and all(part in text for part in parts)
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether one quotation holds the other."""
+    return any(a in b or b in a for a in _quoted_parts(one) for b in _quoted_parts(other))
+
+
+def _fix(problem: Problem, content: Content) -> tuple[Replacement, ...]:
+    """Half a fix would leave the text at odds with itself, so it is all or nothing."""
+    fix = []
+    for change in problem.fix:
+        holders = [name for name, text in content.texts().items() if change.old and change.old in text]
+        holders = [name for name in holders if name.startswith(problem.field)] or holders
+        if len(holders) != 1:
+            return ()
+        fix.append(Replacement(field=holders[0], old=change.old, new=change.new))
+    try:
+        return tuple(fix) if fix and fixed(content, fix) != content else ()
+    except ValueError:
+        return ()
+
+
+def _strings(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)
+
+
+def _quoted_parts(quote: str) -> list[str]:
+    return [part for part in _squeezed(quote).split("...") if part]
 
 
 def _squeezed(text: str) -> str:

@@ -17,6 +17,7 @@ from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.scoring.answers import Answer, Sampling, ask_model
 from rubricsmith.scoring.asking import UnusableReply, as_json, ask
 from rubricsmith.scoring.judge import judge_answer
+from rubricsmith.scoring.portable.sandbox import run_program
 from rubricsmith.scoring.replies import without_reasoning
 from rubricsmith.scoring.verifying import run_verifiers, verdict_of_verifiers
 from rubricsmith.scoring.yes_no import YES_THRESHOLD, ask_yes_no
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from rubricsmith.gates.screen.paraphrases import Paraphrases
     from rubricsmith.gates.screen.screener import Screener
     from rubricsmith.models.gateway import Gateway
+
+_LONGEST_RESULT = 200
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,21 @@ class Writing:
         if reply.cut_off:
             return Written(failure=f"it used all of its {reply.max_tokens} tokens before it answered")
         return Written(failure="it refused" if reply.stop == "refusal" else "it gave no text")
+
+
+@dataclass(frozen=True)
+class Running:
+    """The last line that a critic's program prints in the sandbox."""
+
+    key: Key
+    program: str
+
+    async def meet(self, instruments: Instruments, candidate: str) -> Met:
+        ran = await asyncio.to_thread(run_program, self.program)
+        printed = ran.printed.strip().rpartition("\n")[2].strip()
+        if ran.failure or not 0 < len(printed) <= _LONGEST_RESULT:
+            return Met(Written(failure=ran.failure or "it printed no short result"))
+        return Met(Written(text=printed))
 
 
 @dataclass(frozen=True)

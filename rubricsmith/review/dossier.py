@@ -9,12 +9,12 @@ from rubricsmith.domain.records import Record
 from rubricsmith.domain.votes import votes
 from rubricsmith.errors import UserError
 from rubricsmith.gates.assessor import Assessor
+from rubricsmith.gates.computation import solution
 from rubricsmith.gates.decide import decide, for_a_person
 from rubricsmith.gates.panel import PanelAnswer, panel_answers
 from rubricsmith.gates.probe import Probe, run_probes
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
-from rubricsmith.gates.verify import solution
 from rubricsmith.store import candidates, decisions, evidence, revisions
 from rubricsmith.store.database import Database
 

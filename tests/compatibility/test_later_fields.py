@@ -9,9 +9,9 @@ from rubricsmith.domain.candidates import Origin
 from rubricsmith.domain.instances import NOT_GRADED, NOT_PROSE
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.decide import surplus_key
+from rubricsmith.gates.computation import solution
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.screen_gate import screening_for
-from rubricsmith.gates.verify import solution
 from rubricsmith.releases.manifest import instance_fields, instance_sha256
 from rubricsmith.scoring.answers import Answer
 from tests.factories import make_instance

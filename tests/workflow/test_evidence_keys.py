@@ -8,8 +8,8 @@ import pytest
 from rubricsmith import Workspace, bundled
 from rubricsmith.domain.candidates import Origin
 from rubricsmith.gates.case import Case
+from rubricsmith.gates.computation import solution
 from rubricsmith.gates.evidence import Evidence
-from rubricsmith.gates.verify import solution
 from rubricsmith.scoring.answers import Answer
 from rubricsmith_agents import generate, recheck
 from tests.factories import make_content
