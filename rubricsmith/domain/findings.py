@@ -72,6 +72,12 @@ class Finding(Record):
     """A proposed change, which only a person applies."""
 
     @property
+    def as_evidence_allows(self) -> "Finding":
+        """One model's opinion is a warning at most, whichever check raised it."""
+        overstated = self.severity == "error" and self.basis == "suspected"
+        return self.model_copy(update={"severity": "warning"}) if overstated else self
+
+    @property
     def rank(self) -> tuple[int, bool, int, int]:
         """Sorts the most certain and most harmful first."""
         harms = _MOST_HARMFUL_FIRST

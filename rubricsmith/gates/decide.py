@@ -51,7 +51,7 @@ def check(case: Case, gate: GateName) -> GateReport:
     findings: list[Finding] = []
     for step in _STEPS[gate]:
         outcome = step(case)
-        found = (spare_given_words(finding, case.origin) for finding in outcome.findings)
+        found = (spare_given_words(finding.as_evidence_allows, case.origin) for finding in outcome.findings)
         findings += [_muted(finding) if finding.check in gates.ignore else finding for finding in found]
         if any(finding.severity == "error" for finding in findings):
             return GateReport("failed", findings, scores=outcome.scores)

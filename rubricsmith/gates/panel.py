@@ -1,10 +1,19 @@
 """The panel gate: each model answers, and the jury scores without knowing who wrote what."""
 
+from collections.abc import Sequence
+
 from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.phrasing import shortened
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
+from rubricsmith.gates.computation import same_result
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
+from rubricsmith.gates.verify import reference_basis
 from rubricsmith.scoring.jury import choose_jury
+from rubricsmith.scoring.portable.final_answers import announced, boxed, final_answer
+from rubricsmith.scoring.portable.quantities import stated
+
+_EXPECT_ONE_RESULT = {"exact", "choice", "math", "tool_calls"}
 
 
 class PanelAnswer(ScoredAnswer):
@@ -55,11 +64,46 @@ def panel(case: Case) -> Outcome:
     findings = panel_findings(
         [answer.model for answer in judged], [answer.scores for answer in judged], case.setup.gates
     )
-    if gaps:
-        # "Every model aces it" cannot be said of part of the panel.
+    # "Every model aces it" cannot be said of part of the panel, and is no error in someone else's benchmark.
+    if gaps or not case.task_applies:
         findings = [finding.model_copy(update={"severity": "warning"}) for finding in findings]
+    findings += _against_the_reference(case, judged)
+    if gaps:
         findings.append(Finding(check="partial_panel", severity="note", message=" ".join(gaps)))
     return Outcome(findings, scores={answer.identity: tuple(answer.scores) for answer in judged})
+
+
+def _against_the_reference(case: Case, judged: Sequence[PanelAnswer]) -> list[Finding]:
+    """Strong models can also fall into one trap, so this only warns, and not even that if code bears the reference out."""
+    content = case.content
+    strong = judged[-max(2, len(judged) // 2) :]
+    lose_points = all((answer.score or 0) < case.setup.gates.probe_high for answer in strong)
+    if len(strong) < 2 or not lose_points or content.follow_ups or any(case.setup.is_small(a.model) for a in strong):
+        return []
+    exact = case.setup.task.answer_kind == "exact" or not _EXPECT_ONE_RESULT.isdisjoint(v.kind for v in content.verifiers)
+    first, *others = (_result_of(answer.text, exact=exact) for answer in strong)
+    expected = _result_of(content.reference_answer, exact=True)
+    if not first or not all(same_result(first, other) for other in others) or same_result(first, expected):
+        return []
+    proved = case.setup.gates.verify and reference_basis(case) == "proved"
+    finding = Finding(
+        check="panel_against_reference",
+        severity="note" if proved else "warning",
+        message=f"{' and '.join(answer.model for answer in strong)} agree on {shortened(first)}, and lose points for it. "
+        + ("A program gives the reference's result." if proved else "The reference may be wrong."),
+        quote=shortened(final_answer(content.reference_answer)),
+        field="reference_answer" if content.reference_answer else "verifiers",
+    )
+    return [finding]
+
+
+def _result_of(text: str, *, exact: bool) -> str:
+    """The number, option or line that an answer ends on. An open answer has one only if it says so."""
+    if not (exact or boxed(text) or announced(text)):
+        return ""
+    final = final_answer(text)
+    numbers = stated(text, number=True) if any(map(str.isdigit, final)) and "{\"" not in final else []
+    return numbers[0] if len(numbers) == 1 else final.strip("*(). ")
 
 
 def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:

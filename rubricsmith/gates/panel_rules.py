@@ -40,7 +40,9 @@ def panel_findings(names: Sequence[str], scores: Scores, gates: Gates) -> list[F
     findings = []
     if gates.filter_too_easy and min(medians) >= TOP_SCORE:
         message = "Every panel model got the top score."
-        findings.append(Finding(check="too_easy", severity="error", message=message, quote=quote, field="input"))
+        findings.append(
+            Finding(check="too_easy", severity="error", basis="confirmed", message=message, quote=quote, field="input")
+        )
     if max(medians) <= gates.too_hard_score:
         message = f"No model scored above {gates.too_hard_score:g}. It may be hard, or its reference may be wrong."
         findings.append(Finding(check="too_hard", severity="warning", message=message, quote=quote))

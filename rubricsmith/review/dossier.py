@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rubricsmith.config.settings import quorum_for
 from rubricsmith.domain.candidates import Assessment, Candidate, Decision, Revision
+from rubricsmith.domain.findings import Basis
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.votes import votes
@@ -15,6 +16,7 @@ from rubricsmith.gates.panel import PanelAnswer, panel_answers
 from rubricsmith.gates.probe import Probe, run_probes
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
+from rubricsmith.gates.verify import reference_basis
 from rubricsmith.store import candidates, decisions, evidence, revisions
 from rubricsmith.store.database import Database
 
@@ -38,6 +40,8 @@ class Dossier(Record):
     assessment: Assessment
     solution: str = ""
     """What the critic answered without seeing the reference."""
+    reference_basis: Basis | None = None
+    """Whether code has proved the reference, two models have confirmed it, or neither."""
     probes: tuple[Probe, ...] = ()
     answers: tuple[PanelAnswer, ...] = ()
     """Weakest model first."""
@@ -104,6 +108,7 @@ def _weigh(assessor: Assessor, stored: _Stored) -> tuple[Dossier, ScreenReport |
         content=shown.content,
         assessment=for_a_person(decided, shown.assessment),
         solution=solved.text if solved else "",
+        reference_basis=reference_basis(case),
         probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and judges else (),
         answers=tuple(answer for answer in panel_answers(case) if answer.text or not answer.pending),
         revisions=stored.history,

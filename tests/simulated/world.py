@@ -101,12 +101,21 @@ class World:
         return rewrite | _rubric(ticket) | {"criteria": f"{_rubric(ticket)['criteria']} {mark}"}
 
     def _verify_critique(self, call, dice):
+        trial = f"A good plan. (trial {2 if self.fault_of(call.last) == 'rubric_overreach' else 5})"
+        problems = [seen | {"trial_answer": trial, "fix": []} for seen in self._faults_seen(call, dice)]
+        return {"analysis": "Checked.", "reference_result": "", "attempt": "not_comparable", "problems": problems}
+
+    def _verify_examine(self, call, dice):
+        return {"analysis": "Checked each step.", "faults": self._faults_seen(call, dice)}
+
+    def _faults_seen(self, call, dice):
+        """Every critic quotes the same words, which is the worst case for two false alarms of one kind."""
         fault = self.fault_of(call.last)
         if fault not in CRITIC_FAULTS or dice.random() >= self.critic_recall:
             fault = dice.choice(CRITIC_FAULTS) if dice.random() < self.critic_false_alarms else None
         field = "score_rubric" if str(fault).startswith("rubric") else "input"
-        problem = {"kind": fault, "field": field, "quote": ticket_in(call.last), "explanation": f"It has {fault}."}
-        return {"analysis": "Checked each step.", "problems": [problem] if fault else []}
+        seen = {"kind": fault, "field": field, "quote": ticket_in(call.last), "explanation": f"It has {fault}."}
+        return [seen | {"effect": "right_answer_loses", "consequence": "A good plan loses points."}] if fault else []
 
     def _probe_reworded(self, call, dice):
         return _answer("reworded", dice)
