@@ -46,6 +46,7 @@ _EXCUSED_BY: dict[Fault, set[Oddity]] = {
     "unsolvable_input": {"unanswerable", "ambiguous", "contradiction", "false_premise"},
     "goes_out_of_date": {"time_sensitive"},
 }
+_TELLING_QUOTE = 10
 _PARTS_BY_WORD = {
     "follow": "follow_ups",
     **dict.fromkeys(("history", "earlier"), "history"),
@@ -165,8 +166,9 @@ def quotes(quote: str, content: Content) -> bool:
 
 
 def overlap(one: str, other: str) -> bool:
-    """Whether one quotation holds the other."""
-    return any(a in b or b in a for a in _quoted_parts(one) for b in _quoted_parts(other))
+    """Whether one quotation holds the other, which is too long to stand there by chance."""
+    pairs = (sorted((a.rstrip(".,;"), b.rstrip(".,;")), key=len) for a in _quoted_parts(one) for b in _quoted_parts(other))
+    return any(len(shorter) >= _TELLING_QUOTE and shorter in longer for shorter, longer in pairs)
 
 
 def _fix(problem: Problem, content: Content) -> tuple[Replacement, ...]:

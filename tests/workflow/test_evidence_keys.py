@@ -96,7 +96,7 @@ def test_the_keys_are_pinned(tmp_path):
     case.answer("weak")
     case.verdict("judge", Answer(text="Walk home."), 0, required=True)
     assert [str(need.key) for need in case.missing] == [
-        "dfd738db5d8f9462e93d60e0e0ff8eca/d764065f3b590afb533ec65f9d3f1811",
+        "66f937004fd4b1754d750755bb34f9c3/d764065f3b590afb533ec65f9d3f1811",
         "b7b942360b4077073ac77ca13d362b9b/b7b942360b4077073ac77ca13d362b9b",
         "856ba849d901798705dbd10917d8d217/f4efbd8ac1b06968fcf8b3370b5a8d92",
     ]

@@ -5,6 +5,7 @@ import pytest
 from rubricsmith_agents import generate, recheck, resume, revise
 from tests.factories import add_candidates, make_content
 from tests.loopback import Answer
+from tests.simulated.recognising import template_of
 from tests.simulated.world import CRITIC_FAULTS, MENDED, PROBE_FAULTS, World
 
 TASK = "planning/travel_plan"
@@ -58,7 +59,7 @@ async def test_a_failed_gate_pays_for_nothing_after_it_unless_exhaustive(bench, 
     world.faults = {"wrong_reference": 1}
     workspace = bench(NO_REVISIONS)
     await one_candidate(workspace)
-    assert models_called(server) == {"writer", "critic"}
+    assert {template_of(call).partition("/")[0] for call in server.calls} == {"plan", "draft", "verify"}
     dossier = await one_candidate(workspace, exhaustive=True)
     assert dossier.candidate.status == "filtered"
     assert [len(answer.verdicts) for answer in dossier.answers] == [3, 3, 3]
@@ -127,6 +128,7 @@ async def test_a_probe_that_the_critic_finds_invalid_does_not_count(bench, world
 async def test_a_critic_filters_only_with_a_real_quotation_and_a_real_fault(bench, server, task, kind, quote, status):
     problem = {"kind": kind, "field": "The Input", "quote": quote, "explanation": "It cannot be done."}
     replacing(server, "Critique", lambda call: json.dumps({"analysis": "", "problems": [problem]}))
+    replacing(server, "Examination", lambda call: json.dumps({"analysis": "", "faults": [problem]}))
     assert (await one_candidate(bench(NO_REVISIONS), task)).candidate.status == status
 
 

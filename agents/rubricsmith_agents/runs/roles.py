@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rubricsmith.config.settings import Config, RoleName
 from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.critics import second_critic
 from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
@@ -25,7 +26,8 @@ def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     config = workspace.config
     roles = _roles(config, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
-    return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *embedder]))
+    seconds = [second_critic(config, critic) for critic in config.roles.critics if "critics" in roles]
+    return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *filter(None, seconds), *embedder]))
 
 
 def drafter_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
@@ -46,6 +48,15 @@ def jury_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
     return [
         f"Only their own family judges {', '.join(favoured)}, and judges favour their own. Add a judge from another."
     ]
+
+
+def critic_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
+    config = workspace.config
+    verifies = any(task.gates_over(config.gates).verify for task in tasks_of(workspace, order))
+    alone = [name for name in config.roles.critics if not (second_critic(config, name) or config.models[name].is_small)]
+    if not (verifies and alone):
+        return []
+    return [f"No other model can confirm what {alone[0]} finds, so it can only warn. Add a second critic under [roles]."]
 
 
 def _roles(config: Config, tasks: Iterable[TaskSpec], *, drafting: bool) -> list[RoleName]:

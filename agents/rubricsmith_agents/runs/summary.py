@@ -12,7 +12,7 @@ from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Recheck
 from rubricsmith_agents.runs.audits import audit_findings
 from rubricsmith_agents.runs.results import RunResult
-from rubricsmith_agents.runs.roles import drafter_warnings, jury_warnings
+from rubricsmith_agents.runs.roles import critic_warnings, drafter_warnings, jury_warnings
 from rubricsmith_agents.runs.schedules import reached_a_person
 
 _RESUME = "`rubricsmith resume` carries on."
@@ -55,7 +55,7 @@ def summarize(
         reasons={status: dict(checks.most_common()) for status, checks in reasons.items() if checks},
         judge_alpha=jury_agreement(scored),
         shortfall=shortfall or None,
-        warnings=(*drafter_warnings(workspace, order), *jury_warnings(workspace, order)),
+        warnings=(*drafter_warnings(workspace, order), *critic_warnings(workspace, order), *jury_warnings(workspace, order)),
         findings=tuple(findings),
     )
 
