@@ -185,7 +185,9 @@ class Case:
             request = Request(messages, limit, purpose, temperature=0.0, schema=schema, candidate=self.id)
             self._writings[subject] = Writing(setup.key_of(model, _turns(messages), subject), model, request)
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], prompt, values)
-        return self._from_model(self._writings[subject], Written, "critics", model, [prompt], old_keys, required=required)
+        return self._from_model(
+            self._writings[subject], Written, "critics", model, [prompt], old_keys, required=required
+        )
 
     def asked(self, model: str, prompt: str, **values: Any) -> Written | None:
         """`Yes` or `No`. The template gives two messages: a text, and a question about it."""

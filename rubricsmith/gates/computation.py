@@ -71,7 +71,7 @@ def disproof(case: Case, critic: str, computed: Computation, critique: Critique)
     if not again.result or same_result(again.result, claimed) or not same_result(computed.result, again.result):
         return Outcome()
     message = (
-        f"Two programs, written without sight of the reference, give {computed.result} for "
+        f"Two programs, written without sight of the reference, give {computed.result.removesuffix('.0')} for "
         f"{shortened(computed.quantity.rstrip('.'))}. The reference gives {shortened(claimed)}."
     )
     field = next((name for name, text in case.content.texts().items() if "reference" in name and claimed in text), "")

@@ -131,4 +131,6 @@ def _tried(case: Case, text: str, below: float) -> ScoredAnswer:
     """As with a probe, one judge can clear an answer, but it takes the whole jury to mark it down."""
     judges = case.setup.config.roles.judges
     answer = scored(case, Answer(text=text), judges, wanted=1)
-    return scored(case, Answer(text=text), judges, wanted=None) if answer.scores and answer.scores[0] < below else answer
+    return (
+        scored(case, Answer(text=text), judges, wanted=None) if answer.scores and answer.scores[0] < below else answer
+    )

@@ -1,6 +1,7 @@
 """What a critic may find wrong with an instance, and what its word alone is worth."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
@@ -43,10 +44,12 @@ _ONLY_FLAG: set[Fault] = {"trivial", "unsupported_citation", "unnatural_language
 # These spoil an instance without putting any answer in the wrong place.
 _NEED_NO_EFFECT: set[Fault] = {*_ONLY_FLAG, "off_task"}
 _EXCUSED_BY: dict[Fault, set[Oddity]] = {
-    "unsolvable_input": {"unanswerable", "ambiguous", "contradiction", "false_premise"},
+    "unsolvable_input": {"unanswerable", "ambiguous"},
     "goes_out_of_date": {"time_sensitive"},
 }
 _TELLING_QUOTE = 10
+# What the prompt puts before a rubric's levels and a checklist's items.
+_LABEL = re.compile(r"\b(?:Score [1-5]|Criteria|A fault): ?|\d+\. \[[-+][\d.]+\] ?")
 _PARTS_BY_WORD = {
     "follow": "follow_ups",
     **dict.fromkeys(("history", "earlier"), "history"),
@@ -167,19 +170,24 @@ def quotes(quote: str, content: Content) -> bool:
 
 def overlap(one: str, other: str) -> bool:
     """Whether one quotation holds the other, which is too long to stand there by chance."""
-    pairs = (sorted((a.rstrip(".,;"), b.rstrip(".,;")), key=len) for a in _quoted_parts(one) for b in _quoted_parts(other))
+    pairs = (
+        sorted((a.rstrip(".,;"), b.rstrip(".,;")), key=len) for a in _quoted_parts(one) for b in _quoted_parts(other)
+    )
     return any(len(shorter) >= _TELLING_QUOTE and shorter in longer for shorter, longer in pairs)
 
 
 def _fix(problem: Problem, content: Content) -> tuple[Replacement, ...]:
     """Half a fix would leave the text at odds with itself, so it is all or nothing."""
-    fix = []
+    fix, texts = [], content.texts()
     for change in problem.fix:
-        holders = [name for name, text in content.texts().items() if change.old and change.old in text]
+        old, new = change.old, change.new
+        if not any(old in text for text in texts.values()):
+            old, new = _LABEL.sub("", old), _LABEL.sub("", new)
+        holders = [name for name, text in texts.items() if old and old in text]
         holders = [name for name in holders if name.startswith(problem.field)] or holders
         if len(holders) != 1:
             return ()
-        fix.append(Replacement(field=holders[0], old=change.old, new=change.new))
+        fix.append(Replacement(field=holders[0], old=old, new=new))
     try:
         return tuple(fix) if fix and fixed(content, fix) != content else ()
     except ValueError:
@@ -195,7 +203,7 @@ def _strings(value: JsonValue) -> Iterator[str]:
 
 
 def _quoted_parts(quote: str) -> list[str]:
-    return [part for part in _squeezed(quote).split("...") if part]
+    return [part for part in _squeezed(_LABEL.sub("...", quote)).split("...") if part]
 
 
 def _squeezed(text: str) -> str:

@@ -1,7 +1,7 @@
 """The keys under which format 1 filed evidence. They name no server, so evidence found by one is filed anew."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.hashing import digest
@@ -42,6 +42,12 @@ def verdict_keys(
         content = content.model_copy(update={"checklist": ()})  # It was not shown then.
     shown = shown_to_judge(prompts, model, content, answer)
     yield from _either(model, digest(model.label, model.reasoning_effort, model.extra, shown, sample))
+
+
+def faults_sought(faults: Sequence[str], intended: Collection[str]) -> list[str]:
+    """The list that a critique is filed under. Two more oddities excused an unsolvable input then."""
+    excused = "contradiction" in intended or "false_premise" in intended
+    return [fault for fault in faults if not (excused and fault == "unsolvable_input")]
 
 
 def as_answer(written: str) -> str:

@@ -74,22 +74,25 @@ def panel(case: Case) -> Outcome:
 
 
 def _against_the_reference(case: Case, judged: Sequence[PanelAnswer]) -> list[Finding]:
-    """Strong models can also fall into one trap, so this only warns, and not even that if code bears the reference out."""
+    """Strong models can also fall into one trap, so this only warns, and only of a reference that is not proved."""
     content = case.content
     strong = judged[-max(2, len(judged) // 2) :]
     lose_points = all((answer.score or 0) < case.setup.gates.probe_high for answer in strong)
     if len(strong) < 2 or not lose_points or content.follow_ups or any(case.setup.is_small(a.model) for a in strong):
         return []
-    exact = case.setup.task.answer_kind == "exact" or not _EXPECT_ONE_RESULT.isdisjoint(v.kind for v in content.verifiers)
+    exact = case.setup.task.answer_kind == "exact" or not _EXPECT_ONE_RESULT.isdisjoint(
+        v.kind for v in content.verifiers
+    )
     first, *others = (_result_of(answer.text, exact=exact) for answer in strong)
     expected = _result_of(content.reference_answer, exact=True)
     if not first or not all(same_result(first, other) for other in others) or same_result(first, expected):
         return []
     proved = case.setup.gates.verify and reference_basis(case) == "proved"
+    names = " and ".join(answer.model for answer in strong)
     finding = Finding(
         check="panel_against_reference",
         severity="note" if proved else "warning",
-        message=f"{' and '.join(answer.model for answer in strong)} agree on {shortened(first)}, and lose points for it. "
+        message=f"{names} agree on {shortened(first)}, and lose points for it. "
         + ("A program gives the reference's result." if proved else "The reference may be wrong."),
         quote=shortened(final_answer(content.reference_answer)),
         field="reference_answer" if content.reference_answer else "verifiers",
@@ -102,7 +105,7 @@ def _result_of(text: str, *, exact: bool) -> str:
     if not (exact or boxed(text) or announced(text)):
         return ""
     final = final_answer(text)
-    numbers = stated(text, number=True) if any(map(str.isdigit, final)) and "{\"" not in final else []
+    numbers = stated(text, number=True) if any(map(str.isdigit, final)) and '{"' not in final else []
     return numbers[0] if len(numbers) == 1 else final.strip("*(). ")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rubricsmith.domain.findings import Basis, Finding
 from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.phrasing import shortened
+from rubricsmith.gates import format_1
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
 from rubricsmith.gates.computation import Computation, bears_out, computation, disproof, solution
 from rubricsmith.gates.confirmation import ALONE, TASK_FIELDS, Examination, Ruling, examination, rulings
@@ -99,7 +100,7 @@ def _read(case: Case, critic: str) -> _Reading | Outcome:
         Critique,
         wording={"faults": sought, "task_applies": case.task_applies, "printed": computed.result},
         task=task.model_dump(include=TASK_FIELDS),
-        faults=kinds,
+        faults=format_1.faults_sought(kinds, task.intended),
         language=language_name(case.language),
         content=case.content.graded_fields(),
         solution=solved.text,
@@ -149,4 +150,6 @@ def _second_answer(case: Case, problem: Problem) -> Ruling | None:
     if reply is None:
         return None
     agrees = reply.text == "No"
-    return Ruling(agrees, f"{second} thinks so too." if agrees else f"(The second critic, {second}, did not find this.)")
+    return Ruling(
+        agrees, f"{second} thinks so too." if agrees else f"(The second critic, {second}, did not find this.)"
+    )

@@ -8,8 +8,8 @@ from rubricsmith import ChecklistItem, Content, Instance
 from rubricsmith.domain.candidates import Origin
 from rubricsmith.domain.instances import NOT_GRADED, NOT_PROSE
 from rubricsmith.gates.case import Case
-from rubricsmith.gates.decide import surplus_key
 from rubricsmith.gates.computation import solution
+from rubricsmith.gates.decide import surplus_key
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.screen_gate import screening_for
 from rubricsmith.releases.manifest import instance_fields, instance_sha256

@@ -158,7 +158,7 @@ async def test_a_lone_critic_flags_and_buys_no_revision(bench, world):
 
 @pytest.mark.parametrize(("score", "severity"), [(3, "error"), (5, "warning")])
 async def test_overreach_is_tried_on_the_jury(bench, script, score, severity):
-    seen = fault("rubric_overreach", "and says why", field="score_rubric")
+    seen = fault("rubric_overreach", f"Score 5: {SUM.score_rubric.score5_description}", field="score_rubric")
     script["critique"] = critique(seen | {"trial_answer": f"It is 81. (trial {score})"})
     script["examine"] = examination(seen)
     (finding,) = (await checked(bench(VERIFY_ONLY))).assessment.faults

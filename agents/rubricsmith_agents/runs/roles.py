@@ -27,7 +27,9 @@ def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     roles = _roles(config, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
     seconds = [second_critic(config, critic) for critic in config.roles.critics if "critics" in roles]
-    return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *filter(None, seconds), *embedder]))
+    return list(
+        dict.fromkeys([*(name for role in roles for name in config.role(role)), *filter(None, seconds), *embedder])
+    )
 
 
 def drafter_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
@@ -56,7 +58,9 @@ def critic_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
     alone = [name for name in config.roles.critics if not (second_critic(config, name) or config.models[name].is_small)]
     if not (verifies and alone):
         return []
-    return [f"No other model can confirm what {alone[0]} finds, so it can only warn. Add a second critic under [roles]."]
+    return [
+        f"No other model can confirm what {alone[0]} finds, so it can only warn. Add a second critic under [roles]."
+    ]
 
 
 def _roles(config: Config, tasks: Iterable[TaskSpec], *, drafting: bool) -> list[RoleName]:

@@ -55,7 +55,11 @@ def summarize(
         reasons={status: dict(checks.most_common()) for status, checks in reasons.items() if checks},
         judge_alpha=jury_agreement(scored),
         shortfall=shortfall or None,
-        warnings=(*drafter_warnings(workspace, order), *critic_warnings(workspace, order), *jury_warnings(workspace, order)),
+        warnings=(
+            *drafter_warnings(workspace, order),
+            *critic_warnings(workspace, order),
+            *jury_warnings(workspace, order),
+        ),
         findings=tuple(findings),
     )
 
