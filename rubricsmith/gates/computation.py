@@ -39,7 +39,7 @@ def computation(case: Case, reply: Written) -> Computation | None:
     if not program:
         return Computation()
     ran = case.find(Running(Key(digest("program", program)), program), Written)
-    return ran and Computation(_block(reply.text, "quantity").strip(), program, ran.text)
+    return None if ran is None else Computation(_block(reply.text, "quantity").strip(), program, ran.text)
 
 
 def bears_out(case: Case, computed: Computation, critique: Critique) -> bool:

@@ -10,7 +10,7 @@ from rubricsmith.gates.case import Case
 from rubricsmith.gates.critique import Fault, Observation, Problem, overlap, quotes
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.panel_rules import TOP_SCORE
-from rubricsmith.scoring.answers import Answer
+from rubricsmith.scoring.answers import Answer, reference_of
 
 TASK_FIELDS = {"task", "measures", "input_requirements", "answer_kind", "intended"}
 
@@ -51,7 +51,7 @@ def examination(case: Case, critic: str, kinds: Sequence[Fault], *, required: bo
         faults=sorted(set(kinds)),
         content=case.content.graded_fields(),
     )
-    return reply and (reply.failure or Examination.model_validate_json(reply.text))
+    return None if reply is None else reply.failure or Examination.model_validate_json(reply.text)
 
 
 def rulings(case: Case, problems: Sequence[Problem]) -> list[Ruling | None]:
@@ -106,7 +106,7 @@ def _report(fault: Observation) -> str:
 
 def _try_right_answer(case: Case, text: str, ruling: Ruling) -> Ruling | None:
     """A rubric overreaches only if a right answer does lose points."""
-    answer = _tried(case, text, below=TOP_SCORE)
+    answer = _tried(case, Answer(text=text), below=TOP_SCORE)
     if answer.pending or answer.score is None:
         return None if answer.pending else ruling
     if answer.score < TOP_SCORE:
@@ -117,20 +117,18 @@ def _try_right_answer(case: Case, text: str, ruling: Ruling) -> Ruling | None:
 def _try_reference(case: Case, ruling: Ruling) -> Ruling | None:
     """A jury that marks the reference down has found the contradiction too. One that overlooks it refutes nothing."""
     high = case.setup.gates.probe_high
-    answer = _tried(case, case.content.reference_answer, below=high)
+    answer = _tried(case, reference_of(case.content), below=high)
     if answer.pending:
         return None
     models = case.setup.config.models
-    low = {models[v.judge].model for v in answer.verdicts if v.score is not None and v.score < high}
+    low = {models[v.judge].model for v in answer.verdicts if v.judge in models and (v.score or high) < high}
     if answer.score is not None and answer.score < high and low - {models[case.critic or ""].model}:
         return Ruling(True, f"The jury gave the reference itself {answer.score:.2g}.")
     return ruling
 
 
-def _tried(case: Case, text: str, below: float) -> ScoredAnswer:
+def _tried(case: Case, answer: Answer, below: float) -> ScoredAnswer:
     """As with a probe, one judge can clear an answer, but it takes the whole jury to mark it down."""
     judges = case.setup.config.roles.judges
-    answer = scored(case, Answer(text=text), judges, wanted=1)
-    return (
-        scored(case, Answer(text=text), judges, wanted=None) if answer.scores and answer.scores[0] < below else answer
-    )
+    first = scored(case, answer, judges, wanted=1)
+    return scored(case, answer, judges, wanted=None) if first.scores and first.scores[0] < below else first
