@@ -173,7 +173,7 @@ def overlap(one: str, other: str) -> bool:
     pairs = (
         sorted((a.rstrip(".,;"), b.rstrip(".,;")), key=len) for a in _quoted_parts(one) for b in _quoted_parts(other)
     )
-    return any(len(shorter) >= _TELLING_QUOTE and shorter in longer for shorter, longer in pairs)
+    return any(len(shorter) >= min(_TELLING_QUOTE, len(longer)) and shorter in longer for shorter, longer in pairs)
 
 
 def _fix(problem: Problem, content: Content) -> tuple[Replacement, ...]:
