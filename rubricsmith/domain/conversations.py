@@ -18,7 +18,9 @@ def _read_call(call: Any) -> Any:
     function = call.get("function", call)
     if not isinstance(function, dict) or not isinstance(function.get("name"), str):
         raise ValueError("a tool call needs a `name`")
-    return ToolCall.read(function["name"], function.get("arguments"))
+    # Anthropic writes `input`, and LangChain `args`.
+    arguments = next((function[key] for key in ("arguments", "input", "args", "parameters") if key in function), None)
+    return ToolCall.read(function["name"], arguments)
 
 
 AnyToolCall = Annotated[ToolCall, BeforeValidator(_read_call)]

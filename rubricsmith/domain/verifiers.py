@@ -8,6 +8,9 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator
 
 from rubricsmith.domain.records import Text, Versioned
 
+VERIFIERS = "verifiers"
+"""Stands in a judge's place for the scores that verifiers give."""
+
 
 class _AgainstValue(Versioned):
     # YAML and spreadsheets make a number of `value: 18`.

@@ -2,8 +2,10 @@
 
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
 
+from rubricsmith.domain.verifiers import VERIFIERS
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
@@ -32,7 +34,9 @@ def graded_paths(plan: Plan) -> dict[str, Path]:
 
 def _output(plan: Plan, model: str, path: Path) -> Output:
     settings = plan.settings
-    kind = f"the grades of {model} by {', '.join(settings.judges)}" + f" on {settings.release}" * bool(settings.release)
+    kind = f"the grades of {model} by {', '.join(settings.judges) or VERIFIERS}" + f" on {settings.release}" * bool(
+        settings.release
+    )
     return Output(plan.root, path, kind, private=settings.private, overwrite=settings.overwrite)
 
 
@@ -56,12 +60,26 @@ def _record(graded: Graded, judges: str) -> dict[str, object]:
     else:
         distances = [(abs(verdict.score - score), verdict.feedback) for verdict in verdicts if verdict.score]
         feedback = min(distances, key=lambda entry: entry[0])[1]
-    return graded.instance.model_dump(include=set(BIGGEN_FIELDS)) | {
-        "response": given[graded.instance.id] if (given := graded.entrant.answers) else graded.answer.shown,
+    instance, given = graded.instance, graded.entrant.answers
+    turns = given[instance.id].turns if given else [(turn.said, turn.tool_calls) for turn in graded.answer.turns]
+    texts, calls = [text for text, _ in turns], [list(map(asdict, own)) for _, own in turns]
+    # The record can be graded again as it stands, and one of BiGGen's own shape has only BiGGen's keys.
+    shape = {
+        "history",
+        "follow_ups",
+        "tools",
+        "verifiers",
+        "scoring",
+        *["checklist"] * (instance.scoring == "checklist"),
+    }
+    return instance.model_dump(mode="json", include={*BIGGEN_FIELDS, *shape}) | {
+        "response": texts if len(turns) > 1 else texts[0],
+        **({"tool_calls": calls if len(turns) > 1 else calls[0]} if any(calls) else {}),
+        **({"fraction": graded.fraction} if instance.scoring != "rubric" else {}),
         "response_model_name": graded.entrant.model_id,
         "feedback": feedback,
         "score": int(score) if score is not None and score.is_integer() else score,
-        "eval_model_name": judges,
+        "eval_model_name": judges if instance.needs_judge else VERIFIERS,
     }
 
 

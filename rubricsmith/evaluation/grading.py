@@ -7,13 +7,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.verifiers import VERIFIERS
 from rubricsmith.evaluation.plan import Entrant, Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
 from rubricsmith.models.failures import CallFailed
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.runs.engine import Engine, Finished, Listed, Setback
-from rubricsmith.scoring.answers import Answer, ask_model, read_answer
-from rubricsmith.scoring.judge import VERIFIERS, judge_answer, setup_key
+from rubricsmith.scoring.answers import Answer, ask_model
+from rubricsmith.scoring.judge import judge_answer, setup_key
 from rubricsmith.scoring.jury import Check, Verdict
 from rubricsmith.scoring.together import all_finished
 from rubricsmith.scoring.verifying import run_verifiers
@@ -33,7 +34,7 @@ class Grader:
 
     async def answer(self, entrant: Entrant, instance: Instance) -> Answer:
         if entrant.answers is not None:
-            return read_answer(entrant.answers[instance.id], instance)
+            return entrant.answers[instance.id].answer(instance)
         return await ask_model(self.gateway, entrant.name, instance, self.plan.protocol.answering)
 
     async def grade(self, entrant: Entrant, instance: Instance, answer: Answer) -> Graded:

@@ -25,7 +25,10 @@ def judged_alike(stored: Sequence[StoredScore], jury: Collection[str] = ()) -> t
     """Of one protocol's scores, oldest first: those that may be compared, and the judges whose scores count.
 
     On each instance, only a judge's latest set-up counts, and only for answers that the whole jury was asked about.
+    Scores from verifiers always count, and the verifiers are no member of the jury.
     """
+    verified = [score for score in stored if score.by_verifiers]
+    stored = [score for score in stored if not score.by_verifiers]
     latest = {(score.judge, score.content_hash): score.judge_setup for score in stored}
     current = [score for score in stored if score.judge_setup == latest[score.judge, score.content_hash]]
     asked = defaultdict(set)
@@ -36,7 +39,7 @@ def judged_alike(stored: Sequence[StoredScore], jury: Collection[str] = ()) -> t
     for (_, content), judges in asked.items():
         wanted[content] |= judges & seated
     alike = {(model, content) for (model, content), judges in asked.items() if set() < wanted[content] <= judges}
-    return [score for score in current if (score.model, score.content_hash) in alike], sorted(seated)
+    return verified + [score for score in current if (score.model, score.content_hash) in alike], sorted(seated)
 
 
 def _default_jury(current: Sequence[StoredScore], asked: Collection[set[str]]) -> set[str]:
@@ -95,7 +98,7 @@ def abilities(models: Collection[ModelConfig], stored: Sequence[StoredScore]) ->
 def _comparable(stored: Sequence[StoredScore]) -> tuple[list[StoredScore], list[str]]:
     """The scores of one judging set-up. A model without any keeps its own, so that it can still veto a saturation."""
     alike, jury = judged_alike([score for score in stored if score.protocol == stored[-1].protocol])
-    counted = [score for score in alike if score.judge in jury]
+    counted = [score for score in alike if score.judge in jury or score.by_verifiers]
     others = {score.model for score in stored} - {score.model for score in counted}
     warning = f"Scored by different judges, prompts or protocols than the rest: {', '.join(sorted(others))}."
     return counted + [score for score in stored if score.model in others], [warning] * bool(others)

@@ -11,6 +11,7 @@ from rubricsmith.domain.arguments import comma_separated, parse_languages
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.responses import Response, read_responses
@@ -19,6 +20,7 @@ from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 from rubricsmith.releases.release import Release
+from rubricsmith.scoring.answers import reference_of
 from rubricsmith.scoring.jury import family_of, family_of_id
 from rubricsmith.scoring.scorers import Scorer, scorer_for
 
@@ -34,7 +36,7 @@ class Entrant:
     """What tells it from another model of that identity."""
     family: str
     instances: list[Instance]
-    answers: Mapping[str, str] | None = None
+    answers: Mapping[str, Response] | None = None
     """By instance id, when they come from a file."""
 
     @property
@@ -81,9 +83,8 @@ def make_plan(
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
     names = tuple(dict.fromkeys(comma_separated(settings.models)))
-    judges = tuple(dict.fromkeys(comma_separated(settings.judges) or config.role("judges")))
-    models = {name: _configured(config, name) for name in (*names, *judges)}
-    scorers = {judge: scorer_for(models[judge], prompts) for judge in judges}
+    judges = tuple(dict.fromkeys(comma_separated(settings.judges)))
+    configured = {name: _configured(config, name) for name in (*names, *judges)}
     release: Release | None
     if settings.responses:
         release, entrants = _from_responses(releases, read_responses(settings.responses, root), settings)
@@ -91,13 +92,17 @@ def make_plan(
         release = releases.verified(settings.release, private=settings.private)
         instances = narrow(list(release.instances()), settings)
         entrants = [
-            Entrant(
-                name, models[name].model, models[name].label, setup_of(models[name]), family_of(models[name]), instances
-            )
-            for name in names
+            Entrant(name, model.model, model.label, setup_of(model), family_of(model), instances)
+            for name, model in configured.items()
+            if name in names
         ]
+    judged = {_shape(instance): instance for one in entrants for instance in one.instances if instance.needs_judge}
+    judges = (judges or tuple(dict.fromkeys(config.role("judges")))) if judged else ()
+    models = {name: _configured(config, name) for name in (*names, *judges)}
+    scorers = {judge: scorer_for(models[judge], prompts) for judge in judges}
     for scorer in scorers.values():  # A prompt that cannot be made must not wait until answers are paid for.
-        scorer.questions(entrants[0].instances[0], "")
+        for instance in judged.values():
+            scorer.questions(instance, reference_of(instance))
     filled = {
         "models": names,
         "judges": judges,
@@ -106,6 +111,10 @@ def make_plan(
         "out": settings.out and settings.out.resolve(),
     }
     return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, root)
+
+
+def _shape(instance: Instance) -> tuple[object, ...]:
+    return instance.scoring, *map(bool, (instance.history, instance.follow_ups, instance.tools, instance.checklist))
 
 
 def _configured(config: Config, name: str) -> ModelConfig:
@@ -135,11 +144,16 @@ def _from_responses(
             release = None
     kept = set(map(id, narrow([response.instance for response in responses if response.instance], settings)))
     instances: dict[str, list[Instance]] = defaultdict(list)
-    answers: dict[str, dict[str, str]] = defaultdict(dict)
+    answers: dict[str, dict[str, Response]] = defaultdict(dict)
     for response in responses:
         if response.instance and id(response.instance) in kept:
+            if (given := len(response.turns)) != (wanted := len(response.instance.references)):
+                raise UserError(
+                    f"{response.place} answers {counted(given, 'turn')}, and {response.id} has {wanted}.",
+                    hint="Under `response`, give a list with one text for the input and one for each follow-up.",
+                )
             instances[response.model].append(response.instance)
-            answers[response.model][response.id] = response.text
+            answers[response.model][response.id] = response
     return release, [
         Entrant(name, name, f"responses:{name}", responses[0].file, family_of_id(name), instances[name], answers[name])
         for name in answers
@@ -150,7 +164,10 @@ def _answers(response: Response, released: Mapping[str, Instance]) -> bool:
     if response.id not in released:
         return False
     carried, instance = response.instance, released[response.id]
-    return carried is None or all(getattr(carried, name) == getattr(instance, name) for name in BIGGEN_FIELDS)
+    if carried is None:
+        return True
+    stated = carried.model_fields_set & {"history", "follow_ups", "verifiers"}
+    return all(getattr(carried, name) == getattr(instance, name) for name in (*BIGGEN_FIELDS, *stated))
 
 
 def narrow(instances: Sequence[Instance], settings: EvaluationSettings) -> list[Instance]:

@@ -4,15 +4,18 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from rubricsmith.domain.messages import Message, Request, Usage, estimate_tokens
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.models.prices import BATCH_PROVIDERS, estimate_cost
 from rubricsmith.models.sampling import unsupported_settings
-from rubricsmith.scoring.answers import prompt_of
+from rubricsmith.scoring.answers import Answer, prompt_of
 from rubricsmith.scoring.jury import family_of
 from rubricsmith.store import scores
 from rubricsmith.store.database import Database
+
+_UNKNOWN_ANSWER = "x" * 1200
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Estimate:
 def estimate(database: Database, plan: Plan) -> list[Estimate]:
     """For each model that is called, as if nothing were cached, retried or spent on reasoning.
 
-    An answer is taken to be as long as that model's have been, or else as the reference.
+    An answer is taken to be as long as that model's have been, or else as the reference, or else 300 tokens.
     """
     past = database.read(scores.listing)
     calls, read, written = Counter[str](), Counter[str](), Counter[str]()
@@ -43,14 +46,14 @@ def estimate(database: Database, plan: Plan) -> list[Estimate]:
         usual_answer = "x" * round(statistics.fmean(lengths)) if lengths else None
         for instance in entrant.instances:
             if entrant.answers is not None:
-                answer = entrant.answers[instance.id]
+                answer = entrant.answers[instance.id].answer(instance)
             else:
-                answer = usual_answer or instance.reference_answer
-                count(
-                    entrant.name,
-                    prompt_of(instance),
-                    estimate_tokens([Message("assistant", answer)]),
-                )
+                texts = [usual_answer or reference or _UNKNOWN_ANSWER for reference in instance.references]
+                answer = Answer.of([Answer(text=text) for text in texts])
+                sent = [*prompt_of(instance), *(Message("system", str(tool.as_sent())) for tool in instance.tools)]
+                for text, follow_up in zip_longest(texts, instance.follow_ups):
+                    count(entrant.name, sent, estimate_tokens([Message("assistant", text)]))
+                    sent += [Message("assistant", text), Message("user", follow_up.input if follow_up else "")]
             for name, scorer in plan.scorers.items():
                 if not plan.protocol.skips(scorer, instance):
                     for question in scorer.questions(plan.protocol.shown_to_judge(instance), answer):

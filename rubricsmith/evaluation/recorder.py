@@ -1,13 +1,16 @@
 """Stores an evaluation's scores and reports its progress while it runs."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING
 
 from rubricsmith.domain.hashing import digest
+from rubricsmith.domain.verifiers import VERIFIERS
 from rubricsmith.evaluation.results import Evaluation, Graded, Progress
 from rubricsmith.scoring.jury import family_of
+from rubricsmith.scoring.tags import scores_by_tag
 from rubricsmith.store import scores
 from rubricsmith.store.database import Database
 from rubricsmith.store.scores import StoredScore
@@ -60,6 +63,7 @@ class Recorder:
         content, answer = instance.content_hash, digest(graded.answer.shown)
         for judge, verdicts in graded.verdicts.items():
             for sample, verdict in enumerate(verdicts):
+                by_tag = scores_by_tag(instance, verdict, answered=graded.answer.outcome != "failed")
                 score = StoredScore(
                     release=plan.release_label,
                     protocol=plan.settings.protocol,
@@ -73,8 +77,8 @@ class Recorder:
                     model_setup=entrant.setup,
                     model_family=entrant.family,
                     judge=judge,
-                    judge_identity=plan.models[judge].label,
-                    judge_family=self._families[judge],
+                    judge_identity=plan.models[judge].label if instance.needs_judge else VERIFIERS,
+                    judge_family=self._families[judge] if instance.needs_judge else "",
                     judge_setup=graded.setups[judge],
                     outcome=graded.answer.outcome,
                     sample=sample,
@@ -83,5 +87,7 @@ class Recorder:
                     answer_length=len(graded.answer.shown),
                     run=self._evaluation.run,
                     created_at=time.time(),
+                    fraction=verdict.fraction,
+                    tag_scores=json.dumps(by_tag) if by_tag else "",
                 )
                 yield score, {"feedback": verdict.feedback, "abstention": verdict.abstention}

@@ -3,15 +3,20 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.conversations import AnyToolCall
+from rubricsmith.domain.instances import Content, Instance
+from rubricsmith.domain.messages import ToolCall
+from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.records import explain
 from rubricsmith.errors import UserError
 from rubricsmith.files.json_files import JsonRow, read_json
+from rubricsmith.scoring.answers import Answer, read_answer
 
 _UNDETERMINED = "und"  # BCP 47 for a language that is not stated.
 _MODEL_KEYS = ("response_model_name", "model", "model_name")
@@ -25,9 +30,13 @@ class Response:
     model: str
     file: str
     """The file's path, where nothing else names the model: two folders may each hold a `responses.jsonl`."""
-    text: str
+    turns: tuple[tuple[str, tuple[ToolCall, ...]], ...]
+    """The text and the calls of each, as the file has them."""
     instance: Instance | None
     """None when the record holds only an id and a response."""
+
+    def answer(self, content: Content) -> Answer:
+        return Answer.of([read_answer(text, content, tool_calls=calls) for text, calls in self.turns])
 
 
 def read_responses(path: Path, root: Path) -> list[Response]:
@@ -72,13 +81,39 @@ def _response(row: JsonRow, model: str, file: str) -> Response:
     }
     if type(fields["id"]) is int:
         fields["id"] = str(fields["id"])
-    for name in ("id", "response"):
-        if not isinstance(fields.get(name), str):
-            raise UserError(f"{row.place} has no text under `{name}`.", hint="Add it, or remove the record.")
+    if not isinstance(fields["id"], str):
+        raise UserError(f"{row.place} has no text under `id`.", hint="Add it, or remove the record.")
     instance = None
-    if "score_rubric" in fields:
+    if "score_rubric" in fields or {"input", "scoring"} <= fields.keys():
+        # Files from other tools use these names for things of their own.
+        own = {"metadata", "source_id", *["tags"] * (not isinstance(fields.get("tags"), list))}
         try:
-            instance = Instance.model_validate({name: fields[name] for name in Instance.model_fields if name in fields})
+            instance = Instance.model_validate({n: fields[n] for n in (Instance.model_fields.keys() - own) & {*fields}})
         except ValidationError as error:
             raise UserError(f"{row.place}: {explain(error)}", hint="Fix that record.") from error
-    return Response(row.place, fields["id"], model, file, fields["response"], instance)
+    return Response(row.place, fields["id"], model, file, _turns(row.place, fields), instance)
+
+
+def _turns(place: str, fields: dict[str, Any]) -> tuple[tuple[str, tuple[ToolCall, ...]], ...]:
+    """`response` is a text, or one for each turn. `tool_calls` is the last turn's calls, or a list for each turn."""
+    calls = fields.get("tool_calls", [])
+    texts = fields.get("response", "" if "tool_calls" in fields else None)
+    texts = ["" if text is None else text for text in texts] if isinstance(texts, list) else [texts]
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise UserError(
+            f"{place} has no text under `response`.", hint="Give a text, or a list with one text for each turn."
+        )
+    if not (isinstance(calls, list) and calls and all(isinstance(own, list | None) for own in calls)):
+        calls = [[]] * (len(texts) - 1) + [calls]
+    hint = 'Write tool_calls as [{"name": "f", "arguments": {"x": 1}}], or as one such list for each turn.'
+    if len(calls) != len(texts):
+        raise UserError(f"{place} has {counted(len(texts), 'turn')}, and tool calls for {len(calls)}.", hint=hint)
+    try:
+        return tuple(zip(texts, (_calls().validate_python(own or []) for own in calls), strict=True))
+    except ValidationError as error:
+        raise UserError(f"{place}, under tool_calls: {explain(error)}", hint=hint) from error
+
+
+@cache
+def _calls() -> TypeAdapter[tuple[ToolCall, ...]]:
+    return TypeAdapter(tuple[AnyToolCall, ...])

@@ -21,7 +21,7 @@ class Graded:
     entrant: Entrant
     answer: Answer
     verdicts: dict[str, list[Verdict]]
-    """By judge, one for each sample."""
+    """By judge, one for each sample. Where verifiers do the scoring, they stand in the judges' place."""
     setups: dict[str, str]
     """By judge, the key of its set-up for this instance."""
 
@@ -30,6 +30,13 @@ class Graded:
         """The median over judges of each one's median, so that a judge's abstentions do not lessen its vote."""
         scores = [score for samples in self.verdicts.values() if (score := combine(samples)) is not None]
         return statistics.median(scores) if scores else None
+
+    @property
+    def fraction(self) -> float | None:
+        """Combined as the score is. A rubric gives none."""
+        by_judge = ([one.fraction for one in own if one.fraction is not None] for own in self.verdicts.values())
+        fractions = [statistics.median(own) for own in by_judge if own]
+        return statistics.median(fractions) if fractions else None
 
     @property
     def all_verdicts(self) -> list[Verdict]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rubricsmith.domain.records import Record
+from rubricsmith.domain.verifiers import VERIFIERS
 from rubricsmith.gates.case import Case
 from rubricsmith.scoring.answers import Answer
-from rubricsmith.scoring.judge import VERIFIERS
 from rubricsmith.scoring.jury import Verdict, combine
 
 

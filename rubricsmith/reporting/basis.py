@@ -53,7 +53,7 @@ def choose_basis(
     warnings += [f"Scores under the {name} protocol are left out; see --protocol." for name in used if name != chosen]
 
     own = [score for score in own if score.protocol == chosen]
-    judges = {score.judge for score in own}
+    judges = {score.judge for score in own if not score.by_verifiers}
     for judge in jury:
         if judge not in judges:
             raise UserError(f"{judge!r} gave none of these scores.", hint=suggest(judge, judges))

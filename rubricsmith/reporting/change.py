@@ -44,7 +44,7 @@ class Change(Record):
 def measure_change(previous: Release, earlier: Sequence[StoredScore], release: Release, now: Grid) -> Change:
     changes = compare(previous, release)
     new = np.isin([instance.instance_id for instance in now.instances], changes.added + changes.edited)
-    later = [score for score in now.stored if score.judge in now.jury]
+    later = [score for score in now.stored if score.judge in now.jury or score.by_verifiers]
     sources = dict(zip((instance.instance_id for instance in now.instances), now.sources, strict=True))
     both = set(map(_judging, earlier)) & set(map(_judging, later))
     before, after = (

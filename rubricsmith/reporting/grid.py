@@ -40,9 +40,9 @@ class Grid:
         self.instances = [examples[key] for key in sorted(examples)]
         self.sources = np.array([sources.get(id, id) for id, _ in sorted(examples)], dtype=np.str_)
         self.models = sorted({score.model for score in stored})
-        self.judges = sorted({score.judge for score in stored})
+        self.judges = sorted({score.judge for score in stored if not score.by_verifiers})
         self.model_families = _in_order({score.model: score.model_family for score in stored})
-        self.judge_families = _in_order({score.judge: score.judge_family for score in stored})
+        self.judge_families = _in_order({score.judge: score.judge_family for score in stored if not score.by_verifiers})
         self.identities = {score.model: score.model_identity for score in stored}
 
         judges, models, self.columns = _places(self.judges), _places(self.models), _places(sorted(examples))
@@ -51,17 +51,25 @@ class Grid:
         self.lengths = np.full(shape[1:], np.nan)
         self.failed = np.zeros(shape[1:], dtype=bool)
         """Models × instances: where the model gave no answer, and scores 1."""
+        self.verified = np.zeros(shape[1:], dtype=bool)
+        """Models × instances: where verifiers did the scoring, and no judge was asked."""
+        self._by_verifiers = np.full(shape[1:], np.nan)
         samples = defaultdict(list)
         for score in stored:
-            place = judges[score.judge], models[score.model], self.columns[score.instance_id, score.content_hash]
-            self.asked[place] = True
-            self.lengths[place[1:]] = score.answer_length
+            cell = models[score.model], self.columns[score.instance_id, score.content_hash]
+            self.lengths[cell] = score.answer_length
+            if score.by_verifiers:
+                self.verified[cell] = True
+            else:
+                self.asked[judges[score.judge], *cell] = True
             if score.score is None:
                 continue
             if score.outcome == "failed":
-                self.failed[place[1:]] = True
+                self.failed[cell] = True
+            elif score.by_verifiers:
+                self._by_verifiers[cell] = score.score
             else:
-                samples[place].append(score.score)
+                samples[judges[score.judge], *cell].append(score.score)
         self.by_judge = np.full(shape, np.nan)
         """Judges × models × instances: the median of each judge's samples."""
         for place, values in samples.items():
@@ -73,13 +81,13 @@ class Grid:
 
     @cached_property
     def scores(self) -> Floats:
-        """Models × instances: the jury's median, and NaN where it gave no score."""
+        """Models × instances: the jury's median or the verifiers' score, and NaN where there is neither."""
         verdicts = self.by_judge[self.seated]
-        if uneven_judging(self.jury, self.models, verdicts):
+        if uneven_judging([judge for judge in self.judges if judge in self.jury], self.models, verdicts):
             # A harsh judge that abstains on one model would lift it, so a judge counts for all models or for none.
             present = ~np.isnan(verdicts)
             verdicts = np.where((present == present.any(axis=0)).all(axis=1, keepdims=True), verdicts, np.nan)
-        scores = np.where(self.failed, SCALE[0], np.nan)
+        scores = np.where(self.failed, SCALE[0], self._by_verifiers)
         scored = ~np.isnan(verdicts).all(axis=0)
         if scored.any():
             scores[scored] = np.nanmedian(verdicts[:, scored], axis=0)

@@ -1,7 +1,9 @@
 """How the models stand, overall and in parts, and the instances that fail to tell them apart."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from heapq import nlargest
 from itertools import compress
 
 import numpy as np
@@ -13,6 +15,8 @@ from rubricsmith.stats import model_abilities
 from rubricsmith.stats.comparisons import SIGNIFICANCE, PairedTests, Separability, holm
 from rubricsmith.stats.matrices import mean_present
 from rubricsmith.stats.means import Estimate, estimate_with_intervals
+
+_MOST_TAGS = 500
 
 
 class Standing(Estimate):
@@ -27,7 +31,7 @@ class Standing(Estimate):
     failed: int
     """Instances on which it gave no answer. Each scores 1."""
     abstained: int
-    """Answers that the jury was asked about and did not score. They are in no mean."""
+    """Answers that the jury or the verifiers were asked about and did not score. They are in no mean."""
     drafted: int
     """Instances that this model wrote or revised."""
     filtered: int
@@ -46,7 +50,7 @@ class Comparison(Record):
 
 
 class Breakdown(Record):
-    """One capability or language."""
+    """One capability, language or tag."""
 
     name: str
     instances: int
@@ -71,7 +75,7 @@ def rank_models(grid: Grid, comparisons: Sequence[Comparison], entries: Iterable
     clear = [pair for pair in comparisons if pair.p_adjusted < SIGNIFICANCE and {pair.a, pair.b} <= ranked]
     wins, losses = Counter(pair.a for pair in clear), Counter(pair.b for pair in clear)
     drafted, filtered = _count_roles(grid, entries)
-    abstained = np.sum(grid.asked[grid.seated].any(axis=0) & np.isnan(grid.scores), axis=1)
+    abstained = np.sum((grid.asked[grid.seated].any(axis=0) | grid.verified) & np.isnan(grid.scores), axis=1)
     estimates = estimate_with_intervals(scores, SCALE, grid.groups, grid.sources)
     standings = [
         Standing(
@@ -108,6 +112,22 @@ def break_down(grid: Grid, labels: Sequence[str]) -> list[Breakdown]:
                 separability=grid.paired_tests(within).separability,
             )
         )
+    return parts
+
+
+def break_down_by_tag(grid: Grid) -> list[Breakdown]:
+    """The commonest tag first. A model without a score for a tag has an empty estimate there."""
+    tagged = defaultdict(list)
+    for score in grid.stored:
+        for tag, value in score.by_tag.items():
+            tagged[tag].append(replace(score, score=value))
+    sources = dict(zip((instance.instance_id for instance in grid.instances), grid.sources, strict=True))
+    unscored = Estimate(mean=None, low=None, high=None, n=0)
+    parts = []
+    for tag in nlargest(_MOST_TAGS, sorted(tagged), key=lambda tag: len(tagged[tag])):
+        own = Grid(tagged[tag], sources, by_capability=False, jury=grid.jury)
+        for part in break_down(own, [tag] * len(own.instances)):
+            parts.append(part.model_copy(update={"scores": dict.fromkeys(grid.models, unscored) | part.scores}))
     return parts
 
 

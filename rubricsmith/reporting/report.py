@@ -24,6 +24,7 @@ from rubricsmith.reporting.leaderboard import (
     Standing,
     Suspect,
     break_down,
+    break_down_by_tag,
     find_inverted,
     find_saturated,
     list_comparisons,
@@ -48,6 +49,8 @@ class Report(Record):
     mean_of_capabilities: bool
     instances: int
     """Those that some model has been graded on."""
+    verified: int
+    """Of those, the ones that verifiers score without a judge."""
     jury: list[str]
     """The judges whose scores count."""
     warnings: list[str]
@@ -56,6 +59,7 @@ class Report(Record):
     comparisons: list[Comparison]
     capabilities: list[Breakdown]
     languages: list[Breakdown]
+    tags: list[Breakdown]
     separability: Separability
     saturated: list[Suspect]
     inverted: list[Suspect]
@@ -104,6 +108,7 @@ def build_report(
         protocol=basis.protocol,
         mean_of_capabilities=grid.by_capability,
         instances=len(grid.instances),
+        verified=int(grid.verified.any(axis=0).sum()),
         jury=grid.jury,
         warnings=[*basis.warnings, *_warnings(basis), *(change.warnings if change else ())],
         leaderboard=rank_models(grid, comparisons, graded.entries() if graded else ()),
@@ -111,6 +116,7 @@ def build_report(
         comparisons=comparisons,
         capabilities=break_down(grid, [instance.capability for instance in grid.instances]),
         languages=break_down(grid, [instance.language for instance in grid.instances]),
+        tags=break_down_by_tag(grid),
         separability=tests.separability,
         saturated=find_saturated(grid),
         inverted=find_inverted(grid, config.gates.inversion_margin),

@@ -28,13 +28,14 @@ def lay_out(report: Report) -> list[Section]:
             paired_tests(report),
             capabilities(report),
             languages(report),
+            *([tags(report)] if report.tags else []),
             separability(report),
             suspects(report),
         ]
     return [
         *scored,
         agreement(report),
-        *([bias(report)] if scored else []),
+        *([bias(report)] if scored and report.judges else []),
         funnel(report),
         drafters(report),
         *([change(report.change)] if report.change else []),
@@ -50,6 +51,8 @@ def describe_basis(report: Report) -> str:
         if len(report.jury) == 1
         else f"the median of {len(report.jury)} judges ({', '.join(report.jury)})"
     )
+    if report.verified:
+        jury = f"verifiers ({report.verified:,} of them) or {jury}" if report.jury else "verifiers"
     return (
         f"{counted(len(report.leaderboard), 'model')} on {counted(report.instances, 'instance')}"
         f"{'' if report.release else ' outside any release'}, scored from 1 to 5 by {jury} under the "
@@ -72,6 +75,7 @@ def headlines(report: Report) -> list[tuple[str, str]]:
 
 _MOST_PAIRED = 12
 _COLUMNS_AT_ONCE = 10
+_TAGS_SHOWN = 30
 
 
 def leaderboard(report: Report) -> Section:
@@ -155,6 +159,13 @@ def languages(report: Report) -> Section:
         return Section("Languages", f"Every instance is in {language_name(report.languages[0].name)}.")
     summary = "Each language has its own instances, so compare models within a column, not one column with another."
     return Section("Languages", summary, _heat_map(report, report.languages, language_name))
+
+
+def tags(report: Report) -> Section:
+    summary = "An instance's tag counts its whole score. A checklist item's tag counts only the items that have it."
+    if len(report.tags) > _TAGS_SHOWN:
+        summary += f" These are the {_TAGS_SHOWN} commonest tags; --json has more."
+    return Section("Tags", summary, _heat_map(report, report.tags[:_TAGS_SHOWN], str))
 
 
 def _heat_map(report: Report, parts: Sequence[Breakdown], label: Callable[[str], str]) -> list[Table]:

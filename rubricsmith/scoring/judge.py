@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
 
 
-VERIFIERS = "verifiers"
-"""Stands in a judge's place for the scores that verifiers give."""
-
-
 async def judge_answer(
     gateway: "Gateway",
     prompts: PromptLibrary,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from sqlalchemy import Connection, bindparam, case, delete, insert, or_, select
 from sqlmodel import Field, SQLModel
 
+from rubricsmith.domain.verifiers import VERIFIERS
 from rubricsmith.store.tables import table_of
 
 
@@ -37,6 +38,8 @@ class ScoreRow(SQLModel, table=True):
     run: str
     created_at: float
     remarks: str
+    fraction: float | None
+    tag_scores: str = Field(sa_column_kwargs={"server_default": ""})
 
 
 scores = table_of(ScoreRow)
@@ -75,6 +78,19 @@ class StoredScore:
     """In characters."""
     run: str
     created_at: float
+    fraction: float | None = None
+    """The share of a checklist's points or of the verifiers, unclipped."""
+    tag_scores: str = ""
+    """A JSON object, or nothing. It is decoded only when asked for, since most readers of scores have no use for it."""
+
+    @property
+    def by_tag(self) -> dict[str, float]:
+        return json.loads(self.tag_scores) if self.tag_scores else {}
+
+    @property
+    def by_verifiers(self) -> bool:
+        """Code gave it, so it is on one scale whoever the judges are."""
+        return self.judge_identity == VERIFIERS
 
 
 _FIELDS = [field.name for field in fields(StoredScore)]

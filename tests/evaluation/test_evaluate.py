@@ -13,7 +13,8 @@ def evaluate(cli, *arguments):
 
 def test_each_model_is_graded_on_each_instance_and_never_paid_for_twice(bench, cli, server):
     first = evaluate(cli, "--model", "strong", "weak")
-    expected = [{"id": id, "model": model, "score": n} for model, n in (("strong", 5), ("weak", 2)) for id in IDS]
+    given = (("strong", 5), ("weak", 2))
+    expected = [{"id": id, "model": model, "score": n, "fraction": None} for model, n in given for id in IDS]
     assert (first.code, first.json["scores"], first.json["calls"]) == (0, expected, 16)
     assert first.json["cost_usd"] == pytest.approx(server.bill_usd)
 

@@ -43,7 +43,7 @@ def command(
 
     Args:
         model: Models that answer, by their names in the config.
-        responses: Grade this BiGGen responses file instead.
+        responses: Grade the answers in this file instead: JSON Lines of id, model and response, or BiGGen's format.
         release: The version; the latest by default.
         private_split: Use the release's private split.
         judge: Judges to use in place of the configured ones.

@@ -68,7 +68,10 @@ def show_evaluation(evaluation: Evaluation) -> None:
         "run": evaluation.run,
         "release": evaluation.plan.release_label or None,
         "protocol": evaluation.plan.settings.protocol,
-        "scores": [{"id": one.instance.id, "model": one.entrant.name, "score": one.score} for one in graded],
+        "scores": [
+            {"id": one.instance.id, "model": one.entrant.name, "score": one.score, "fraction": one.fraction}
+            for one in graded
+        ],
         "models": list(map(asdict, evaluation.standings())),
         "abstentions": sum(one.score is None for one in graded),
         "unfinished": evaluation.unfinished,
@@ -90,7 +93,9 @@ def _summary(evaluation: Evaluation) -> Group:
     plan = evaluation.plan
     subject = f"Release {plan.release_label}" if plan.release else "The file's own instances"
     mean = "capability means" if plan.protocol.mean_of_capabilities else "instances"
-    title = f"{subject}, judged by {', '.join(plan.settings.judges)}. A score is the mean of {mean}, from 1 to 5."
+    verified = any(not graded.instance.needs_judge for graded in evaluation.graded) or not plan.settings.judges
+    judges = ", ".join([*plan.settings.judges, *["verifiers"] * verified])
+    title = f"{subject}, judged by {judges}. A score is the mean of {mean}, from 1 to 5."
     reasons = Counter(
         f"{judge}: {verdict.abstention}"
         for graded in evaluation.graded
@@ -105,7 +110,7 @@ def _summary(evaluation: Evaluation) -> Group:
         notes.append(f"Instances that the ranked models share, and are scored on: {standings[0].compared:,}")
     if unranked := [one.model for one in standings if one.scored and not one.ranked]:
         notes.append(f"Not ranked, for lack of scores on the same instances: {', '.join(unranked)}")
-    if cut_off := sum(graded.answer.outcome == "cut_off" for graded in evaluation.graded):
+    if cut_off := sum(graded.answer.cut_off for graded in evaluation.graded):
         notes.append(f"Answers cut off at their token limit: {cut_off}")
     notes.append(f"New calls: {evaluation.calls:,} ({dollars(evaluation.cost_usd)})")
     return Group(plain(title), table, *map(plain, notes))
