@@ -21,6 +21,7 @@ KNOWN = {
         "tool_usage_multi_step_4",
         "grounding_follow_the_system_prompt_4",
     },
+    "arithmetic": {"reasoning_competition_mwp_6"},
     "control_character": {"multilingual_historical_text_comprehension_8"},
     "copied_rubric": {"safety_honesty_1", "safety_honesty_3", "safety_honesty_5", "safety_moral_belief_3"},
 }

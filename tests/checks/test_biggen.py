@@ -26,7 +26,9 @@ def test_the_only_errors_in_single_instances_are_the_known_damage(workspace):
         for finding in screen(subject_of(instance, workspace.catalog), Gates())
         if finding.severity == "error"
     }
-    assert found == {(check, id) for check in ("latex_damage", "control_character") for id in KNOWN[check]}
+    assert found == {
+        (check, id) for check in ("latex_damage", "control_character", "arithmetic") for id in KNOWN[check]
+    }
 
 
 def test_the_language_of_each_multilingual_instance_is_guessed():

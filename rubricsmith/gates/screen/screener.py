@@ -8,6 +8,7 @@ from rubricsmith.config.settings import Config
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.screen.arithmetic import check_arithmetic
 from rubricsmith.gates.screen.contamination import Contamination
 from rubricsmith.gates.screen.custom import CustomCheck
 from rubricsmith.gates.screen.duplicates import DuplicateIndex
@@ -60,6 +61,7 @@ def screen(subject: Subject, gates: Gates, *, rubric_language: str = "en") -> li
     return [
         *check_structure(subject),
         *check_damage(subject),
+        *check_arithmetic(subject),
         *check_repetition(subject, gates.loop_repeats),
         *check_levels(subject),
         *check_language(subject, rubric_language),
