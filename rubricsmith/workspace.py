@@ -145,6 +145,10 @@ class Workspace:
         """What a release's stored scores tell apart. The options are those of the `report` command."""
         return reporting.build_report(self.database, self.config, self.releases, release, **options)
 
+    def findings(self, *, private: bool = False) -> reporting.FindingsReport:
+        """What the gates have found in the instances, and each check's precision."""
+        return reporting.build_findings_report(self.database, self.config, private=private)
+
     @cached_property
     def releases(self) -> Releases:
         """Creates, lists, compares and verifies releases."""
@@ -169,7 +173,13 @@ class Workspace:
     @cached_property
     def assessor(self) -> gates.Assessor:
         return gates.Assessor(
-            self.database, self.config, self.catalog, self.prompts, lambda: self.screener, self.screen_files_digest
+            self.database,
+            self.config,
+            self.catalog,
+            self.prompts,
+            lambda: self.screener,
+            self.screen_files_digest,
+            gates.Dismissals(self.root),
         )
 
     @cached_property

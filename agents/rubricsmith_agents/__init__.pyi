@@ -1,5 +1,6 @@
 from .api import audit as audit
 from .api import estimate as estimate
+from .api import estimate_audit as estimate_audit
 from .api import generate as generate
 from .api import localize as localize
 from .api import recheck as recheck
@@ -7,6 +8,7 @@ from .api import resume as resume
 from .api import revise as revise
 from .drafting.proposals import propose_tasks as propose_tasks
 from .runs.audits import audit_offline as audit_offline
+from .runs.estimates import Estimate as Estimate
 from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress
 from .runs.results import RunResult as RunResult

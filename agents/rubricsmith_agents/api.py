@@ -14,7 +14,7 @@ from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.backgrounds import source_of
 from rubricsmith_agents.orders import Audit, Generation, Quota, Recheck, RequestedRevision
 from rubricsmith_agents.runs import estimates
-from rubricsmith_agents.runs.audits import approved_ids, audit_offline
+from rubricsmith_agents.runs.audits import audit_offline, to_audit, unaudited
 from rubricsmith_agents.runs.execution import execute, start
 from rubricsmith_agents.runs.planning import generation_order, with_backgrounds
 from rubricsmith_agents.runs.results import OnProgress, RunResult
@@ -160,6 +160,7 @@ async def audit(
     tasks: str | Sequence[str] = (),
     *,
     offline: bool = False,
+    limit: int | None = None,
     exhaustive: bool = False,
     budget: float | None = None,
     on_progress: OnProgress | None = None,
@@ -167,13 +168,30 @@ async def audit(
 ) -> RunResult:
     """Runs the gates over approved instances. Suspects join the review queue, and stay approved meanwhile."""
     if offline:
-        return await asyncio.to_thread(audit_offline, workspace, tasks)
+        return await asyncio.to_thread(audit_offline, workspace, tasks, limit=limit)
     order = await asyncio.to_thread(
-        lambda: _listed(workspace, Audit, approved_ids(workspace, tasks), exhaustive=exhaustive)
+        lambda: _listed(workspace, Audit, to_audit(workspace, tasks, limit, offline=False), exhaustive=exhaustive)
     )
     if not order.ids:
         return RunResult(run=None)
     return await start(workspace, "audit", order, budget=budget, on_progress=on_progress, ray=ray)
+
+
+def estimate_audit(
+    workspace: Workspace,
+    tasks: str | Sequence[str] = (),
+    *,
+    offline: bool = False,
+    limit: int | None = None,
+    exhaustive: bool = False,
+) -> estimates.Estimate:
+    """What `audit` would take for the instances that lack evidence. It calls no model and needs no key."""
+    ids = to_audit(workspace, tasks, limit, offline=offline)
+    paid_for = [] if offline else ids if exhaustive else list(unaudited(workspace, ids))
+    order = _listed(workspace, Audit, paid_for, exhaustive=exhaustive)
+    models_for(workspace, order)
+    attempts = len(ids if offline else paid_for)
+    return estimates.estimate(workspace, order).model_copy(update={"attempts": attempts, "expected_yield": 1.0})
 
 
 def lacking_evidence(workspace: Workspace, *reasons: str, earlier_too: bool = False) -> list[str]:

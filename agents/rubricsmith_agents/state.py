@@ -54,4 +54,5 @@ class Context:
         return self._setups[task]
 
     def case(self, candidate: Candidate, content: Content, evidence: Evidence) -> Case:
-        return Case(self.setup(candidate), candidate.id, candidate.language, candidate.origin, content, evidence)
+        setup, dismissed = self.setup(candidate), self.assessor.dismissals.of(candidate, content)
+        return Case(setup, candidate.id, candidate.language, candidate.origin, content, evidence, dismissed)

@@ -8,8 +8,10 @@ from .candidates import Decision as Decision
 from .candidates import Origin as Origin
 from .candidates import Revision as Revision
 from .candidates import Status as Status
+from .findings import NOT_ABOUT_THE_INSTANCE as NOT_ABOUT_THE_INSTANCE
 from .findings import Finding as Finding
 from .folders import CONFIG_FILE as CONFIG_FILE
+from .folders import DISMISSED_FILE as DISMISSED_FILE
 from .hashing import digest as digest
 from .instances import Content as Content
 from .languages import base_language as base_language

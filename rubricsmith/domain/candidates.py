@@ -146,9 +146,9 @@ class Assessment(Record):
         concluded = {gate: result for gate, result in self.gates.items() if result != "missing"}
         findings = self.findings
         if concluded != self.gates:
-            findings = tuple(
-                dict.fromkeys((*(f for f in findings if f.check not in LACK_OF_EVIDENCE), *earlier.findings))
-            )
+            fresh = [finding for finding in findings if finding.check not in LACK_OF_EVIDENCE]
+            renewed = {(finding.check, finding.field, finding.quote) for finding in fresh}
+            findings = (*fresh, *(f for f in earlier.findings if (f.check, f.field, f.quote) not in renewed))
         update = {"status": status_from(findings), "findings": findings, "gates": earlier.gates | concluded}
         return self.with_provenance_of(earlier).model_copy(update=update)
 

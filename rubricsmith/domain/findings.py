@@ -13,6 +13,7 @@ Basis = Literal["proved", "confirmed", "suspected"]
 
 LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
 """Findings about the evidence, which say nothing of the text."""
+NOT_ABOUT_THE_INSTANCE = LACK_OF_EVIDENCE | {"discrimination"}
 
 # A right answer loses points; then a score means nothing; and last, the text is only blemished.
 _MOST_HARMFUL_FIRST = (
@@ -25,6 +26,7 @@ _MOST_HARMFUL_FIRST = (
     "panel_against_reference",
     "rubric_overreach",
     "leftover_detail",
+    "latex_damage",
     "contamination",
     "duplicate",
 )
@@ -70,6 +72,8 @@ class Finding(Record):
     """The Python that shows it, if a critic wrote any."""
     fix: tuple[Replacement, ...] = ()
     """A proposed change, which only a person applies."""
+    dismissed_by: str = ""
+    """The reviewer who ruled that it is no fault, which makes it a note."""
 
     @property
     def as_evidence_allows(self) -> "Finding":

@@ -10,3 +10,6 @@ RELEASES_FOLDER = "releases"
 
 
 PRIVATE_FOLDER = "private"
+
+
+DISMISSED_FILE = "dismissed.jsonl"

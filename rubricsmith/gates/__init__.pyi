@@ -1,5 +1,6 @@
 from .assessor import Assessor as Assessor
 from .decide import GATES as GATES
+from .dismissals import Dismissals as Dismissals
 from .jury_scores import JurorVerdict as JurorVerdict
 from .jury_scores import ScoredAnswer as ScoredAnswer
 from .panel import PanelAnswer as PanelAnswer

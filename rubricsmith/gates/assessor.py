@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.candidates import Assessment, Candidate, Revision
+from rubricsmith.domain.findings import Finding
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.gates.case import Case, Setup
-from rubricsmith.gates.decide import decide, for_a_person
+from rubricsmith.gates.decide import decide, for_a_person, weighed
+from rubricsmith.gates.dismissals import Dismissals, with_dismissal
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
@@ -30,9 +32,11 @@ class Assessor:
         prompts: PromptLibrary,
         screener: Callable[[], "Screener"],
         screen_files_digest: str,
+        dismissals: Dismissals,
     ) -> None:
         """`screener` is called only when a text has to be screened, since making one reads the user's files."""
         self._database, self._catalog, self._screener = database, catalog, screener
+        self.dismissals = dismissals
         self._new_setup = partial(Setup, config, prompts=prompts, screen_files_digest=screen_files_digest)
         self._setups: dict[tuple[str, str], Setup] = {}
 
@@ -48,22 +52,31 @@ class Assessor:
         revision, case = self._load(candidate)
         return for_a_person(decide(case)[0], revision.assessment)
 
-    def reassess(self, candidate: Candidate) -> Candidate:
+    def awaits_evidence(self, candidate: Candidate, *, screen_only: bool = False) -> bool:
+        """Whether an audit would gather anything for the text that is in the benchmark."""
+        _, case = self._load(candidate, candidate.approved_revision)
+        if screen_only:
+            return case.evidence.get(screening_for(case).key) is None
+        assessment, missing = decide(case)
+        return bool(missing or assessment.earlier_prompts)
+
+    def reassess(self, candidate: Candidate, number: int | None = None) -> Candidate:
         """Runs the free checks if their evidence is missing, decides again, and stores the result."""
-        revision, case = self._load(candidate)
+        revision, case = self._load(candidate, number)
         if case.evidence.get(screening_for(case).key) is None:
             self._screen(case)
-        return self._store(revision, case)
+        is_held = candidate.status == "approved" and revision.number == candidate.approved_revision
+        return self._store(revision, case, is_held=is_held)
 
-    def rescreen(self, candidate: Candidate) -> ScreenReport:
+    def rescreen(self, candidate: Candidate) -> list[Finding]:
         """Runs the free checks anew, since the files and the instances that they compare with may have changed.
 
         Of an approved instance, it checks the text that is in the benchmark.
         """
         revision, case = self._load(candidate, candidate.approved_revision)
         report = self._screen(case)
-        self._store(revision, case)
-        return report
+        self._store(revision, case, is_held=candidate.status == "approved")
+        return [weighed(case, finding) for finding in report.findings]
 
     def apply_settings(self) -> int:
         """Decides again on each undecided candidate whose gates, roles, task or prompts have changed."""
@@ -83,11 +96,17 @@ class Assessor:
         case.evidence.add(screening_for(case).key, report.model_dump_json(exclude_defaults=True))
         return report
 
-    def _store(self, revision: Revision, case: Case) -> Candidate:
+    def _store(self, revision: Revision, case: Case, *, is_held: bool) -> Candidate:
         from rubricsmith.gates.ranking import priorities  # It brings NumPy, which only reading a dossier does not need.
 
         assessment = for_a_person(decide(case)[0], revision.assessment)
-        key, priority = screening_for(case).key, priorities([assessment], case.setup.abilities)[0]
+        # Findings whose evidence has gone stale are carried over, and can be dismissed like the others.
+        carried = assessment.on_top_of(revision.assessment) if is_held else assessment
+        findings = tuple(with_dismissal(finding, revision.content, case.dismissed) for finding in carried.findings)
+        if findings != carried.findings:
+            assessment = assessment.model_copy(update={"findings": findings})
+        ranked = carried.model_copy(update={"findings": findings})
+        key, priority = screening_for(case).key, priorities([ranked], case.setup.abilities)[0]
 
         def store(connection: Connection) -> Candidate:
             evidence.keep(connection, case.id, str(key), case.evidence.get(key) or "{}")
@@ -109,4 +128,5 @@ class Assessor:
         # The panel keeps the order that its run took from stored scores.
         if order := revision.assessment.panel_order:
             setup = replace(setup, abilities={identity: rank for rank, identity in enumerate(order)})
-        return Case(setup, candidate.id, candidate.language, candidate.origin, revision.content, Evidence(stored))
+        content, dismissed = revision.content, self.dismissals.of(candidate, revision.content)
+        return Case(setup, candidate.id, candidate.language, candidate.origin, content, Evidence(stored), dismissed)

@@ -114,6 +114,8 @@ class Case:
     origin: Origin
     content: Content
     evidence: Evidence
+    dismissed: Mapping[str, str] = field(default_factory=dict)
+    """The reviewer who dismissed a finding, by its mark."""
     shows_stale: bool = False
     """Also find what was made before the workspace's own prompts changed. It may be shown, and decides nothing."""
     missing: list[Need] = field(default_factory=list)

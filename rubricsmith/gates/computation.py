@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,11 +12,12 @@ from rubricsmith.gates.case import PENDING, Case, Outcome
 from rubricsmith.gates.critique import Critique, quotes
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Running, Written
+from rubricsmith.gates.screen.equations import evaluated
 from rubricsmith.prompts.library import request_values
 from rubricsmith.scoring.portable.sandbox import SANDBOX_LIMITS
 
 _FENCE = re.compile(r"^ *```\w*\s*$", re.MULTILINE)
-_NUMBER = re.compile(r"-?\d{0,60}\.?(?P<places>(?<=\.)\d{1,60})?(?:e[-+]?\d{1,2})?(?:/\d{1,60})?")
+_NUMBER = re.compile(r"-?(?=\.?\d)\d{0,200}(?:\.(?P<places>\d{1,60}))?(?:e(?P<power>[-+]?\d{1,3}))?")
 
 
 class Computation(NamedTuple):
@@ -78,7 +78,8 @@ def disproof(case: Case, critic: str, computed: Computation, critique: Critique)
     proof = Finding(
         check="wrong_reference",
         severity="error",
-        basis="proved",
+        # Between a number and words, only the critic has seen a difference.
+        basis="proved" if (_number(claimed) is None) == (_number(computed.result) is None) else "confirmed",
         message=message,
         quote=shortened(claimed),
         field=field or ("reference_answer" if case.content.reference_answer else "verifiers"),
@@ -92,10 +93,10 @@ def same_result(one: str, other: str) -> bool:
     first, second = _number(one), _number(other)
     if first is None or second is None:
         return _plain(one) == _plain(other)
+    noise = 0 if first.value.denominator == second.value.denominator == 1 else abs(first.value) / 10**12
     scales = [(1, 1)] + [(1, 100)] * ("%" in one) + [(100, 1)] * ("%" in other)
     return any(
-        abs(first.value * a - second.value * b) <= max(first.slack * a, second.slack * b, abs(first.value) / 10**12)
-        for a, b in scales
+        abs(first.value * a - second.value * b) <= max(first.slack * a, second.slack * b, noise) for a, b in scales
     )
 
 
@@ -106,13 +107,13 @@ class _Number(NamedTuple):
 
 
 def _number(text: str) -> _Number | None:
-    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text.replace("−", "-").replace("{,}", ","))
-    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|[\s$€£¥₹%*\\]", "", text).replace(",", ".").removesuffix(".")
-    if written := _NUMBER.fullmatch(text):
+    text = text.replace("−", "-").replace("{,}", ",").strip("*$ ").removesuffix(".")
+    plain = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|\\?[$€£¥₹%]", "", text).replace(",", ".").strip()
+    if written := _NUMBER.fullmatch(plain):
         places = "" if written["places"] == "0" else written["places"] or ""
-        with suppress(ValueError, ZeroDivisionError):
-            return _Number(Fraction(text), Fraction(1, 2 * 10 ** len(places)) if places else Fraction(0))
-    return None
+        scale = Fraction(10) ** (int(written["power"] or 0) - len(places))
+        return _Number(Fraction(plain), scale / 2 if places else Fraction(0))
+    return None if (worked_out := evaluated(text)) is None else _Number(Fraction(worked_out), Fraction(0))
 
 
 def _plain(text: str) -> str:

@@ -16,6 +16,7 @@ from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
 from rubricsmith.gates.case import Case, Outcome
+from rubricsmith.gates.dismissals import with_dismissal
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Need
 from rubricsmith.gates.own_material import spare_given_words, status_for
@@ -51,14 +52,20 @@ def check(case: Case, gate: GateName) -> GateReport:
     findings: list[Finding] = []
     for step in _STEPS[gate]:
         outcome = step(case)
-        found = (spare_given_words(finding.as_evidence_allows, case.origin) for finding in outcome.findings)
-        findings += [_muted(finding) if finding.check in gates.ignore else finding for finding in found]
+        findings += [weighed(case, finding) for finding in outcome.findings]
         if any(finding.severity == "error" for finding in findings):
             return GateReport("failed", findings, scores=outcome.scores)
         if not outcome.complete:
             return GateReport("missing", findings, case.missing)
     warned = any(finding.severity == "warning" for finding in findings)
     return GateReport("flagged" if warned else "passed", findings, scores=outcome.scores)
+
+
+def weighed(case: Case, finding: Finding) -> Finding:
+    """With the severity that its basis, the settings and the reviewers allow it."""
+    if finding.check in case.setup.gates.ignore:
+        return finding.model_copy(update={"severity": "note"})
+    return with_dismissal(spare_given_words(finding.as_evidence_allows, case.origin), case.as_written, case.dismissed)
 
 
 def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
@@ -115,10 +122,6 @@ def for_a_person(fresh: Assessment, before: Assessment) -> Assessment:
 def surplus_key(content: Content) -> str:
     """Where a run records that others in its batch discriminated better."""
     return digest("surplus", content.model_dump())
-
-
-def _muted(finding: Finding) -> Finding:
-    return finding.model_copy(update={"severity": "note"})
 
 
 # Rewording a copy until it passes would only hide it.

@@ -1,5 +1,6 @@
 """Compares candidates, and models, by the panel's scores."""
 
+import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricsmith.domain.candidates import Assessment
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE
 from rubricsmith.stats import item_discrimination, krippendorff_alpha, model_abilities, select_items
 
 ENOUGH_SCORES = 30
@@ -14,10 +16,18 @@ _READY_FIRST = 1000.0
 
 
 def priorities(batch: Sequence[Assessment], abilities: Mapping[str, float]) -> list[float]:
-    """Sound candidates come before flagged ones, and among each the more discriminating come first."""
+    """Errors come first, then sound candidates, then flagged ones. Faults go by rank, and then by discrimination."""
     scores, known = _matrix(batch, abilities)
     discrimination = item_discrimination(scores, known) if scores.size else np.zeros(len(batch))
-    return [_READY_FIRST * (a.status == "ready") + float(d) for a, d in zip(batch, discrimination, strict=True)]
+    return [_priority(assessment, float(d)) for assessment, d in zip(batch, discrimination, strict=True)]
+
+
+def _priority(assessment: Assessment, discrimination: float) -> float:
+    fault = next(iter(assessment.faults), None)
+    if fault is None or fault.check in LACK_OF_EVIDENCE:
+        return _READY_FIRST * (assessment.status == "ready") + discrimination
+    *_, certainty, harm = fault.rank
+    return 2 * _READY_FIRST * (fault.severity == "error") + 900 - 200 * certainty - 3 * harm + math.tanh(discrimination)
 
 
 def most_discriminating(batch: Sequence[Assessment], keep: int, abilities: Mapping[str, float]) -> set[int]:

@@ -22,6 +22,7 @@ from rubricsmith.gates.critique import (
     faults_to_seek,
     suspicion,
 )
+from rubricsmith.gates.dismissals import with_dismissal
 
 _DOUBTS_ABOUT_A_REFERENCE = {"wrong_reference", "rubric_contradicts_reference", "unsolvable_input"}
 
@@ -75,7 +76,8 @@ def reference_basis(case: Case, *, insist: bool = False) -> Basis | None:
     outcome, reading = verify(case), _read(case, case.critic)
     if not outcome.complete or isinstance(reading, Outcome):
         return None
-    if any(each.severity != "note" and each.check in _DOUBTS_ABOUT_A_REFERENCE for each in outcome.findings):
+    standing = (with_dismissal(finding, case.as_written, case.dismissed) for finding in outcome.findings)
+    if any(each.severity != "note" and each.check in _DOUBTS_ABOUT_A_REFERENCE for each in standing):
         return None
     if bears_out(case, reading.computed, reading.critique):
         return "proved"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from rubricsmith.config.settings import read_config
-from rubricsmith.domain.folders import CONFIG_FILE, PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
+from rubricsmith.domain.folders import CONFIG_FILE, DISMISSED_FILE, PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
 from rubricsmith.errors import UserError
 from rubricsmith.files.outputs import Output, hide_folder_from_git, scratch_folder
 from rubricsmith.releases.collection import RELEASE_LOCK
@@ -26,7 +26,16 @@ FORMAT_VERSION = 1
 _STAMP = "backup.json"
 _DATABASE = f"{STATE_FOLDER}/{DATABASE_FILE}"
 # A list of what goes in, because what else a folder holds may be a `.env` file with keys.
-_PARTS = (CONFIG_FILE, ".gitignore", ".gitattributes", "tasks", "prompts", RELEASES_FOLDER, PRIVATE_FOLDER)
+_PARTS = (
+    CONFIG_FILE,
+    DISMISSED_FILE,
+    ".gitignore",
+    ".gitattributes",
+    "tasks",
+    "prompts",
+    RELEASES_FOLDER,
+    PRIVATE_FOLDER,
+)
 _STATE_IGNORE = f"{STATE_FOLDER}/.gitignore"
 
 

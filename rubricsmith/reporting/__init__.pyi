@@ -1,5 +1,7 @@
 from .analysis_sections import lay_out_analysis as lay_out_analysis
 from .calibration_sections import lay_out_calibration as lay_out_calibration
+from .findings import FindingsReport as FindingsReport
+from .findings import build_findings_report as build_findings_report
 from .layout import Cell as Cell
 from .layout import Column as Column
 from .layout import Section as Section
@@ -8,6 +10,7 @@ from .overview import Overview as Overview
 from .overview import RunFault as RunFault
 from .overview import faults_in_run as faults_in_run
 from .overview import read_overview as read_overview
+from .page import render_findings as render_findings
 from .page import render_page as render_page
 from .report import Report as Report
 from .report import build_report as build_report

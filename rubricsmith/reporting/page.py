@@ -2,13 +2,29 @@
 
 from importlib.metadata import version
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from rubricsmith.reporting.findings import FindingsReport
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections import describe_basis, headlines, lay_out
 
 
-def render_page(report: Report) -> str:
+_BASES = {
+    "proved": "Code showed each of these, and can show it again.",
+    "confirmed": "Two models found each of these independently, and the quoted words are in the instance.",
+    "suspected": "Each of these is one model's opinion, or only looks wrong to a check by code. Expect false alarms.",
+}
+
+
+def render_findings(report: FindingsReport) -> str:
+    groups = [
+        (basis.capitalize(), meaning, [finding for finding in report.findings if finding.basis == basis])
+        for basis, meaning in _BASES.items()
+    ]
+    return _template("findings.html.jinja").render(report=report, groups=groups, version=version("rubricsmith"))
+
+
+def _template(name: str) -> Template:
     environment = Environment(
         loader=PackageLoader("rubricsmith.reporting"),
         autoescape=True,
@@ -16,7 +32,11 @@ def render_page(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html.jinja").render(
+    return environment.get_template(name)
+
+
+def render_page(report: Report) -> str:
+    return _template("report.html.jinja").render(
         report=report,
         basis=describe_basis(report),
         headlines=headlines(report),

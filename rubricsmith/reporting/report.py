@@ -10,6 +10,7 @@ from rubricsmith.evaluation.settings import ProtocolName
 from rubricsmith.releases.collection import Releases
 from rubricsmith.reporting.basis import Basis, SetAside, choose_basis, label_of
 from rubricsmith.reporting.change import Change, measure_change
+from rubricsmith.reporting.findings import CheckPrecision, measure_checks
 from rubricsmith.reporting.grid import Grid
 from rubricsmith.reporting.judges import (
     JudgeProfile,
@@ -68,6 +69,7 @@ class Report(Record):
     reviewer_agreement: list[ReviewerAgreement]
     judges: list[JudgeProfile]
     funnel: Funnel
+    checks: list[CheckPrecision]
     drafters: list[Drafter]
     change: Change | None
 
@@ -125,6 +127,7 @@ def build_report(
         reviewer_agreement=compare_with_reviewers(config.models, database.read(blind_scores.listing)),
         judges=profile_judges(grid),
         funnel=making,
+        checks=measure_checks(database),
         drafters=drafters,
         change=change,
     )

@@ -11,6 +11,7 @@ from rubricsmith.domain.phrasing import counted, dollars
 from rubricsmith.reporting.analysis_sections import agreement_table, describe_alpha, describe_separability
 from rubricsmith.reporting.change import Change
 from rubricsmith.reporting.grid import SCALE
+from rubricsmith.reporting.findings import lay_out_checks
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
 from rubricsmith.reporting.making import Cost
@@ -37,6 +38,7 @@ def lay_out(report: Report) -> list[Section]:
         agreement(report),
         *([bias(report)] if scored and report.judges else []),
         funnel(report),
+        *lay_out_checks(report.checks),
         drafters(report),
         *([change(report.change)] if report.change else []),
     ]

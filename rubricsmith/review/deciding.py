@@ -10,7 +10,7 @@ from typing import Any
 
 from rubricsmith.config.settings import quorum_for
 from rubricsmith.domain.candidates import UNCHECKED, Assessment, Candidate
-from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding, fixed
+from rubricsmith.domain.findings import LACK_OF_EVIDENCE, NOT_ABOUT_THE_INSTANCE, Finding, fixed
 from rubricsmith.domain.instances import Content
 from rubricsmith.errors import OverrideNeeded, UserError
 from rubricsmith.gates.assessor import Assessor
@@ -88,6 +88,22 @@ class Reviewer:
         except ValueError as error:
             raise UserError(f"The fix for {finding.check} no longer fits.", hint="Edit the text yourself.") from error
         return self.edit(seen, content, note=f"Applied the fix for {finding.check}")
+
+    def dismiss(self, candidate: Candidate | str, *findings: Finding, undo: bool = False) -> Candidate:
+        """Rules that findings are no faults, until the text at fault changes."""
+        (seen,) = self._seen([candidate])
+        if about_evidence := [finding.check for finding in findings if finding.check in NOT_ABOUT_THE_INSTANCE]:
+            raise UserError(f"{about_evidence[0]} is no fault in the text.", hint="Recheck it, or approve it anyway.")
+        with self._database.snapshot() as connection:
+            revisions.unmoved(connection, seen)
+            content = revisions.one(connection, seen.id, seen.revision).content
+        if undo:
+            self._assessor.dismissals.remove(seen, content, findings)
+        else:
+            self._assessor.dismissals.add(seen, content, findings, self.name)
+        if seen.status == "approved" and seen.approved_revision != seen.revision:
+            self._assessor.reassess(seen, seen.approved_revision)
+        return self._assessor.reassess(seen)
 
     def edit(self, candidate: Candidate | str, content: Content, *, note: str = "") -> Candidate:
         """Adds a revision. The benchmark keeps an instance's approved text until the new one is approved."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.queue import Entry, Query, Queue
 from rubricsmith.domain.votes import live
@@ -105,6 +106,13 @@ class ReviewSession:
     def edit(self, seen: Dossier, content: Content) -> Candidate:
         return self._record("edit", [seen.candidate], [self._reviewer.edit(seen.candidate, content)])[0]
 
+    def fix(self, seen: Dossier, finding: Finding) -> Candidate:
+        return self._record("edit", [seen.candidate], [self._reviewer.fix(seen.candidate, finding)])[0]
+
+    def dismiss(self, seen: Dossier, finding: Finding) -> Candidate:
+        dismissed = self._reviewer.dismiss(seen.candidate, finding)
+        return self._record("dismissal", [seen.candidate], [dismissed], finding=finding)[0]
+
     def turn_down_edit(self, seen: Dossier, reason: str) -> Candidate:
         return self._record("edit", [seen.candidate], self._reviewer.reject(seen.candidate, reason=reason))[0]
 
@@ -148,6 +156,8 @@ class ReviewSession:
                 partial(review_queue.set_skip, reviewer=self.name, id=first.id, when=step.earlier_skip)
             )
             return after
+        if step.finding:
+            return [self._reviewer.dismiss(after[0], step.finding, undo=True)]
         if step.score:
             self._database.write(partial(blind_scores.remove, score=step.score))
             return after

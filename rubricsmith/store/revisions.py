@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from rubricsmith.domain.candidates import NO_DRAFT, UNFINISHED, Assessment, Candidate, Revision
+from rubricsmith.domain.candidates import NO_DRAFT, UNCHECKED, UNFINISHED, Assessment, Candidate, Revision
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.votes import awaits_a_person, status_of
@@ -131,6 +131,13 @@ def latest_assessments(connection: Connection) -> Iterator[Assessment]:
     query = select(revisions.c.assessment).select_from(candidates.join(revisions, ON_LATEST_REVISION))
     for text in connection.scalars(query.execution_options(yield_per=500)):
         yield Assessment.model_validate_json(text)
+
+
+def with_findings(connection: Connection) -> list[str]:
+    """The candidates that may have had a finding about their text, in any revision."""
+    text = revisions.c.assessment
+    query = select(revisions.c.candidate).where(~text.like('%"findings":[]%'), text != UNCHECKED.model_dump_json())
+    return list(connection.scalars(query.distinct()))
 
 
 def interrupt(connection: Connection, id: str, trouble: Finding) -> Candidate:

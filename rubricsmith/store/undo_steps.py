@@ -7,11 +7,12 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from sqlmodel import Field, SQLModel
 
 from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.records import Record
 from rubricsmith.store.blind_scores import BlindScore
 from rubricsmith.store.tables import table_of
 
-Action = Literal["approval", "rejection", "retirement", "edit", "revision", "skip", "score"]
+Action = Literal["approval", "rejection", "retirement", "edit", "revision", "skip", "score", "dismissal"]
 
 _KEPT = 200
 
@@ -36,6 +37,7 @@ class Step(Record):
     session: str
     earlier_skip: float | None = None
     score: BlindScore | None = None
+    finding: Finding | None = None
 
 
 class StepRow(SQLModel, table=True):

@@ -15,7 +15,7 @@ def finding(check, severity="error", **fields):
 def test_faults_come_most_certain_and_most_harmful_first():
     ranked = [
         finding("arithmetic"),
-        finding("latex_damage"),
+        finding("encoding"),
         finding("wrong_reference", basis="confirmed"),
         finding("rubric_overreach", basis="confirmed"),
         finding("unsolvable_input", "warning"),

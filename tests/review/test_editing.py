@@ -158,3 +158,20 @@ async def test_r_turns_down_the_edit_of_an_approved_instance_and_keeps_the_insta
         assert (kept.candidate.status, kept.candidate.queued, kept.content) == ("approved", False, make_content(0))
         await tui.press("u")
     assert workspace.dossier(ids[0]).pending_edit
+
+
+async def test_one_key_applies_a_fix_and_one_dismisses_and_both_can_be_undone(workspace):
+    slip = make_content(reference_answer="Go to [Insert city]. It takes 48 / 2 = 25 minutes.")
+    (id,) = add_candidates(workspace, [slip])
+    workspace.reviewer("bo").approve(id, force=True)
+    workspace.assessor.rescreen(workspace.candidate(id))
+    async with reviewing(workspace, size=LARGE) as tui:
+        assert all(shown in tui.text for shown in ("· proved", "[-25-]{+24+}"))
+        await tui.press("x", "down", "enter")
+        assert "dismissed by ada" in tui.text
+        await tui.press("u")
+        assert "dismissed by" not in tui.text
+        await tui.press("p")
+        assert workspace.dossier(id).content.reference_answer.endswith("= 24 minutes.")
+        await tui.press("u")
+    assert workspace.dossier(id).content == slip

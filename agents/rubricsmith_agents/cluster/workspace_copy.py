@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricsmith.domain.folders import CONFIG_FILE
+from rubricsmith.domain.folders import CONFIG_FILE, DISMISSED_FILE
 from rubricsmith.gates.screen.screen_files import find_files
 from rubricsmith.workspace import Workspace
 
@@ -33,6 +33,7 @@ def _wanted(workspace: Workspace) -> Iterator[Path]:
     """A list of what goes in, because what else the folder holds may be private, or a `.env` file with keys."""
     root, config = workspace.root, workspace.config
     yield root / CONFIG_FILE
+    yield root / DISMISSED_FILE
     folders = ["tasks", "prompts"]
     if (name := config.roles.embedder) and config.models[name].provider == "embedded":
         folders += filter(_is_relative, [config.models[name].model])

@@ -9,6 +9,7 @@ from rubricsmith.config.settings import Config
 from rubricsmith.domain.messages import Usage
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.tasks import TaskSpec
+from rubricsmith.gates.critics import second_critic
 from rubricsmith.gates.probe import probes_for
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import candidates, runs, spending
@@ -17,6 +18,7 @@ from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
 from rubricsmith_agents.runs.roles import tasks_of
 
 _ASSUMED_YIELD = 0.6
+_SUSPECTED_SHARE = 0.25
 _ENOUGH_HISTORY = 5
 # Tokens in and out of one call, for an instance of about the length of the BiGGen Bench's.
 _TOKENS = {
@@ -123,6 +125,8 @@ def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[st
     for critic in roles.critics[:1]:
         yield critic, "solve", gates.verify
         yield critic, "critique", gates.verify
+        if second := second_critic(config, critic):
+            yield second, "critique", gates.verify * _SUSPECTED_SHARE
         yield critic, "probe", sum(kind != "reference" for kind in probes)
     panel = roles.panel if gates.panel else ()
     for model in panel:

@@ -10,7 +10,7 @@ from rubricsmith.store import candidates, revisions, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Recheck
-from rubricsmith_agents.runs.audits import audit_findings
+from rubricsmith_agents.runs.audits import audit_findings, ranked
 from rubricsmith_agents.runs.results import RunResult
 from rubricsmith_agents.runs.roles import critic_warnings, drafter_warnings, jury_warnings
 from rubricsmith_agents.runs.schedules import reached_a_person
@@ -60,7 +60,7 @@ def summarize(
             *critic_warnings(workspace, order),
             *jury_warnings(workspace, order),
         ),
-        findings=tuple(findings),
+        findings=ranked(findings),
     )
 
 

@@ -90,6 +90,12 @@ def equations(line: str) -> Iterator[Equation]:
                 yield Equation(left, sign, right)
 
 
+def evaluated(expression: str) -> float | None:
+    """The value of a text that is one expression of numbers, such as `2\\sqrt{3}` or `16π`."""
+    tokens = _tokens(re.sub(r"π|\\?pi\b", f"({math.pi})", expression)[:_LONGEST_SIDE])
+    return None if len(expression) > 100 or any(token.kind == "word" for token in tokens) else value(tokens, Reading())
+
+
 def _tokens(line: str) -> list[Token]:
     raw = []
     for match in _TOKEN.finditer(line):

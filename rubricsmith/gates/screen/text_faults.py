@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import ftfy
 
 from rubricsmith.checks import Subject
-from rubricsmith.domain.findings import Finding, Severity
+from rubricsmith.domain.findings import Finding, Replacement, Severity
 from rubricsmith.domain.instances import Rubric
 from rubricsmith.gates.screen.prose import CODE_BLOCK
 from rubricsmith.gates.screen.report import excerpt
@@ -83,8 +83,12 @@ _MOJIBAKE = re.compile(r"[\xc2-\xf4][\x80-\xbf\u0152-\u02dc\u2013-\u2122]")
 
 def check_damage(subject: Subject) -> Iterator[Finding]:
     """At most one finding a field: the most specific."""
-    for field, text in subject.content.texts().items():
-        finding = _lost_backslash(field, text)
+    texts = subject.content.texts()
+    lost = {field: finding for field, text in texts.items() if (finding := _lost_backslash(field, text))}
+    # One careless decoding damaged them all, so one fix mends them all.
+    everywhere = tuple(change for finding in lost.values() for change in finding.fix)
+    for field, text in texts.items():
+        finding = lost[field].model_copy(update={"fix": everywhere}) if field in lost else None
         if not (field == "input" and "flawed_input" in subject.task.intended):
             finding = finding or _wrong_encoding(field, text) or _control_character(field, text)
         if finding:
@@ -106,7 +110,10 @@ def _lost_backslash(field: str, text: str) -> Finding | None:
     command = f"\\{_ESCAPES[first[0][0]]}{first[0][1:].rstrip('{')}"
     others = f", as did {len(found) - 1} more" if len(found) > 1 else ""
     message = f"The LaTeX command {command} lost its backslash to the control character U+{ord(first[0][0]):04X}"
-    return _error("latex_damage", field, f"{message}{others}.", excerpt(text, *first.span()))
+    lost = {match.start() for match in found}
+    mended = "".join(f"\\{_ESCAPES[each]}" if place in lost else each for place, each in enumerate(text))
+    finding = _error("latex_damage", field, f"{message}{others}.", excerpt(text, *first.span()))
+    return finding.model_copy(update={"fix": (Replacement.between(field, text, mended),)})
 
 
 def _starts_a_row(formula: re.Match[str], match: re.Match[str]) -> bool:
@@ -127,7 +134,9 @@ def _wrong_encoding(field: str, text: str) -> Finding | None:
     for match in _MOJIBAKE.finditer(text):
         quote = excerpt(text, *match.span())
         if (repaired := ftfy.fix_encoding(quote)) != quote:
-            return _error("encoding", field, f"UTF-8 was read in another encoding; it said {repaired!r}.", quote)
+            finding = _error("encoding", field, f"UTF-8 was read in another encoding; it said {repaired!r}.", quote)
+            mended = ftfy.fix_encoding(text)
+            return finding.model_copy(update={"fix": (Replacement.between(field, text, mended),) * (mended != text)})
     return None
 
 
@@ -136,7 +145,9 @@ def _control_character(field: str, text: str) -> Finding | None:
         message = f"The text holds the stray control character U+{ord(match[0]):04X}."
         # Half of a surrogate pair cannot be stored or printed.
         quote = excerpt(text, *match.span()).encode(errors="replace").decode()
-        return _error("control_character", field, message, quote)
+        fix = Replacement.between(field, text, _CONTROL.sub(lambda found: " " * found[0].isspace(), text))
+        is_storable = text == text.encode(errors="replace").decode()
+        return _error("control_character", field, message, quote).model_copy(update={"fix": (fix,) * is_storable})
     return None
 
 

@@ -36,6 +36,8 @@ _COMMANDS = {
         "approve": "Admit candidates to the benchmark.",
         "reject": "Turn candidates down.",
         "retire": "Take instances out of the benchmark.",
+        "fix": "Apply the fix that a finding proposes.",
+        "dismiss": "Rule that a finding is no fault.",
         "undo": "Take back your last decision on candidates.",
     },
     "Release": {
@@ -60,7 +62,7 @@ _COMMANDS = {
 _SHARED_MODULES = {
     **dict.fromkeys(("init", "doctor", "status"), "setup"),
     **dict.fromkeys(("resume", "recheck"), "rerunning"),
-    **dict.fromkeys(("approve", "reject", "retire", "undo"), "decisions"),
+    **dict.fromkeys(("approve", "reject", "retire", "fix", "dismiss", "undo"), "decisions"),
     **dict.fromkeys(("backup", "restore", "database"), "maintenance"),
 }
 _CHOICES = ("--format", "--preset", "--as")

@@ -61,6 +61,14 @@ def emit_lines(value: object, lines: Callable[[], Iterable[Text]]) -> None:
         print(*(line.plain for line in lines()), sep="\n")
 
 
+def emit_whole(value: object, text: Callable[[], Text]) -> None:
+    """As `emit`, for lines that are neither wrapped, padded nor cut."""
+    if invocation.json:
+        emit(value, "")
+    else:
+        stdout.print(text(), soft_wrap=True)
+
+
 def say(message: str, style: str = "") -> None:
     """Progress or advice, on stderr."""
     stderr.print(plain(message, style), soft_wrap=True)

@@ -4,21 +4,23 @@ from pathlib import Path
 
 from rich.console import Group
 
-from rubricsmith.domain import comma_separated
+from rubricsmith.domain import comma_separated, counted
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation import ProtocolName
 from rubricsmith.files import Output
-from rubricsmith.reporting import Report, describe_basis, lay_out, render_page
+from rubricsmith.reporting import Report, describe_basis, lay_out, render_findings, render_page
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Names
 from rubricsmith_tui.cli.sections import draw
 from rubricsmith_tui.text import plain
+from rubricsmith_tui.views.findings import ranked_summary
 
 
 def command(
     *,
     out: Path | None = None,
     overwrite: bool = False,
+    findings: bool = False,
     release: str | None = None,
     private_split: bool = False,
     protocol: ProtocolName | None = None,
@@ -29,6 +31,7 @@ def command(
     Args:
         out: Also write the report to this .html file, as one self-contained page.
         overwrite: Let --out replace a file that is not an earlier, unedited report.
+        findings: Report what the gates found in the instances instead. With --out, a page to send to their authors.
         release: The release's version; by default the latest that has scores. `none` is for responses that belong to
             no release.
         private_split: Report on the release's private split.
@@ -38,6 +41,25 @@ def command(
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
     workspace = context.open_workspace()
+    if findings:
+        if release or protocol or judge:
+            raise UserError(
+                "--findings reports on the instances as they are now.",
+                hint="Leave out --release, --protocol and --judge.",
+            )
+        found = workspace.findings(private=private_split)
+        if out:
+            with Output(
+                workspace.root, out, "a page of findings", private=private_split, overwrite=overwrite
+            ).writing() as staged:
+                staged.write_text(render_findings(found), encoding="utf-8")
+        total = f"{counted(len(found.findings), 'finding')} in {counted(found.instances, 'instance')}."
+        context.emit_whole(
+            found.model_dump(mode="json"), lambda: ranked_summary([(f.id, f) for f in found.findings], total)
+        )
+        if out:
+            context.say(f"Wrote {out}.")
+        return
     report = workspace.report(release, private=private_split, protocol=protocol, judges=comma_separated(judge))
     if out:
         kind = "a report on the private split" if private_split else "a report"

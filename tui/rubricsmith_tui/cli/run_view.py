@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rubricsmith.domain import counted, dollars
-from rubricsmith_agents import OnProgress, Progress, RunResult
+from rubricsmith_agents import Estimate, OnProgress, Progress, RunResult
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.figures import STATUS_STYLES, duration
 from rubricsmith_tui.text import plain
@@ -24,9 +24,9 @@ _SECONDS_BETWEEN_LOG_LINES = 20
 _SMALL_RUN = 50
 
 
-def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]]) -> RunResult:
+def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]], *, each_candidate: bool = True) -> RunResult:
     """Runs the work with a live view on a terminal, and an occasional line in a log."""
-    view = _View()
+    view = _View(each_candidate)
     try:
         if not context.stderr.is_terminal:
             # Ray, or a user's own check, may print; stdout is for the result. `Live` does the same by itself.
@@ -54,6 +54,14 @@ def advise(result: RunResult) -> int:
     return 1 if result.shortfall else 0
 
 
+def expense(expected: Estimate) -> str:
+    unpriced = f" for {', '.join(expected.unpriced_models)}" if expected.unpriced_models else ""
+    return (
+        f"{expected.calls:,} calls, {expected.input_tokens:,} tokens in and {expected.output_tokens:,} out, "
+        f"{dollars(expected.cost_usd)}{unpriced}"
+    )
+
+
 def summary(result: RunResult) -> RenderableType:
     if result.run is None:
         return Text("There is nothing to do.")
@@ -69,7 +77,8 @@ def summary(result: RunResult) -> RenderableType:
 
 
 class _View:
-    def __init__(self) -> None:
+    def __init__(self, each_candidate: bool) -> None:
+        self._each_candidate = each_candidate
         self._now: Progress | None = None
         self._notice = "Starting"
         self._spinner = Spinner("dots", style="cyan")
@@ -79,7 +88,7 @@ class _View:
         self._now = now
         if now.notice or now.finished:
             self._notice = now.notice
-        if (candidate := now.finished) and now.total <= _SMALL_RUN:
+        if (candidate := now.finished) and self._each_candidate and now.total <= _SMALL_RUN:
             # It is `ready` only if the run keeps it, which is decided at the end.
             outcome = "passed" if candidate.status == "ready" else candidate.status
             line = Text.assemble(candidate.id, " ", (outcome, STATUS_STYLES[candidate.status]))

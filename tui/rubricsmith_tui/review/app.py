@@ -26,7 +26,7 @@ _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
     for action in (
         *(deciding.approve, deciding.reject, deciding.skip, deciding.undo, deciding.score),
         *(deciding.approve_all, deciding.reject_all),
-        *(editing.edit, editing.edit_outside, editing.revise, editing.recheck),
+        *(editing.edit, editing.edit_outside, editing.revise, editing.recheck, editing.apply_fix, editing.dismiss),
         *(browsing.move, browsing.pick, browsing.search, browsing.filter, browsing.clear_query),
         *(browsing.toggle_blind, browsing.dashboard, browsing.help, browsing.quit),
     )

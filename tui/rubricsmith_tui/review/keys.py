@@ -23,6 +23,8 @@ DECIDE = (
     _do("r", "reject", "Reject", "with a reason; retires an approved instance"),
     _do("e", "edit", "Edit", "in a form"),
     _do("E", "edit_outside", "Edit in $EDITOR", "as YAML"),
+    _do("p", "apply_fix", "Fix", "apply the first fix that a finding proposes"),
+    _do("x", "dismiss", "Dismiss", "a finding, until its text changes"),
     _do("v", "revise", "Revise", "have the drafter rewrite it from your note"),
     _do("c", "recheck", "Recheck", "gather the evidence that is missing"),
     _do("s", "skip", "Skip", "to the end of your own queue"),
@@ -43,7 +45,7 @@ MORE = (
     _do("q", "quit", "Quit", "every decision is already saved"),
 )
 COMMANDS = (*DECIDE, *FIND, *MORE)
-FOOTER = tuple(each for key in "arevsu/?qfbd" for each in COMMANDS if each.shown_as == key)
+FOOTER = tuple(each for key in "arevsu/?qpxfbd" for each in COMMANDS if each.shown_as == key)
 
 READING = (
     Binding("space,pagedown", "read(1)", priority=True),

@@ -1,13 +1,20 @@
 """What the gates found, the gravest first."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.domain import Assessment, Finding
+from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, Assessment, Finding
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import hanging, in_words, one_line, section
+from rubricsmith_tui.views.word_diff import word_diff
 
 SEVERITY_MARKS = {"error": ("✗", "red"), "warning": ("▲", "yellow"), "note": ("•", "cyan")}
+_SHOWN_IN_FULL = 8
+_IDS_SHOWN = 5
 
 
 def findings_view(assessment: Assessment) -> Group:
@@ -36,4 +43,30 @@ def _explained(finding: Finding) -> RenderableType:
     field = finding.field.removesuffix("_description").replace("score_rubric", "rubric").replace(".score", " level ")
     place = plain(f"  in the {in_words(field).replace('.', ' ')}" if field else "", "dim")
     quote = [plain(f"“{finding.quote}”", "italic dim")] if finding.quote else []
-    return Group(Text.assemble(name, place), plain(finding.message), *quote)
+    is_suspect = finding.severity != "note" and finding.check not in NOT_ABOUT_THE_INSTANCE
+    standing = f"dismissed by {finding.dismissed_by}" if finding.dismissed_by else finding.basis * is_suspect
+    heading = Text.assemble(name, place, plain(f" · {standing}" if standing else "", "dim"))
+    if finding.dismissed_by:
+        return Group(heading, plain(finding.message, "dim"))
+    program = [plain(finding.program, "cyan")] if finding.program else []
+    fix = [Text.assemble(("Fix: ", "bold"), word_diff(change.old, change.new)) for change in finding.fix]
+    return Group(heading, plain(finding.message), *quote, *program, *fix)
+
+
+def ranked_summary(findings: Sequence[tuple[str, Finding]], total: str) -> Text:
+    """The first few findings in full, each after its instance's id, and then the ids that each check faulted."""
+    lines = []
+    for id, finding in findings[:_SHOWN_IN_FULL]:
+        grade = Text(f"{finding.severity} ({finding.basis})", SEVERITY_MARKS[finding.severity][1])
+        lines.append(Text(" ").join([plain(id, "bold"), grade, plain(finding.check, "bold")]))
+        lines.append(plain(f"  {one_line(finding.message)}"))
+        lines += [plain(f"  “{one_line(finding.quote)}”", "dim")] * bool(finding.quote)
+    rest: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for id, finding in findings[_SHOWN_IN_FULL:]:
+        rest[finding.severity, finding.check][id] = None
+    lines += [Text(), Text(f"And {len(findings) - _SHOWN_IN_FULL:,} more:")] * bool(rest)
+    for (severity, check), ids in rest.items():
+        others = f" and {len(ids) - _IDS_SHOWN:,} more" * (len(ids) > _IDS_SHOWN)
+        named = plain(f" {check}: {', '.join(islice(ids, _IDS_SHOWN))}{others}")
+        lines.append(Text.assemble("  ", (severity, SEVERITY_MARKS[severity][1]), named))
+    return Text("\n").join([*lines, *[Text()] * bool(lines), Text(total)])

@@ -8,7 +8,7 @@ from functools import partial
 from textual.app import SuspendNotSupported
 
 import rubricsmith_agents as agents
-from rubricsmith.domain import UNCHECKED, Content
+from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, UNCHECKED, Candidate, Content
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.review import Dossier
 from rubricsmith_tui.review import form, outside_editor
@@ -16,7 +16,7 @@ from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt
 from rubricsmith_tui.review.jobs import Work
 from rubricsmith_tui.text import visible
-from rubricsmith_tui.views.parts import in_words
+from rubricsmith_tui.views.parts import in_words, one_line
 
 
 async def edit(controller: Controller) -> None:
@@ -60,6 +60,34 @@ async def edit_outside(controller: Controller) -> None:
     await to_thread(path.unlink, missing_ok=True)
 
 
+async def apply_fix(controller: Controller) -> None:
+    dossier = controller.shown
+    finding = next((fault for fault in controller.faults if fault.fix), None)
+    if finding is None:
+        controller.tell("No finding here proposes a fix. Press e to edit.")
+        return
+    await controller.call_off(dossier.candidate.id)
+    await _show_saved(controller, dossier, await to_thread(controller.session.fix, dossier, finding))
+
+
+async def dismiss(controller: Controller) -> None:
+    dossier = controller.shown
+    faults = [fault for fault in controller.faults if fault.check not in NOT_ABOUT_THE_INSTANCE]
+    named = {f"{number}. {in_words(fault.check)}": fault for number, fault in enumerate(faults, 1)}
+    if not faults:
+        controller.tell("There is no finding to dismiss.")
+        return
+    choice: str | None = next(iter(named))
+    if len(faults) > 1:
+        remarks = {name: one_line(fault.quote or fault.message) for name, fault in named.items()}
+        prompt = Prompt("Dismiss", "Which finding?", suggestions=remarks, required="Pick one.", only_suggestions=True)
+        choice = await controller.app.ask(prompt)
+    if choice:
+        await to_thread(controller.session.dismiss, dossier, named[choice])
+        await controller.reload()
+        controller.tell(f"Dismissed {in_words(named[choice].check)}.", "green", undoable=True)
+
+
 async def revise(controller: Controller) -> None:
     dossier, session = controller.shown, controller.session
     id = dossier.candidate.id
@@ -90,6 +118,11 @@ async def _save(controller: Controller, dossier: Dossier, content: Content, *, k
     except ConflictError as error:
         controller.tell("Your edit is kept, unsaved.", "yellow")
         raise ConflictError(error.message, hint=f"{error.hint} {kept}") from error
+    await _show_saved(controller, dossier, edited)
+
+
+async def _show_saved(controller: Controller, dossier: Dossier, edited: Candidate) -> None:
+    id = edited.id
     await controller.reload()
     # Models are not set to work, and paid, on a candidate that nobody had asked them to check.
     if controller.shown.assessment.status != "ready" and UNCHECKED.findings[0] not in dossier.assessment.findings:
