@@ -22,9 +22,8 @@ def measure(briefs: int, recall: float) -> tuple[float, float]:
     sound = [findings for fault, findings in drafts if fault is None]
     errors = fmean(any(each.severity == "error" for each in findings) for findings in sound)
     named = [any((f.check, f.severity) == (fault, "error") for f in findings) for fault, findings in drafts if fault]
-    print(
-        f"| {recall:.0%} | {len(sound)} | {fmean(map(bool, sound)):.0%} | {errors:.1%} | {len(named)} | {fmean(named):.0%} |"
-    )
+    alarmed = fmean(map(bool, sound))
+    print(f"| {recall:.0%} | {len(sound)} | {alarmed:.0%} | {errors:.1%} | {len(named)} | {fmean(named):.0%} |")
     return errors, fmean(named)
 
 

@@ -1,6 +1,5 @@
 """The findings that reviewers have dismissed. They are in a file beside the config, so that a clone has them too."""
 
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -123,4 +122,4 @@ class Dismissals:
             entries = sorted(dict.fromkeys(change(self._read())), key=lambda entry: entry.id)
             lines = (f"{entry.model_dump_json(exclude_defaults=True)}\n" for entry in entries)
             (scratch / DISMISSED_FILE).write_text("".join(lines), encoding="utf-8")
-            os.replace(scratch / DISMISSED_FILE, self._path)
+            (scratch / DISMISSED_FILE).replace(self._path)

@@ -8,7 +8,6 @@ from rubricsmith.reporting.findings import FindingsReport
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections import describe_basis, headlines, lay_out
 
-
 _BASES = {
     "proved": "Code showed each of these, and can show it again.",
     "confirmed": "Two models found each of these independently, and the quoted words are in the instance.",

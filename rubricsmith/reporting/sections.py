@@ -10,8 +10,8 @@ from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.phrasing import counted, dollars
 from rubricsmith.reporting.analysis_sections import agreement_table, describe_alpha, describe_separability
 from rubricsmith.reporting.change import Change
-from rubricsmith.reporting.grid import SCALE
 from rubricsmith.reporting.findings import lay_out_checks
+from rubricsmith.reporting.grid import SCALE
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
 from rubricsmith.reporting.making import Cost

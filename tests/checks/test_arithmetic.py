@@ -17,6 +17,7 @@ from tests.checks.subjects import findings_of, make_subject, make_task
         ("Das sind 2,5 + 1,25 = 3,85 Liter.", "Das sind 2,5 + 1,25 = 3,75 Liter."),
         ("4 vases x $12/vase = $<<4*12=46>>46", "4 vases x $12/vase = $<<4*12=48>>48"),
         ("She has 4*12 = <<4*12=48>>46 left.", "She has 4*12 = <<4*12=48>>48 left."),
+        ("> Doubling => 2 * 21 = 44 > 40", "> Doubling => 2 * 21 = 42 > 40"),
         ("20% of 50 = 11", "20% of 50 = 10"),
         ("7/20 = 45%", "7/20 = 35%"),
         ("10 / 3 = 3.43", "10 / 3 = 3.33"),
