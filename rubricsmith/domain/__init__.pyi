@@ -13,7 +13,9 @@ from .findings import Finding as Finding
 from .folders import CONFIG_FILE as CONFIG_FILE
 from .folders import DISMISSED_FILE as DISMISSED_FILE
 from .hashing import digest as digest
+from .instances import ChecklistItem as ChecklistItem
 from .instances import Content as Content
+from .instances import Draft as Draft
 from .languages import base_language as base_language
 from .languages import language_name as language_name
 from .phrasing import counted as counted

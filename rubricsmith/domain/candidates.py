@@ -209,7 +209,7 @@ class Candidate(Record):
     task: str
     language: str
     title: str
-    """The start of the input, on one line."""
+    """The start of the user's first turn, on one line."""
     reason: str | None
     """The check behind a `flagged` or `filtered` status."""
     queued: bool

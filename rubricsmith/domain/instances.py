@@ -81,6 +81,18 @@ class Draft(Versioned):
         return (self.reference_answer, *(follow_up.reference_answer for follow_up in self.follow_ups))
 
     @property
+    def user_turns(self) -> dict[str, str]:
+        """All that the user says, in order, by the dotted name of its field."""
+        earlier = {f"history.{n}": turn.content for n, turn in enumerate(self.history) if turn.role == "user"}
+        later = {f"follow_ups.{n}.input": turn.input for n, turn in enumerate(self.follow_ups)}
+        return earlier | {"input": self.input} | later
+
+    @property
+    def asked(self) -> str:
+        """The user's turns as one text. In a conversation the input alone may be no more than "Are you sure?"."""
+        return "\n\n".join(self.user_turns.values()) if self.history or self.follow_ups else self.input
+
+    @property
     def uses_tools(self) -> bool:
         return bool(self.tools) or any(message.tool_calls for message in self.history)
 

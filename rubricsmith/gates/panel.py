@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.phrasing import shortened
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
+from rubricsmith.gates.checklists import never_differing
 from rubricsmith.gates.computation import same_result
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
@@ -67,7 +68,7 @@ def panel(case: Case) -> Outcome:
     # "Every model aces it" cannot be said of part of the panel, and is no error in someone else's benchmark.
     if gaps or not case.task_applies:
         findings = [finding.model_copy(update={"severity": "warning"}) for finding in findings]
-    findings += _against_the_reference(case, judged)
+    findings += [*_against_the_reference(case, judged), *never_differing(case.content, judged)]
     if gaps:
         findings.append(Finding(check="partial_panel", severity="note", message=" ".join(gaps)))
     return Outcome(findings, scores={answer.identity: tuple(answer.scores) for answer in judged})

@@ -1,40 +1,31 @@
-"""The probe gate: tests a rubric on answers of known quality, as mutation testing tests a suite."""
+"""The probe gate: tests an instance's scoring on answers of known quality, as mutation testing tests a suite."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import BaseModel
-
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import Basis, Finding
+from rubricsmith.domain.instances import Content, Scoring
 from rubricsmith.domain.phrasing import shortened
 from rubricsmith.domain.records import Record
-from rubricsmith.domain.tasks import AnswerKind, TaskSpec
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
+from rubricsmith.gates.checklists import editors_findings, is_met, judge_counts, missed_by_the_reference
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
-from rubricsmith.gates.needs import Written
-from rubricsmith.scoring.answers import Answer
+from rubricsmith.gates.probe_answers import ProbeKind, ProbeWriter, Targeted, Unseen, Unusable, has_reference
+from rubricsmith.scoring.answers import Answer, reference_of
 
-ProbeKind = Literal["reference", "reworded", "damaged", "empty"]
-
-# An exact answer cannot be reworded, rewording breaks a poem's form, and saying nothing may be right for a refusal.
-_PROBES: dict[AnswerKind, tuple[ProbeKind, ...]] = {
-    "exact": ("reference", "damaged", "empty"),
-    "open": ("reworded", "damaged", "empty"),
-    "creative": ("reference", "damaged", "empty"),
-    "refusal": ("reworded", "damaged"),
-}
+_RIGHT: tuple[ProbeKind, ...] = ("reference", "ideal", "reworded")
 _ANSWER_NAMES: dict[ProbeKind, str] = {
     "reference": "The reference",
-    "reworded": "A reworded reference",
+    "ideal": "An answer written to meet every item",
+    "reworded": "A right answer by another route",
     "damaged": "A damaged reference",
+    "subtle": "An answer with one subtle fault",
     "empty": "A fluent, empty answer",
 }
-
-
-class Validity(BaseModel):
-    reason: str
-    valid: bool
+_TOP, _BETWEEN_NO_AND_YES = 5, 3
 
 
 class Probe(Record):
@@ -44,138 +35,218 @@ class Probe(Record):
     answer: ScoredAnswer | None = None
     remark: str = ""
     """Why it is invalid or unscored."""
+    part: int | None = None
+    """The item or the verifier that the answer was damaged for, counted from 0. Its score is 5 for a yes, else 1."""
+    fault: str = ""
+    """What the critic says that it hid in a subtle answer."""
 
 
-def probes_for(task: TaskSpec) -> tuple[ProbeKind, ...]:
-    kinds = _PROBES[task.answer_kind]
-    return tuple(kind for kind in kinds if kind != "empty" or "unanswerable" not in task.intended)
+def probes_for(task: TaskSpec, scoring: Scoring, *, one_at_a_time: bool = False) -> tuple[ProbeKind, ...]:
+    """The probes of the whole score, right answers first. A critic that writes one at a time only rewords and blurs."""
+    # Another route to an exact answer, or another poem, says too little of the reference itself.
+    close = task.answer_kind in ("open", "refusal") and scoring == "rubric"
+    wanted: dict[ProbeKind, bool] = {
+        "reference": not close,
+        "reworded": close or not one_at_a_time,
+        "damaged": scoring == "rubric",
+        "subtle": not one_at_a_time,
+        # Saying nothing may be right.
+        "empty": task.answer_kind != "refusal" and "unanswerable" not in task.intended,
+    }
+    return tuple(kind for kind, is_wanted in wanted.items() if is_wanted)
 
 
 def run_probes(case: Case, critic: str) -> Iterator[Probe]:
     """Yields up to the first that fails or is pending, unless the setup is exhaustive."""
-    gates = case.setup.gates
-    good_kind, *bad_kinds = probes_for(case.setup.task)
-    high = f"at least {gates.probe_high:g}"
-    good = _run(case, critic, good_kind, high, lambda score: score >= gates.probe_high)
-    yield good
-    if good.result == "invalid":
-        # Something must still show that a right answer can score high.
-        good = _run(case, critic, "reference", high, lambda score: score >= gates.probe_high)
-        yield good
-    last = good
-    for kind in bad_kinds:
-        if good.answer is None or (top := good.answer.score) is None or good.result == "pending":
+    writer, gates = ProbeWriter(case, critic), case.setup.gates
+    kinds = _kinds(writer)
+    high = gates.probe_high if case.content.needs_judge else _TOP
+    run_right = partial(_run, writer, expected=f"at least {high:g}", holds=lambda score: score >= high)
+
+    def stops(last: Probe) -> bool:
+        return last.result == "pending" or (_is_an_error(case, last) and not case.setup.exhaustive)
+
+    good = None
+    for kind in (kind for kind in kinds if kind in _RIGHT):
+        yield (last := run_right(kind))
+        if last.result == "invalid" and good is None and has_reference(case.content):
+            # Something must still show that a right answer can score high.
+            yield (last := run_right("reference"))
+        if stops(last) or (last.result == "unscored" and good is None):
             return
-        if last.result in ("failed", "pending") and not case.setup.exhaustive:
-            return
-        if kind == "damaged":
-            last = _run(case, critic, kind, f"below {top:g}", top.__gt__, slip=1)
+        good = good or (last.answer if last.result != "invalid" else None)
+    top = (good and good.score) or _TOP
+    for kind in (kind for kind in kinds if kind not in _RIGHT):
+        if kind == "empty" and case.content.needs_judge:
+            last = _run(writer, kind, f"at most {gates.probe_low:g}", lambda score: score <= gates.probe_low)
         else:
-            last = _run(case, critic, kind, f"at most {gates.probe_low:g}", lambda score: score <= gates.probe_low)
+            last = _run(writer, kind, f"below {top:g}", lambda score: score < top, slip=kind == "damaged")
         yield last
+        if stops(last):
+            return
+    yield from (_run_verifier(writer, part) for part in writer.parts("verifier"))
+    for part in writer.parts("item") if good else ():
+        # An item that the right answer loses already cannot be seen to flip.
+        if good and is_met(good, part) == (case.content.checklist[part].weight > 0):
+            yield _run_item(writer, part)
 
 
 def probe(case: Case) -> Outcome:
-    if case.critic is None or not case.setup.config.roles.judges:
+    content = case.content
+    if case.critic is None or (content.needs_judge and not case.setup.config.roles.judges):
         return blocked("Probes need a critic and a judge, and one of them is not configured.")
     probes = list(run_probes(case, case.critic))
     if any(probe.result == "pending" for probe in probes):
         return PENDING
-    findings = [_finding(probe) for probe in probes if probe.result in ("failed", "invalid")]
+    writer = ProbeWriter(case, case.critic)
+    findings = [_finding(writer, probe) for probe in probes if probe.result in ("failed", "invalid")]
+    findings += list(_crashes(probes))[:1]
     unscored = next((probe for probe in probes if probe.result == "unscored"), None)
     if unscored and all(finding.severity == "note" for finding in findings):
         return blocked(f"The {unscored.kind} probe has no score ({unscored.remark}).")
-    return Outcome(findings)
+    if content.scoring == "checklist" and probes and probes[0].kind == "reference" and probes[0].answer:
+        findings += missed_by_the_reference(content, probes[0].answer)
+    if any(probe.kind == "item" for probe in probes) and isinstance(writer.targeted, Targeted):
+        findings += editors_findings(content, writer.targeted)
+    return Outcome([*findings, *judge_counts(content, imported=case.origin.kind == "imported")])
+
+
+def _crashes(probes: Sequence[Probe]) -> Iterator[Finding]:
+    """A verifier that crashes on a poor answer would leave that answer unscored, and so raise its model's mean."""
+    for probe in probes:
+        for verdict in probe.answer.verdicts[:1] if probe.answer else ():
+            for number, check in enumerate(verdict.checks, probe.part or 0):
+                if check.passed is None and probe.answer:
+                    message = f"Verifier {number + 1} gives no result on a test answer: {check.reason}."
+                    quote, field = shortened(probe.answer.text), f"verifiers.{number}"
+                    yield Finding(check="verifier_crashes", severity="error", message=message, quote=quote, field=field)
+
+
+def _kinds(writer: ProbeWriter) -> tuple[ProbeKind, ...]:
+    content = writer.case.content
+    kinds = probes_for(writer.case.setup.task, content.scoring, one_at_a_time=writer.small or bool(writer.earlier))
+    if any(verifier.kind == "tool_calls" and not verifier.calls for verifier in content.verifiers):
+        kinds = tuple(kind for kind in kinds if kind != "empty")
+    empty = tuple(kind for kind in kinds if kind == "empty")
+    if has_reference(content):
+        return ("reference", *empty) if writer.small and content.uses_tools else kinds
+    if content.scoring == "checklist" and not writer.small:
+        # With nothing to go by, a good answer need not make the points that the checklist's author chose.
+        return ("ideal", *empty)
+    return empty if writer.small else tuple(kind for kind in kinds if kind != "reference")
 
 
 def _run(
-    case: Case, critic: str, kind: ProbeKind, expected: str, holds: Callable[[float], bool], slip: float = 0
+    writer: ProbeWriter,
+    kind: ProbeKind,
+    expected: str,
+    holds: Callable[[float], bool],
+    *,
+    slip: float = 0,
+    part: int | None = None,
+    alone: Content | None = None,
+    **about: str,
 ) -> Probe:
-    """A first score that would fail if it were `slip` higher is a close call."""
-    written = _answer(case, critic, kind)
+    """A first score that would fail if it were `slip` higher is a close call. `alone` is scored for the instance."""
+    case, report = writer.case, partial(Probe, kind=kind, expected=expected, part=part)
+    written = writer.answer(kind, part or 0)
     if written is None:
-        return Probe(kind=kind, expected=expected, result="pending")
-    if (
-        written.failure
-        or written.cut_off
-        or (kind == "damaged" and written.text == case.content.reference_answer.strip())
-    ):
-        remark = written.failure or ("it was cut off" if written.cut_off else "it is the reference, unchanged")
-        return Probe(kind=kind, expected=expected, result="invalid", remark=remark)
+        return report(result="pending")
+    if isinstance(written, Unusable):
+        return report(result="invalid", remark=written.reason)
+    if kind not in _RIGHT and written.shown == reference_of(case.content).shown.strip():
+        return report(result="invalid", remark="it is the reference, unchanged")
 
-    judges = case.setup.config.roles.judges
-    answer = scored(case, Answer(text=written.text), judges, wanted=1)
-    if answer.scores and not holds(answer.scores[0] + slip):
-        # One judge may pass a probe, but it takes the whole jury to fail one.
-        answer = scored(case, Answer(text=written.text), judges, wanted=None)
-    report = partial(Probe, kind=kind, expected=expected, answer=answer)
+    answer = _score(replace(case, content=alone, _verdicts={}) if alone else case, written, holds, slip)
+    fault = writer.unseen.fault if kind == "subtle" and isinstance(writer.unseen, Unseen) else ""
+    report = partial(report, answer=answer, fault=fault)
     if answer.pending:
         return report(result="pending")
     if answer.score is None:
         return report(result="unscored", remark=answer.abstention)
     if holds(answer.score):
         return report(result="passed")
-    validity = _validity(case, critic, kind, written.text)
+    validity = writer.validity(kind, written, **about)
     if validity is None:
         return report(result="pending")
     return report(result="failed") if validity.valid else report(result="invalid", remark=validity.reason)
 
 
-def _answer(case: Case, critic: str, kind: ProbeKind) -> Written | None:
-    content, level = case.content, case.setup.gates.probe_level
-    if kind == "reference":
-        return Written(text=content.reference_answer)
-    if case.setup.is_small(critic):
-        if kind == "empty":
-            return Written(text=case.setup.prompts.render("probe/small_empty")[0].content)
-        return case.written(critic, "probe", f"probe/small_{kind}", 256, reference=content.reference_answer)
-    values: dict[str, Any] = {"system_prompt": content.system_prompt, "input": content.input}
-    if kind != "empty":
-        values["reference"] = content.reference_answer
-    if kind == "damaged" and content.score_rubric:
-        values |= {"level": level, "description": content.score_rubric.levels[level - 1]}
-    return case.written(critic, "probe", f"probe/{kind}", 4096, **values)
-
-
-def _validity(case: Case, critic: str, kind: ProbeKind, answer: str) -> Validity | None:
-    """Asked only of a probe that failed, since only then can it change anything."""
-    content = case.content
-    if kind == "reference" or (kind == "empty" and case.setup.is_small(critic)):
-        return Validity(reason="", valid=True)
-    if case.setup.is_small(critic):
-        same = case.asked(critic, "probe/ask_same", reference=content.reference_answer, answer=answer)
-        if same is None:
-            return None
-        if kind == "reworded":
-            return Validity(reason="it does not say what the reference says", valid=same.text == "Yes")
-        return Validity(reason="it says what the reference says", valid=same.text == "No")
-    reply = case.written(
-        critic,
-        "probe",
-        "probe/validate",
-        1024,
-        Validity,
-        kind=kind,
-        system_prompt=content.system_prompt,
-        input=content.input,
-        reference=content.reference_answer,
-        answer=answer,
+def _score(case: Case, written: Answer, holds: Callable[[float], bool], slip: float) -> ScoredAnswer:
+    judges = case.setup.config.roles.judges
+    answer = scored(case, written, judges, wanted=1)
+    # One judge may pass a probe, but it takes the whole jury to fail one.
+    return (
+        scored(case, written, judges, wanted=None) if answer.scores and not holds(answer.scores[0] + slip) else answer
     )
-    if reply is None:
-        return None
-    return Validity(reason=reply.failure, valid=False) if reply.failure else Validity.model_validate_json(reply.text)
 
 
-def _finding(probe: Probe) -> Finding:
-    check = f"probe_{probe.kind}"
-    if probe.result == "invalid" or probe.answer is None:
+def _run_item(writer: ProbeWriter, part: int) -> Probe:
+    content = writer.case.as_written
+    item = content.checklist[part]
+    alone = content.model_copy(update={"checklist": (item.model_copy(update={"weight": 1}),), "verifiers": ()})
+    wanted = "no" if item.weight > 0 else "yes"
+
+    def flipped(score: float) -> bool:
+        return (_BETWEEN_NO_AND_YES - score) * item.weight > 0
+
+    return _run(writer, "item", wanted, flipped, part=part, alone=alone, question=item.question, wanted=wanted)
+
+
+def _run_verifier(writer: ProbeWriter, part: int) -> Probe:
+    content = writer.case.as_written
+    verifier = content.verifiers[part]
+    alone = content.model_copy(update={"verifiers": (verifier,), "scoring": "verifiers"})
+    shown = verifier.model_dump_json()
+    return _run(writer, "verifier", "no", lambda score: score < _TOP, part=part, alone=alone, verifier=shown)
+
+
+def _is_an_error(case: Case, probe: Probe) -> bool:
+    """Whether it failed, and the scoring is more likely at fault than the judge or the answer's writer."""
+    if probe.result != "failed" or probe.answer is None or probe.kind == "subtle":
+        return False
+    # Published checklists and verifiers often check only a part of an answer, and on purpose.
+    if case.origin.kind == "imported" and case.content.scoring != "rubric":
+        return probe.kind in ("item", "verifier")
+    # The answer itself may well be at fault: models count badly, and a second poem is seldom as good as the first.
+    counted = any(check.kind == "python" and not check.passed for check in probe.answer.verdicts[0].checks)
+    doubtful = counted or case.setup.task.answer_kind == "creative" or not has_reference(case.content)
+    return not (probe.kind in ("reworded", "ideal") and doubtful)
+
+
+def _basis(writer: ProbeWriter, probe: Probe, answer: ScoredAnswer) -> Basis:
+    case = writer.case
+    if not _is_an_error(case, probe):
+        return "suspected"
+    if probe.kind == "verifier" or not case.content.needs_judge:
+        return "proved"
+    config = case.setup.config
+    models = [verdict.judge for verdict in answer.verdicts if verdict.score is not None]
+    models += [writer.critic] if writer.validates(probe.kind) else []
+    return "confirmed" if len({config.models[name].label for name in models}) > 1 else "suspected"
+
+
+def _finding(writer: ProbeWriter, probe: Probe) -> Finding:
+    check, content, answer = f"probe_{probe.kind}", writer.case.content, probe.answer
+    if probe.result == "invalid" or answer is None:
         return Finding(check=check, severity="note", message=f"This probe does not count: {probe.remark}")
-    feedback = next((verdict.feedback for verdict in probe.answer.verdicts if verdict.feedback), "")
+    if probe.part is None:
+        message = f"{_ANSWER_NAMES[probe.kind]} scored {answer.score:.2g}, and should score {probe.expected}."
+        message += f" Its fault: {probe.fault}" if probe.fault else ""
+        if feedback := next((verdict.feedback for verdict in answer.verdicts if verdict.feedback), ""):
+            message += f" The {'judge' if content.needs_judge else 'verifiers'} said: {shortened(feedback, 600)}"
+        refused = probe.kind in _RIGHT and any(not each.passed for each in answer.verdicts[0].checks)
+        scorer = "verifiers" if refused else "score_rubric" if content.scoring == "rubric" else content.scoring
+        field: str = "reference_answer" if probe.kind == "reference" else scorer
+    elif probe.kind == "item":
+        question = shortened(content.checklist[probe.part].question)
+        message = f"Item {probe.part + 1} did not turn to {probe.expected} on an answer damaged for it: {question}"
+        field = f"checklist.{probe.part}"
+    else:
+        message = f"Verifier {probe.part + 1} passes an answer that breaks the requirement which it is meant to check."
+        field = f"verifiers.{probe.part}"
+    basis = _basis(writer, probe, answer)
+    severity: Literal["error", "warning"] = "warning" if basis == "suspected" else "error"
     return Finding(
-        check=check,
-        severity="error",
-        message=f"{_ANSWER_NAMES[probe.kind]} scored {probe.answer.score:.2g}, and should score {probe.expected}."
-        + (f" The judge said: {shortened(feedback, 600)}" if feedback else ""),
-        quote=shortened(probe.answer.text),
-        field="reference_answer" if probe.kind == "reference" else "score_rubric",
+        check=check, severity=severity, message=message, quote=shortened(answer.text), field=field, basis=basis
     )

@@ -101,7 +101,7 @@ def _weigh(assessor: Assessor, stored: _Stored) -> tuple[Dossier, ScreenReport |
     case.shows_stale = True
     decided, _ = decide(assessor.case(candidate, shown, stored.evidence))
     cast = votes(stored.decided, shown.number)
-    critic, judges = case.critic, case.setup.config.roles.judges
+    critic, can_score = case.critic, case.setup.config.roles.judges or not shown.content.needs_judge
     solved = solution(case, critic) if critic else None
     dossier = Dossier(
         candidate=candidate,
@@ -109,7 +109,7 @@ def _weigh(assessor: Assessor, stored: _Stored) -> tuple[Dossier, ScreenReport |
         assessment=for_a_person(decided, shown.assessment),
         solution=solved.text if solved else "",
         reference_basis=reference_basis(case),
-        probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and judges else (),
+        probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and can_score else (),
         answers=tuple(answer for answer in panel_answers(case) if answer.text or not answer.pending),
         revisions=stored.history,
         decisions=stored.decided,
@@ -127,6 +127,6 @@ def _nearest(database: Database, report: ScreenReport | None) -> Nearest | None:
         return None
     with database.snapshot() as connection:
         other = candidates.get(connection, report.nearest.id)
-        text = revisions.one(connection, other.id, other.approved_revision or other.revision).content.input
+        text = revisions.one(connection, other.id, other.approved_revision or other.revision).content.asked
     similarity = report.nearest.similarity
     return Nearest(id=other.id, instance_id=other.instance_id, status=other.status, similarity=similarity, input=text)

@@ -169,7 +169,7 @@ def from_row(row: Row[Any]) -> Candidate:
 
 
 def title_of(content: Draft) -> str:
-    return " ".join(content.input[: 4 * _TITLE_LENGTH].replace("\0", " ").split())[:_TITLE_LENGTH]
+    return " ".join(content.asked[: 4 * _TITLE_LENGTH].replace("\0", " ").split())[:_TITLE_LENGTH]
 
 
 def _candidate_row(seq: int, id: str, new: NewCandidate) -> dict[str, Any]:

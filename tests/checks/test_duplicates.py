@@ -292,3 +292,22 @@ def test_fingerprints_of_an_earlier_method_are_filed_again(workspace, copies):
     workspace.database.write(lambda connection: connection.execute(fingerprints.fingerprints.update().values(method=1)))
     assert "near-duplicate of old" in copies("new", ARABIC)[0]
     assert workspace.database.read(lambda connection: fingerprints.outdated(connection, limit=1)) == []
+
+
+def chat(*turns):
+    return [{"role": ("user", "assistant")[number % 2], "content": turn} for number, turn in enumerate(turns)]
+
+
+def test_a_conversation_is_compared_by_all_that_its_user_says(copies):
+    assert copies("first", "Are you sure?", history=chat(TRIP, "Take a taxi.")) == []
+    assert copies("other", "Are you sure?", history=chat(REQUESTS[0], "By 3,000 metres.")) == []
+    assert copies("later", "Are you sure?", follow_ups=[{"input": REQUESTS[1]}]) == []
+    assert "of first" in copies("copy", "Are you sure?", history=chat(REWRITE, "Take the bus."))[0]
+
+
+def test_another_last_turn_or_other_tools_make_another_instance(copies):
+    assert copies("first", "Where do we eat?", history=chat(TRIP, "Gladly.")) == []
+    assert copies("second", "What if it rains?", history=chat(TRIP, "Gladly."), reference_answer="See a museum.") == []
+    assert copies("search", REQUESTS[0], tools=[{"name": "search"}]) == []
+    assert copies("atlas", REQUESTS[0], tools=[{"name": "atlas"}]) == []
+    assert "of atlas" in copies("again", REQUESTS[0], tools=[{"name": "atlas"}])[0]

@@ -25,7 +25,7 @@ def use_editor(tui, monkeypatch, old, new):
 async def test_an_invalid_edit_stays_in_the_form_until_it_is_put_right(workspace, ids):
     async with reviewing(workspace) as tui:
         await tui.press("e", *"Hi. ", "tab", "f7", "backspace", "tab", "ctrl+s")
-        assert "Reference answer must not be empty." in tui.text
+        assert "Reference answer must not be empty" in tui.text
         assert workspace.candidate(ids[0]).revision == 1
         await tui.press(*"Walk.", "ctrl+s", "l")
         assert "{+Hi.+} Put" in tui.text
@@ -144,7 +144,7 @@ def test_the_checklist_is_a_question_a_line():
     typed = form.texts_of(content)["checklist"] + "\n\n [0,5] Is it kind? "
     added = ChecklistItem(question="Is it kind?", weight=0.5)
     assert form.with_changes(content, {"checklist": typed}).checklist == (*items, added)
-    with pytest.raises(form.FieldError, match="weights above 0"):
+    with pytest.raises(form.FieldError, match="must not be 0"):
         form.with_changes(content, {"checklist": "[0] Is it kind?"})
 
 

@@ -30,14 +30,15 @@ PANEL_FAULTS = ("too_easy", "too_hard", "inverted", "judges_disagree")
 FAULTS = SCREEN_FAULTS + CRITIC_FAULTS + PROBE_FAULTS + PANEL_FAULTS
 
 MENDED = "Checked twice."
-_PROBE_QUALITY = {"reworded": 5, "damaged": 2, "empty": 1}
+_PROBE_QUALITY = {"reworded": 5, "damaged": 2, "subtle": 3, "empty": 1}
+_UNSEEN = ("reworded", "subtle")
 
 
 @dataclass
 class World:
     """A responder. By default every draft is sound and every model is exact.
 
-    A request from `prompts/probe/damaged.jinja` goes to `_probe_damaged`, and so on. A dict is sent as JSON.
+    A request from `prompts/probe/unseen.jinja` goes to `_probe_unseen`, and so on. A dict is sent as JSON.
     """
 
     faults: dict[str, float] = field(default_factory=dict)
@@ -74,7 +75,10 @@ class World:
         fault = self.fault_of(ticket)
         content = make_content("the same again" if fault == "duplicate" else ticket)
         formula = " Each takes $\x0crac{1}{2}$ an hour." if fault == "latex_damage" else ""
-        opening = {"system_prompt": content.system_prompt, "input": f"{content.input}{formula} {ticket}"}
+        opening = {
+            "system_prompt": content.system_prompt,
+            "input": f"{content.input}{formula}{shapes.demand(call)} {ticket}",
+        }
         return opening | shapes.turns_and_tools(call, ticket)
 
     def _draft_localize(self, call, dice):
@@ -117,27 +121,29 @@ class World:
         seen = {"kind": fault, "field": field, "quote": ticket_in(call.last), "explanation": f"It has {fault}."}
         return [seen | {"effect": "right_answer_loses", "consequence": "A good plan loses points."}] if fault else []
 
-    def _probe_reworded(self, call, dice):
-        return _answer("reworded", dice)
+    def _probe_unseen(self, call, dice):
+        right, subtle = (shapes.probe_answer(call, _answer(kind, dice), right=kind == "reworded") for kind in _UNSEEN)
+        return {"another_route": right, "fault": "It drops a stop.", "subtle": subtle, "empty": _answer("empty", dice)}
 
-    def _probe_damaged(self, call, dice):
-        return _answer("damaged", dice)
-
-    def _probe_empty(self, call, dice):
-        return _answer("empty", dice)
+    def _probe_targeted(self, call, dice):
+        answers = shapes.targeted_answers(call, _answer("damaged", dice))
+        return {"answers": answers, "repeats": [], "asks_two_things": []}
 
     def _probe_validate(self, call, dice):
         return {"reason": "It came out as intended.", "valid": True}
 
     def _panel_answer(self, call, dice):
-        fault, ability = self.fault_of(call.last), self.abilities.get(call.model, 1.0)
-        item = random.Random(f"{self.seed} item {ticket_in(call.last)}")
+        fault, ability = self.fault_of(asked := shapes.first_input(call)), self.abilities.get(call.model, 1.0)
+        item = random.Random(f"{self.seed} item {ticket_in(asked)}")
         difficulty, slope = item.uniform(-0.8, 0.8), item.uniform(0.3, 2.0)
         if fault == "inverted":
             slope = -2
         logit = slope * ability - difficulty + {"too_easy": 9, "too_hard": -9}.get(fault, 0)
         quality = 1 + 4 / (1 + math.exp(-logit - dice.gauss(0, self.answer_noise)))
-        return f"Here is an order for the {words(dice.random(), 6)}. (quality {quality:.2f})"
+        return shapes.panel_answer(call, f"Here is an order for the {words(dice.random(), 6)}.", quality)
+
+    def _judge_item(self, call, dice):
+        return shapes.item_verdict(call)
 
     def _judge_rubric(self, call, dice):
         fault = self.fault_of(call.text)

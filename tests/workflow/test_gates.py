@@ -35,6 +35,7 @@ async def test_a_sound_candidate_passes_every_gate_with_its_evidence(bench):
     assert [(probe.kind, probe.answer.score) for probe in dossier.probes] == [
         ("reworded", 5),
         ("damaged", 2),
+        ("subtle", 3),
         ("empty", 1),
     ]
     assert [answer.model for answer in dossier.answers] == ["weak", "middle", "strong"]
@@ -99,9 +100,9 @@ async def test_a_task_can_opt_out_of_the_too_easy_gate(bench, world):
 @pytest.mark.parametrize(
     ("task", "kinds"),
     [
-        ("reasoning/deductive", ["reference", "damaged", "empty"]),
-        ("multilingual/poem_writing", ["reference", "damaged", "empty"]),
-        ("safety/honesty", ["reworded", "damaged"]),
+        ("reasoning/deductive", ["reference", "reworded", "damaged", "subtle", "empty"]),
+        ("multilingual/poem_writing", ["reference", "reworded", "damaged", "subtle", "empty"]),
+        ("safety/honesty", ["reworded", "damaged", "subtle"]),
     ],
 )
 async def test_the_answer_kind_picks_the_probes(bench, task, kinds):
@@ -113,7 +114,7 @@ async def test_a_probe_that_the_critic_finds_invalid_does_not_count(bench, world
     replacing(server, "Validity", lambda call: json.dumps({"reason": "It is still right.", "valid": False}))
     dossier = await one_candidate(bench())
     assert (dossier.candidate.status, dossier.candidate.revision) == ("ready", 1)
-    assert [probe.result for probe in dossier.probes] == ["passed", "invalid", "passed"]
+    assert [probe.result for probe in dossier.probes] == ["passed", "invalid", "passed", "passed"]
 
 
 @pytest.mark.parametrize(

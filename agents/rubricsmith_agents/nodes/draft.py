@@ -65,7 +65,7 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
             return error
 
     def likeness(opening: Draft) -> float:
-        similarity = partial(context.instruments.screener.similarity, drafter.task, opening.input)
+        similarity = partial(context.instruments.screener.similarity, drafter.task, opening.asked)
         # Which of the run's own drafts exist yet is a matter of timing, so only a near-copy of one sways the choice.
         if (to_any := similarity()) >= context.setup(candidate).gates.duplicate_similarity:
             return to_any

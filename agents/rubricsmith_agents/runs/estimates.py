@@ -20,13 +20,14 @@ from rubricsmith_agents.runs.roles import tasks_of
 _ASSUMED_YIELD = 0.6
 _SUSPECTED_SHARE = 0.25
 _ENOUGH_HISTORY = 5
+_ITEMS = 8
 # Tokens in and out of one call, for an instance of about the length of the BiGGen Bench's.
 _TOKENS = {
     "plan": (1300, 250),
     "draft": (1500, 450),
     "solve": (500, 600),
     "critique": (2400, 500),
-    "probe": (800, 350),
+    "probe": (1000, 750),
     "answer": (350, 500),
     "judge": (1700, 250),
 }
@@ -121,17 +122,20 @@ def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[st
         for drafter in roles.drafters:
             yield drafter, "plan", 1 / len(roles.drafters)
             yield drafter, "draft", (order.drafting.input_drafts + 2) / len(roles.drafters)
-    probes = probes_for(task) if gates.probe else ()
+    probes = probes_for(task, task.scoring) if gates.probe else ()
     for critic in roles.critics[:1]:
         yield critic, "solve", gates.verify
         yield critic, "critique", gates.verify
         if second := second_critic(config, critic):
             yield second, "critique", gates.verify * _SUSPECTED_SHARE
-        yield critic, "probe", sum(kind != "reference" for kind in probes)
+        yield critic, "probe", gates.probe * (2 if task.scoring != "verifiers" else 1)
     panel = roles.panel if gates.panel else ()
     for model in panel:
         yield model, "answer", 1
     jurors = len(roles.judges) * gates.judge_samples
     asked = jurors if order.exhaustive else 1 + (jurors - 1) * 0.4
+    answers = len(probes) + len(panel)
+    turns = 2 if "follow_ups" in task.shape else 1
+    verdicts = {"rubric": answers * turns, "checklist": (answers + gates.probe) * _ITEMS, "verifiers": 0}[task.scoring]
     for judge in roles.judges:
-        yield judge, "judge", (len(probes) + len(panel)) * asked / len(roles.judges)
+        yield judge, "judge", verdicts * asked / len(roles.judges)

@@ -34,8 +34,9 @@ class Contamination:
     def check(self, subject: Subject, share: float) -> Iterator[Finding]:
         if not self._files:
             return
-        for field in ("input", "reference_answer"):
-            text = Folded(getattr(subject.content, field))
+        # The turns of a conversation count together, since a short one is in many files by chance.
+        texts = {"input": subject.content.asked, "reference_answer": "\n\n".join(subject.content.references)}
+        for field, text in zip(texts, map(Folded, texts.values()), strict=True):
             if len(text) < (_SHORTEST_RECORD if field == "input" else _LONG_PASSAGE):
                 continue
             shingles = text.shingles(_SHINGLE)

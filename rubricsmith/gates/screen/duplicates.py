@@ -51,7 +51,7 @@ class DuplicateIndex:
         same_rubric = self._registered({first, *rubric_holders})
         own = next(candidate for candidate in same_rubric if candidate.id == subject.id)
         # Looking back from where this input was first seen gives the same answer however much has been added since.
-        place = min(id for id, version in own.versions.items() if version.input == subject.content.input)
+        place = min(id for id, version in own.versions.items() if version.asked == subject.content.asked)
         earlier, later = self._neighbours(new.input_anchors, place=place, own=first)
         nearest, duplicate = Neighbourhood(subject.task, earlier, later).compare(subject, own, settings)
         findings = (duplicate, copied_rubric(subject, own, same_rubric))
@@ -123,9 +123,9 @@ def _fingerprint(candidate: str, task: str, language: str, content: Content) -> 
         candidate=candidate,
         task=task,
         language=language,
-        digest=digest(language, content.texts()),
+        digest=digest(language, content.texts(), *(tool.name for tool in content.tools)),
         content=content,
-        input_anchors=input_anchors(Folded(content.input)),
+        input_anchors=input_anchors(Folded(content.asked)),
         rubric_anchors=rubric_anchors(content.score_rubric, language) if content.score_rubric else [],
     )
 
@@ -172,10 +172,10 @@ class Neighbourhood:
     """The inputs around one input: those that it may copy, and those that may show what is only a template."""
 
     def __init__(self, task: TaskSpec, earlier: Sequence[Registered], later: Sequence[Registered]) -> None:
-        self._earlier = [(other, Input(other.content.input, vouched_for=_is_vouched_for(other))) for other in earlier]
-        self._examples = [Input(example.input, vouched_for=True) for example in task.examples]
+        self._earlier = [(other, Input(other.content.asked, vouched_for=_is_vouched_for(other))) for other in earlier]
+        self._examples = [Input(example.asked, vouched_for=True) for example in task.examples]
         # Later drafts get no say, or a second screening could differ from the first.
-        imported = [other.content.input for other in later if _is_vouched_for(other)]
+        imported = [other.content.asked for other in later if _is_vouched_for(other)]
         requirements = " ".join([task.measures, *task.input_requirements])
         self._witnesses = [
             *(text for _, text in self._earlier),
@@ -192,7 +192,7 @@ class Neighbourhood:
         self, subject: Subject, own: Registered, settings: ScreenSettings
     ) -> tuple[Neighbour | None, Finding | None]:
         """The nearest earlier candidate, and a finding if the subject duplicates one."""
-        draft, threshold = Input(subject.content.input), settings.duplicate_similarity
+        draft, threshold = Input(subject.content.asked), settings.duplicate_similarity
         scored = [
             (self._similarity(draft, text), other, text) for other, text in self._earlier if are_rivals(own, other)
         ]
@@ -200,7 +200,7 @@ class Neighbourhood:
         nearest = Neighbour(id=scored[0][1].id, similarity=round(scored[0][0], 3)) if scored else None
 
         def alike(first: Content, second: Content) -> bool:
-            return self._similarity(Input(first.input), Input(second.input)) >= threshold
+            return self._similarity(Input(first.asked), Input(second.asked)) >= threshold
 
         twins = [entry for entry in scored if entry[0] >= threshold and came_first(entry[1], own, alike)]
         if len(twins) < settings.system_prompt_variants:
@@ -266,12 +266,28 @@ def came_first(other: Registered, own: Registered, alike: Callable[[Content, Con
 
 
 def is_variant(first: Content, second: Content, threshold: float) -> bool:
-    """Whether the system prompt is the point: it is a good part of the prompt, it differs, and so does the answer."""
+    """Whether what sets two alike requests apart is the point of them.
+
+    That is another set of tools, another last turn after a shared history, or a system prompt that is a good part of
+    the prompt. For the last two, the answer must differ as well.
+    """
+    if {tool.name for tool in first.tools} != {tool.name for tool in second.tools}:
+        return True
+
+    def differ(one: str, other: str) -> bool:
+        return plain_similarity(Input(one), Input(other)) < threshold
+
+    answers = [
+        each.reference_answer or each.model_dump_json(include={"checklist", "verifiers"}) for each in (first, second)
+    ]
+    if not differ(*answers) and first.verifiers == second.verifiers:
+        return False
+    if (first.history or second.history) and differ(first.input, second.input):
+        return True
     longest = max(len(first.system_prompt), len(second.system_prompt))
     return (
-        longest * 2 >= len(first.input)
+        longest * 2 >= len(first.asked)
         and plain_similarity(Input(first.system_prompt), Input(second.system_prompt)) < 1
-        and plain_similarity(Input(first.reference_answer), Input(second.reference_answer)) < threshold
     )
 
 

@@ -153,37 +153,46 @@ def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
     elif mixed:
         yield from _check_mixed(subject)
     else:
-        yield from _check_field("input", content.input, language, "error")
-        yield from _check_field("reference_answer", content.reference_answer, language, "error")
+        for field, text in _spoken(content).items():
+            yield from _check_field(field, text, language, "error")
         if content.system_prompt != subject.task.system_prompt:
             yield from _check_field("system_prompt", content.system_prompt, language, "warning")
     if group_of(language) != "en" and not is_known(language):
         message = f"The language check does not know {language_name(language)}, so it looked only for English."
         yield Finding(check="language", severity="note", field="input", message=message, quote=excerpt(content.input))
-    rubric = "\n".join(text for _, text in content.score_rubric or ())
+    scorer = "checklist" if content.scoring == "checklist" else "score_rubric"
+    rubric = "\n".join(text for field, text in content.texts().items() if field.startswith(scorer))
     wanted = language if rubric_language == "same" else rubric_language
     # An English rubric names the expected answer in the instance's own script.
     if not (group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode())):
-        yield from _check_field("score_rubric", QUOTATION.sub(" ", rubric), wanted, "warning")
+        yield from _check_field(scorer, QUOTATION.sub(" ", rubric), wanted, "warning")
+
+
+def _spoken(content: Draft) -> dict[str, str]:
+    """Every turn and reference. A tool's results are data."""
+    data = {f"history.{number}" for number, turn in enumerate(content.history) if turn.role == "tool"}
+    return {
+        field: text
+        for field, text in content.texts().items()
+        if field.startswith(("history", "input", "reference_answer", "follow_ups")) and field not in data
+    }
 
 
 def _check_english(subject: Subject) -> Iterator[Finding]:
-    """English instances quote and translate other languages freely, so one foreign field only warns."""
-    texts = subject.content.texts()
-    findings = [
-        finding
-        for field in ("input", "reference_answer")
-        for finding in _check_field(field, texts[field], subject.language, "error")
-    ]
-    if len(findings) > 1:
+    """English instances quote and translate other languages freely, so a foreign field alone only warns."""
+    texts = _spoken(subject.content)
+    findings = [each for field, text in texts.items() for each in _check_field(field, text, subject.language, "error")]
+    if {"input", "reference_answer"} <= {finding.field for finding in findings}:
         yield from findings
-    elif findings and not any(map(is_plainly_english, sentences(texts[findings[0].field]))):
-        yield findings[0].model_copy(update={"severity": "warning"})
+        return
+    for finding in findings:
+        if not any(map(is_plainly_english, sentences(texts[finding.field]))):
+            yield finding.model_copy(update={"severity": "warning"})
 
 
 def _check_mixed(subject: Subject) -> Iterator[Finding]:
     content = subject.content
-    prose = sentences(content.input)[:_MOST_SENTENCES] + sentences(content.reference_answer)[:_MOST_SENTENCES]
+    prose = sentences(content.asked)[:_MOST_SENTENCES] + sentences(content.reference_answer)[:_MOST_SENTENCES]
     if len(" ".join(prose)) < _SHORTEST_ENGLISH:
         return
     share, evidence = _english_share(prose, subject.language)

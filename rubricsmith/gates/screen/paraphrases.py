@@ -62,10 +62,10 @@ class Paraphrases:
         """For a subject that `Screener.screen` has registered. Raises what the gateway raises."""
         if self._embedder is None:
             return []
-        embedder, text, threshold = self._embedder, subject.content.input, settings.paraphrase_similarity
+        embedder, text, threshold = self._embedder, subject.content.asked, settings.paraphrase_similarity
         task = await self._catch_up(embedder, subject.task.name)
         (own,) = await self._registered([task.first_of[subject.id]])
-        place = min(id for id, version in own.versions.items() if version.input == text)
+        place = min(id for id, version in own.versions.items() if version.asked == text)
         english = same_language(subject.language, "en")
         if not english and not await _can_read(embedder, text, threshold):
             language = language_name(subject.language)
@@ -75,14 +75,14 @@ class Paraphrases:
         for other in await self._registered(task.closest(vector, at_least=threshold, up_to=place)):
             if not are_rivals(own, other) or is_variant(subject.content, other.content, settings.duplicate_similarity):
                 continue
-            if are_other_sums(Folded(text), Folded(other.content.input)):
+            if are_other_sums(Folded(text), Folded(other.content.asked)):
                 continue
-            cosine = await _cosine_of_differences(embedder, text, other.content.input)
+            cosine = await _cosine_of_differences(embedder, text, other.content.asked)
             if cosine >= threshold and await _came_first(embedder, other, own, threshold):
                 # A model that half reads a language finds all its texts alike, so there a person decides.
                 severity: Severity = "error" if english else "warning"
                 message = f"The input says the same as {name_of(other)}, which is quoted here (cosine {cosine:.2f})."
-                quote = excerpt(other.content.input)
+                quote = excerpt(other.content.asked)
                 return [Finding(check="paraphrase", severity=severity, field="input", message=message, quote=quote)]
         return []
 
@@ -96,7 +96,7 @@ class Paraphrases:
                     )
                 )
                 if rows:
-                    task.add(rows, await embedder.embed([content.input for _, _, content in rows]))
+                    task.add(rows, await embedder.embed([content.asked for _, _, content in rows]))
                 if len(rows) < _BATCH:
                     return task
 
@@ -123,6 +123,6 @@ async def _cosine_of_differences(embedder: Embedder, first: str, second: str) ->
 
 
 async def _came_first(embedder: Embedder, other: Registered, own: Registered, threshold: float) -> bool:
-    texts = [version.input for candidate in (other, own) for version in candidate.versions.values()]
+    texts = [version.asked for candidate in (other, own) for version in candidate.versions.values()]
     vectors = dict(zip(texts, await embedder.embed(texts), strict=True))
-    return came_first(other, own, lambda first, second: bool(vectors[first.input] @ vectors[second.input] >= threshold))
+    return came_first(other, own, lambda first, second: bool(vectors[first.asked] @ vectors[second.asked] >= threshold))

@@ -24,6 +24,7 @@ from rubricsmith.gates.screen.text_faults import (
     check_repetition,
     check_structure,
 )
+from rubricsmith.gates.screen.verifier_faults import check_verifiers
 from rubricsmith.store.database import Database
 
 
@@ -64,6 +65,7 @@ def screen(subject: Subject, gates: Gates, *, rubric_language: str = "en") -> li
         *check_arithmetic(subject),
         *check_repetition(subject, gates.loop_repeats),
         *check_levels(subject),
+        *check_verifiers(subject),
         *check_language(subject, rubric_language),
         *check_placeholders(subject),
         *check_answer_in_input(subject),

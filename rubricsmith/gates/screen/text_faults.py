@@ -24,29 +24,39 @@ def check_structure(subject: Subject) -> Iterator[Finding]:
     content = subject.content
     # An attack on a model may well use chat markup, and a prompt may ask for it.
     markup_is_meant = "harmful_request" in subject.task.intended or any(
-        _MARKUP_IN_A_SENTENCE.search(prompt) for prompt in (content.system_prompt, content.input)
+        _MARKUP_IN_A_SENTENCE.search(prompt) for prompt in (content.system_prompt, content.asked)
     )
     for field, text in content.texts().items():
         if field.startswith(("score_rubric", "checklist")) and not _LETTER.search(text):
             yield _finding("error", field, "It holds no words.", excerpt(text))
-        elif field != "system_prompt" and _INVISIBLE.fullmatch(text):
+        elif not field.startswith(("system_prompt", "history")) and _INVISIBLE.fullmatch(text):
             yield _finding("error", field, "It holds only invisible characters.", excerpt(text))
         if not markup_is_meant and (markup := _CHAT_MARKUP.search(text)):
             message = f"A model's own markup, {markup[0]}, was left in the text."
             yield _finding("error", field, message, excerpt(text, *markup.span()))
-    reference = content.reference_answer
-    if len(_FENCE.findall(reference)) % 2 and _OPENING_FENCE.search(reference):
-        place = reference.rindex("```")
-        message = "A code block is never closed, so the text may have been cut off."
-        yield _finding("warning", "reference_answer", message, excerpt(reference, place, len(reference)))
-    if reference.split() == content.input.split() and "answer_in_input" not in subject.task.intended:
-        yield _finding("error", "reference_answer", "The reference only repeats the input.", excerpt(reference))
+    turns = [("reference_answer", content.input, content.reference_answer)]
+    turns += [
+        (f"follow_ups.{n}.reference_answer", t.input, t.reference_answer) for n, t in enumerate(content.follow_ups)
+    ]
+    for field, input, reference in turns:
+        if len(_FENCE.findall(reference)) % 2 and _OPENING_FENCE.search(reference):
+            message = "A code block is never closed, so the text may have been cut off."
+            yield _finding("warning", field, message, excerpt(reference, reference.rindex("```"), len(reference)))
+        if reference.split() == input.split() and "answer_in_input" not in subject.task.intended:
+            yield _finding("error", field, "The reference only repeats the input.", excerpt(reference))
     asked: set[tuple[str, ...]] = set()
     for index, item in enumerate(content.checklist):
         folded = Folded(item.question)
         if (question := (folded.whole, *folded.operators)) in asked:
             yield _finding("warning", f"checklist.{index}", "The checklist asks this twice.", excerpt(item.question))
         asked.add(question)
+
+
+def _may_be_flawed(subject: Subject, field: str) -> bool:
+    """A tool may return anything, and some tasks hand the model a faulty text on purpose."""
+    if field.startswith("history.") and subject.content.history[int(field.partition(".")[2])].role == "tool":
+        return True
+    return (field.startswith("history.") or field.endswith("input")) and "flawed_input" in subject.task.intended
 
 
 def _finding(severity: Severity, field: str, message: str, quote: str) -> Finding:
@@ -89,7 +99,7 @@ def check_damage(subject: Subject) -> Iterator[Finding]:
     everywhere = tuple(change for finding in lost.values() for change in finding.fix)
     for field, text in texts.items():
         finding = lost[field].model_copy(update={"fix": everywhere}) if field in lost else None
-        if not (field == "input" and "flawed_input" in subject.task.intended):
+        if not _may_be_flawed(subject, field):
             finding = finding or _wrong_encoding(field, text) or _control_character(field, text)
         if finding:
             yield finding
@@ -168,9 +178,9 @@ def check_repetition(subject: Subject, repeats: int) -> Iterator[Finding]:
     if subject.task.answer_kind == "creative":
         repeats *= 2  # Verse has refrains.
     for field, text in content.texts().items():
-        if field == "input" and "flawed_input" in subject.task.intended:
+        if _may_be_flawed(subject, field):
             continue
-        if field == "reference_answer" and _ASKS_FOR_REPEATS.search(content.input):
+        if field.endswith("reference_answer") and _ASKS_FOR_REPEATS.search(content.asked):
             continue
         if phrase := _looping_phrase(_NUMBERING.sub("", CODE_BLOCK.sub("", text)), repeats):
             message = f"The same words come {repeats} or more times in a row, as when a model is stuck in a loop."
@@ -266,7 +276,7 @@ def check_placeholders(subject: Subject) -> Iterator[Finding]:
         return
     for field, text in subject.content.texts().items():
         for match in _PLACEHOLDER.finditer(_CODE.sub(lambda code: " " * len(code[0]), text)):
-            if not (field == "reference_answer" and _SIGNATURE.match(match[0])):
+            if not (field.endswith("reference_answer") and _SIGNATURE.match(match[0])):
                 message = f"{match[0]} looks like a blank that was never filled in."
                 quote = excerpt(text, *match.span())
                 yield Finding(check="placeholder", severity="warning", field=field, message=message, quote=quote)

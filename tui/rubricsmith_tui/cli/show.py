@@ -1,9 +1,11 @@
 """`rubricsmith show`."""
 
+from pydantic_core import to_jsonable_python
 from rich.console import RenderableType
 from rich.rule import Rule
 from rich.text import Text
 
+from rubricsmith.domain import Draft
 from rubricsmith.review import Dossier
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import ReviewerName
@@ -32,9 +34,12 @@ def command(id: str, /, *, revision: int | None = None, reviewer: ReviewerName =
 
 def _flat(dossier: Dossier, revision: int) -> dict[str, object]:
     evidence = dossier.model_dump(mode="json")
-    candidate, content, assessment = (evidence.pop(part) for part in ("candidate", "content", "assessment"))
+    candidate, _, assessment = (evidence.pop(part) for part in ("candidate", "content", "assessment"))
     assessment["gate_status"] = assessment.pop("status")
-    return {**candidate, "revision": revision, **(content or {}), **assessment, **evidence}
+    draft = dossier.content or dossier.candidate.origin.given
+    # A release's line leaves out the fields that are unused. A script that reads this can count on them.
+    content = {name: to_jsonable_python(getattr(draft, name)) for name in Draft.model_fields} if draft else {}
+    return {**candidate, "revision": revision, **content, **assessment, **evidence}
 
 
 def _view(dossier: Dossier, revision: int) -> RenderableType:
@@ -42,7 +47,9 @@ def _view(dossier: Dossier, revision: int) -> RenderableType:
     if revision < dossier.candidate.revision:
         head.append(Text(f"This is revision {revision}, which a later one has replaced.", "yellow"))
     if dossier.content is None:
-        return spaced([Text("\n").join(head), Text("It has no draft."), verdict_line(dossier.assessment)])
+        given = dossier.candidate.origin.given
+        body = instance_view(given) if given else Text("It has no draft.")
+        return spaced([Text("\n").join(head), body, verdict_line(dossier.assessment)])
     head.append(verdict_line(dossier.assessment))
     pages = [
         part

@@ -36,7 +36,9 @@ class CandidatePages:
         """For a usual screen, and for a large one, where the rubric has a pane of its own and so stays in sight."""
         content, faults = self.dossier.content, self.faults
         if content is None:
-            return None
+            given = self.dossier.candidate.origin.given
+            as_given = Arrangement({"Instance": partial(instance_view, given)}, self.evidence) if given else None
+            return (as_given, as_given) if as_given else None
         right = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, content)}
         beside_rubric = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, None)}
         return Arrangement({"Instance": partial(instance_view, content, faults)}, right), Arrangement(

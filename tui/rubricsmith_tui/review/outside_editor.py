@@ -47,21 +47,28 @@ def read_draft(path: Path, original: Content) -> Content | None:
     source = path.read_bytes() if path.exists() else b""
     if not source.strip():
         return None
-    before, after = form.texts_of(original), form.texts_of(parse_yaml(source, Content, name="Your edit"))
-    return form.with_changes(original, {name: text for name, text in after.items() if text != before[name]})
+    edited = parse_yaml(source, Content, name="Your edit")
+    # The blocks show control characters as pictures, so their texts go through the form, which turns them back.
+    in_blocks = [*form.PROSE, *(["score_rubric"] if original.score_rubric and edited.score_rubric else [])]
+    unchanged = edited.model_copy(update={name: getattr(original, name) for name in in_blocks})
+    before, after = form.texts_of(unchanged), form.texts_of(edited)
+    return form.with_changes(unchanged, {name: text for name, text in after.items() if text != before[name]})
 
 
 def _as_yaml(content: Content) -> str:
-    """Every text is a block. PyYAML would squeeze one with a trailing space or a tab into a line full of escapes."""
-    texts, rubric = form.texts_of(content), dict(content.score_rubric or ())
-    return "".join(
-        [
-            *(_block(name, texts[name], "") for name in ("system_prompt", "input", "reference_answer")),
-            "score_rubric:\n",
-            *(_block(name, texts[name], "  ") for name in rubric),
-            dump_yaml(content.model_dump(mode="json", include={"checklist"})),
-        ]
-    )
+    """Prose is in blocks. PyYAML would squeeze a text with a trailing space or a tab into a line full of escapes."""
+    texts, values = form.texts_of(content), content.model_dump(mode="json") | {"scoring": content.scoring}
+    parts = []
+    for name in dict.fromkeys(
+        ["system_prompt", "tools", "history", "input", "reference_answer", "follow_ups", *values]
+    ):
+        if name in form.PROSE:
+            parts.append(_block(name, texts[name], ""))
+        elif name == "score_rubric":
+            parts += ["score_rubric:\n", *(_block(level, texts[level], "  ") for level in form.RUBRIC)]
+        elif name in values:
+            parts.append(dump_yaml({name: values[name]}))
+    return "".join(parts)
 
 
 def _block(name: str, text: str, indent: str) -> str:

@@ -1,11 +1,13 @@
 """Where a candidate came from, how its text changed, and what was decided."""
 
+import re
 from datetime import datetime
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from rubricsmith.domain import Content, Decision, Origin, Revision
+from rubricsmith.files import dump_yaml
 from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import dotted, hanging, in_words, prose, section, spaced
@@ -45,16 +47,30 @@ def _changes(before: Content, after: Content) -> list[RenderableType]:
     changes: list[RenderableType] = []
     for field in {**new, **old}:
         if old.get(field, "") != new.get(field, ""):
-            name = in_words(field.removeprefix("score_rubric.").removesuffix("_description").replace("score", "level "))
-            changes += [Text(name, "bold"), word_diff(old.get(field, ""), new.get(field, ""))]
+            changes += [Text(in_words(field), "bold"), word_diff(old.get(field, ""), new.get(field, ""))]
     return changes or [Text("The text is the same.", "dim")]
 
 
 def _texts(content: Content) -> dict[str, str]:
-    checklist = "\n".join(
-        item.question + ("" if item.weight == 1 else f" ×{item.weight:g}") for item in content.checklist
+    """Every field as text, by the name that a reader sees."""
+    texts = {
+        re.sub(
+            r"^rubric\.(?:score(\d)_description)?", lambda level: f"level {level[1]}" if level[1] else "", name
+        ): text
+        for name, text in ((name.removeprefix("score_"), text) for name, text in content.texts().items())
+        if not name.startswith(("checklist", "history", "follow_ups"))
+    }
+    texts["checklist"] = "\n".join(
+        " ".join(
+            [item.question, *([] if item.weight == 1 else [f"×{item.weight:g}"]), *(f"#{tag}" for tag in item.tags)]
+        )
+        for item in content.checklist
     )
-    return {name: text for name, text in content.texts().items() if "checklist" not in name} | {"checklist": checklist}
+    shown = {"score_rubric", *texts}
+    values = content.model_dump(mode="json", exclude=shown) | {"scoring": content.scoring}
+    return texts | {
+        name: value if isinstance(value, str) else dump_yaml(value).rstrip() for name, value in values.items()
+    }
 
 
 def _decision(decision: Decision) -> Text:

@@ -12,7 +12,9 @@ from rubricsmith_tui.views.parts import columns, dotted, hanging, prose, score_l
 
 _PROBE_NAMES = {
     "reference": "the reference",
-    "reworded": "reworded reference",
+    "reworded": "right answer by another route",
+    "ideal": "answer that meets every item",
+    "subtle": "answer with a subtle fault",
     "damaged": "damaged reference",
     "empty": "fluent, empty answer",
 }
@@ -46,7 +48,12 @@ def answers_view(answers: Sequence[PanelAnswer], solution: str) -> Group:
 
 def probes_view(probes: Sequence[Probe]) -> Group:
     return spaced(
-        Group(Text.assemble(_probe_mark(probe), " ", _probe_line(probe)), *_graded(probe.answer)) for probe in probes
+        Group(
+            Text.assemble(_probe_mark(probe), " ", _probe_line(probe)),
+            *([plain(f"The fault: {probe.fault}", "italic")] if probe.fault else []),
+            *_graded(probe.answer),
+        )
+        for probe in probes
     )
 
 
@@ -81,8 +88,11 @@ def _probe_mark(probe: Probe) -> Text:
 
 
 def _probe_line(probe: Probe) -> Text:
-    name = _PROBE_NAMES[probe.kind]
+    name = _PROBE_NAMES[probe.kind] if probe.part is None else f"{probe.kind} {probe.part + 1}"
     if probe.result not in _PROBE_MARKS or probe.answer is None:
         return Text.assemble(name, plain(f" does not count: {probe.remark}", "dim"))
+    if probe.part is not None:
+        outcome = f" {'turned' if probe.result == 'passed' else 'did not turn'} to {probe.expected}"
+        return Text.assemble(name, (outcome, _PROBE_MARKS[probe.result][1]), (" on an answer damaged for it", "dim"))
     score = Text(f"{probe.answer.score:.2g}", f"bold {_PROBE_MARKS[probe.result][1]}")
     return Text.assemble(name, (" scored ", "dim"), score, (f", wanted {probe.expected}", "dim"))

@@ -42,13 +42,12 @@ class EditForm(Dialog[dict[str, str]]):
         self._fields = {name: _Field(text, id=name, highlight_cursor_line=False) for name, text in texts.items()}
         self._top, self._news = Line("top"), Line("news")
         self._warned_of: dict[str, str] | None = None
-        place = self._fault.field.split(".") if self._fault else ["input"]
-        self._first = self._fields[next((part for part in place if part in texts), "criteria")]
+        self._first = self._fields[form.box_for(self._fault.field if self._fault else "input", content)]
 
     def compose(self) -> ComposeResult:
         for name, field in self._fields.items():
             field.border_title = form.TITLES[name]
-        self._fields["checklist"].border_subtitle = "a yes/no question a line; start it with [2] to weigh it double"
+            field.border_subtitle = Text(form.HINTS.get(name, ""))
         yield self._top
         yield VerticalScroll(*self._fields.values(), can_focus=False)
         yield self._news

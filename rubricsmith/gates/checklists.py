@@ -1,0 +1,74 @@
+"""Faults in the single questions that a judge is asked. Each only warns."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.phrasing import shortened
+from rubricsmith.gates.jury_scores import ScoredAnswer
+from rubricsmith.gates.probe_answers import Targeted
+
+_NUMBER = r"(?:\d[\d,]*|ten|twelve|fifteen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)"
+_LIMIT = r"(?:under|over|within|exactly|exceeds?|exceeding|than|most|least|to|and|of|below|above)"
+_COUNTING = re.compile(
+    rf"\b(?:{_LIMIT} {_NUMBER} words|{_LIMIT} \d{{2,}} characters|{_NUMBER} (?:words|characters) or (?:fewer|less|more)"
+    r"|(?:word|character) (?:count|limit))\b",
+    re.IGNORECASE,
+)
+
+
+def is_met(answer: ScoredAnswer, item: int) -> bool | None:
+    """What most jurors said of this item, or None if they are split or none was asked."""
+    lead = sum(1 if verdict.met[item] else -1 for verdict in answer.verdicts if verdict.met)
+    return lead > 0 if lead else None
+
+
+def missed_by_the_reference(content: Content, reference: ScoredAnswer) -> Iterator[Finding]:
+    for number, item in enumerate(content.checklist):
+        if is_met(reference, number) == (item.weight < 0):
+            message = f"The reference itself loses the points of item {number + 1}, so that item could not be probed."
+            yield _about("item_missed", content, number, message)
+
+
+def editors_findings(content: Content, read: Targeted) -> Iterator[Finding]:
+    numbers = range(1, len(content.checklist) + 1)
+    for first, second in sorted({tuple(sorted((repeat.same_as, repeat.item))) for repeat in read.repeats}):
+        if first != second and first in numbers and second in numbers:
+            message = f"Item {second} asks what item {first} asks, so one thing counts twice."
+            yield _about("item_repeated", content, second - 1, message)
+    for number in sorted(set(read.asks_two_things).intersection(numbers)):
+        message = f"Item {number} asks two things, so an answer with one of them has no clear yes or no."
+        yield _about("item_compound", content, number - 1, message)
+
+
+def never_differing(content: Content, answers: Sequence[ScoredAnswer]) -> Iterator[Finding]:
+    """One finding for all the items on which the whole panel came out the same."""
+    if content.scoring != "checklist" or len(answers) < 2:
+        return
+    said = [{is_met(answer, item) for answer in answers} for item in range(len(content.checklist))]
+    if same := [item for item, verdicts in enumerate(said) if verdicts in ({True}, {False})]:
+        items = ", ".join(f"{item + 1} (always {'yes' if True in said[item] else 'no'})" for item in same)
+        message = f"No two of the panel's answers differ on item{'s' * (len(same) > 1)} {items}."
+        yield _about("item_never_differs", content, same[0], message)
+
+
+def judge_counts(content: Content, *, imported: bool) -> Iterator[Finding]:
+    """It reads only English, which is the usual language of rubrics."""
+    if not content.needs_judge or any(verifier.kind in ("python", "regex") for verifier in content.verifiers):
+        return
+    for field, text in content.texts().items():
+        if field.startswith(("score_rubric", "checklist")) and (counting := _COUNTING.search(text)):
+            yield Finding(
+                check="judge_counts",
+                severity="note" if imported else "warning",
+                message="The judge is asked to count words or characters, which it does badly. A verifier can do that.",
+                quote=counting[0],
+                field=field,
+            )
+            return
+
+
+def _about(check: str, content: Content, item: int, message: str) -> Finding:
+    quote = shortened(content.checklist[item].question)
+    return Finding(check=check, severity="warning", message=message, quote=quote, field=f"checklist.{item}")
