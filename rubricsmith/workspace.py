@@ -7,24 +7,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rubricsmith import evaluation, gates, importing, models, reporting, review
 from rubricsmith.config.presets import Preset, write_workspace
 from rubricsmith.config.settings import read_config
 from rubricsmith.domain.arguments import checked_budget
-from rubricsmith.domain.candidates import Candidate, Status
+from rubricsmith.domain.candidates import Candidate, LogReport, Status
 from rubricsmith.domain.folders import CONFIG_FILE, STATE_FOLDER
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.files.catalog import Catalog
+from rubricsmith.files.documents import read_passages
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.adopting import catch_up
 from rubricsmith.releases.collection import Releases
 from rubricsmith.store import candidates, runs, scores
 from rubricsmith.store.database import Database
 from rubricsmith.store.runs import Run
+
+if TYPE_CHECKING:
+    from rubricsmith.stats.topics import Vectors
 
 
 class Workspace:
@@ -140,6 +144,41 @@ class Workspace:
     def coverage(self, tasks: Sequence[TaskSpec] = (), languages: Sequence[str] = ()) -> list[review.Cell]:
         self.apply_settings()
         return review.count_coverage(self.database, self.config, self.catalog, tasks, languages)
+
+    def document_coverage(
+        self, sources: Sequence[str | Path] = (), tasks: Sequence[TaskSpec] = ()
+    ) -> list[review.DocumentCoverage]:
+        return review.document_coverage(self.database, read_passages(sources), tasks)
+
+    async def likeness(
+        self, logs: Sequence[str | Path], tasks: Sequence[TaskSpec] = (), *, scrub: bool = True
+    ) -> review.Likeness:
+        """How far the benchmark is from these logs or questions."""
+        log = await asyncio.to_thread(importing.read_log, logs)
+        material = await asyncio.to_thread(importing.questions, log.pool, scrub=scrub)
+        ours = list(map(importing.asked_in, await asyncio.to_thread(review.benchmark_sample, self.database, tasks)))
+        review.require_enough(len(material), len(ours))
+        async with self.gateway(budget=self.config.budget.run_usd) as gateway:
+            vectors = await self.topic_vectors(gateway, [*material, *ours])
+        return await asyncio.to_thread(
+            review.compare_with_material, material, ours, vectors, self.config.roles.embedder
+        )
+
+    async def sample_logs(
+        self, gateway: models.Gateway, logs: Sequence[str | Path], size: int, *, scrub: bool = True
+    ) -> tuple[list[str], LogReport]:
+        """A varied sample of conversations, each as text."""
+        log = await asyncio.to_thread(importing.read_log, logs)
+        rows, report = await log.sample(size, partial(self.topic_vectors, gateway), scrub=scrub)
+        return [importing.transcript(row.content) for row in rows], report
+
+    async def topic_vectors(self, gateway: models.Gateway | None, texts: Sequence[str]) -> Vectors:
+        """From the embedder. Without one, or without a gateway, they come from the words that the texts share."""
+        if gateway and (embedder := self.embedder(gateway)):
+            return await embedder.embed(texts)
+        from rubricsmith.stats.topics import word_vectors  # scikit-learn takes a second to import.
+
+        return await asyncio.to_thread(word_vectors, texts)
 
     def report(self, release: str | None = None, **options: Any) -> reporting.Report:
         """What a release's stored scores tell apart. The options are those of the `report` command."""

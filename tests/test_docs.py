@@ -37,6 +37,8 @@ def follow(page, cli, workspace, renames=()):
         if language == "toml":
             with (workspace.root / "rubricsmith.toml").open("a") as config:
                 config.write(block)
+        elif language == "csv":
+            (workspace.root / "questions.csv").write_text(block)
         elif block == "rubricsmith review\n":
             workspace.reviewer("reviewer-a").approve(*workspace.candidates("ready"))
         elif language == "sh":
@@ -49,6 +51,17 @@ def test_the_tutorial(bench, cli):
     follow("tutorial.md", cli, bench, [("luna sonnet", "weak strong")])
     assert [release.version for release in bench.releases.list()] == ["1.0.0", "2.0.0"]
     assert "strong" in (bench.root / "report.html").read_text(encoding="utf-8")
+
+
+def test_starting_from_your_own_material(bench, cli):
+    for name, text in {
+        "logs/asked.jsonl": '{"prompt": "Where is my parcel?"}',
+        "manuals/a.md": "Post is free.",
+    }.items():
+        (bench.root / name).parent.mkdir()
+        (bench.root / name).write_text(text)
+    follow("how-to/your-own-material.md", cli, bench, [("-n 2", "-n 1 --oversample 1")])
+    assert [candidate.origin.kind for candidate in bench.candidates()] == ["imported"] * 4 + ["drafted"] * 2
 
 
 def test_adding_a_capability(bench, cli):

@@ -8,6 +8,8 @@ from .api import resume as resume
 from .api import revise as revise
 from .drafting.proposals import propose_tasks as propose_tasks
 from .runs.audits import audit_offline as audit_offline
+from .runs.completion import complete as complete
+from .runs.completion import preview_completion as preview_completion
 from .runs.estimates import Estimate as Estimate
 from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rubricsmith import importing
 from rubricsmith.domain.arguments import listed, parse_languages
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.errors import UserError
@@ -15,7 +16,7 @@ from rubricsmith_agents.drafting.backgrounds import source_of
 from rubricsmith_agents.orders import Audit, Generation, Quota, Recheck, RequestedRevision
 from rubricsmith_agents.runs import estimates
 from rubricsmith_agents.runs.audits import audit_offline, to_audit, unaudited
-from rubricsmith_agents.runs.execution import execute, start
+from rubricsmith_agents.runs.execution import begin, execute, new_run, start
 from rubricsmith_agents.runs.planning import generation_order, with_backgrounds
 from rubricsmith_agents.runs.results import OnProgress, RunResult
 from rubricsmith_agents.runs.roles import models_for
@@ -28,6 +29,8 @@ async def generate(
     *,
     languages: str | Sequence[str] = (),
     sources: Sequence[str | Path] = (),
+    like: Sequence[str | Path] = (),
+    scrub: bool = True,
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
@@ -45,7 +48,13 @@ async def generate(
     )
     if not order.quotas:
         return RunResult(run=None)
-    return await start(workspace, "generate", order, budget=budget, on_progress=on_progress, ray=ray)
+    run, log = new_run(workspace, "generate", budget), None
+    if like:
+        async with workspace.gateway(run=run.id, budget=run.budget) as gateway:
+            models, log = await workspace.sample_logs(gateway, like, sum(q.target for q in order.quotas), scrub=scrub)
+        order = order.model_copy(update={"like": tuple(models)})
+    result = await begin(workspace, run, order, on_progress=on_progress, ray=ray)
+    return result.model_copy(update={"log": log})
 
 
 def estimate(
@@ -55,6 +64,7 @@ def estimate(
     *,
     languages: str | Sequence[str] = (),
     sources: Sequence[str | Path] = (),
+    like: Sequence[str | Path] = (),
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
@@ -63,6 +73,8 @@ def estimate(
     """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
     order = generation_order(workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive)
     models_for(workspace, order)
+    if like:
+        importing.read_log(like)
     return estimates.estimate(workspace, order)
 
 

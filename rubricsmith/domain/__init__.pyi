@@ -5,6 +5,7 @@ from .candidates import UNCHECKED as UNCHECKED
 from .candidates import Assessment as Assessment
 from .candidates import Candidate as Candidate
 from .candidates import Decision as Decision
+from .candidates import LogReport as LogReport
 from .candidates import Origin as Origin
 from .candidates import Revision as Revision
 from .candidates import Status as Status

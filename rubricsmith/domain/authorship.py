@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from rubricsmith.domain.instances import Content, Draft
 
-Writer = Literal["person", "model", "both"]
+Writer = Literal["person", "model", "both", "imported"]
+"""`both` is one's text that the other has changed. Who wrote an `imported` part is for its source to say."""
 
 # What a model under test is sent. Leaving one of these empty is the person's choice too.
 _PROMPT = ("system_prompt", "history", "input", "tools")
@@ -47,5 +48,6 @@ def writers(versions: Iterable[tuple[Draft, Writer]]) -> dict[str, Writer]:
         before, held = held, {}
         for name, value in parts_of(version).items():
             was, earlier = before.get(name, (None, writer))
-            held[name] = value, earlier if value == was or earlier == writer else "both"
+            stays = value == was or earlier == writer or (earlier, writer) == ("imported", "person")
+            held[name] = value, earlier if stays else "both"
     return {name: writer for name, (_, writer) in held.items()}

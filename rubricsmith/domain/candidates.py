@@ -54,6 +54,19 @@ class Passage(Record):
         return self.parts or (self,)
 
 
+class LogReport(Record):
+    """What was taken from a log of real conversations."""
+
+    conversations: int
+    chosen: int
+    bad_feedback: int
+    """How many of the chosen had it."""
+    personal_data: dict[str, int] | None
+    """How many different values of each kind were replaced in the chosen; None if they were left."""
+    skipped: int
+    """Rows that could not be read."""
+
+
 class Source(Record):
     """One revision of another candidate. Revisions never change, so this fixes its text."""
 
@@ -86,7 +99,7 @@ class Origin(Record):
     @field_serializer("given")
     def _whole(self, given: Draft | None) -> dict[str, Any] | None:
         """An origin is stored without its defaults, and a verifier's `kind` is one."""
-        return given and given.model_dump(mode="json")
+        return given.model_dump(mode="json") if given else None
 
 
 class Assessment(Record):

@@ -137,7 +137,8 @@ class Case:
     @property
     def task_applies(self) -> bool:
         """An import is held to a specification only if the user wrote or adopted it; its authors never saw ours."""
-        return self.origin.kind != "imported" or self.setup.task_is_adopted
+        # The task of a completed row may itself have been proposed from the rows.
+        return self.origin.kind != "imported" or (self.setup.task_is_adopted and not self.origin.given)
 
     @cached_property
     def critic(self) -> str | None:

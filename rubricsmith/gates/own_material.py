@@ -50,6 +50,15 @@ def check_copied_log(content: Content, origin: Origin) -> Iterator[Finding]:
                 return
 
 
+def with_its_passages(content: Content, origin: Origin, task: TaskSpec) -> Content:
+    """Metadata is released, so the user's documents go there only if the task asks for it."""
+    if not (task.documents and origin.passage):
+        return content
+    passages = [{"source": passage.source, "text": passage.text} for passage in origin.passage.cited]
+    kept = {"passages": passages, "answerable": task.documents.answerable}
+    return content.model_copy(update={"metadata": content.metadata | kept})
+
+
 def with_retrieved_passages(content: Content, origin: Origin, task: TaskSpec) -> Content:
     """No gate has the user's retrieval system, so their models are given what a perfect one would find."""
     if not (task.documents and task.documents.retrieval and origin.passage):

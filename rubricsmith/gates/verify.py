@@ -4,7 +4,7 @@ A sound candidate pays for those two calls. A fault is an error only once code h
 found it too.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rubricsmith.domain.findings import Basis, Finding
 from rubricsmith.domain.languages import language_name
@@ -94,6 +94,7 @@ def _read(case: Case, critic: str) -> _Reading | Outcome:
     task, passage = case.setup.task, case.origin.passage
     kinds = faults_to_seek(task, case.setup.gates, language=case.language, grounded=passage is not None)
     sought = [kind for kind in kinds if case.task_applies or kind not in ABOUT_TASK_FIT]
+    notes: dict[str, Any] = {"notes": case.origin.notes} if case.origin.notes else {}
     reply = case.written(
         critic,
         "verify",
@@ -107,6 +108,7 @@ def _read(case: Case, critic: str) -> _Reading | Outcome:
         content=case.content.graded_fields(),
         solution=solved.text,
         passage=passage.text if passage else "",
+        **notes,
     )
     if reply is None:
         return PENDING

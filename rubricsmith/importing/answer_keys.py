@@ -63,6 +63,7 @@ def read_scoring(cells: Cells, asked: Asked, numbering: Callable[[], Numbering])
         reference = _reference(cells, asked) or next(iter(keys), "")
         if not (is_scored or asked.follow_ups):
             verifiers, checklist = _from_answer(keys, column, reference)
+            cells.is_bare_answer = True
     fields = {"reference_answer": reference, "score_rubric": rubric, "checklist": checklist, "verifiers": verifiers}
     return fields | ({"scoring": cells.text("scoring").strip().casefold()} if cells.first("scoring") else {})
 

@@ -27,6 +27,8 @@ class Cells:
         self._left = dict(values)
         self.notes: list[str] = []
         """What the user should know of how the row was read."""
+        self.is_bare_answer = False
+        """Whether its verifiers or checklist were made from its answer, for want of anything else."""
         self.passed_over: list[str] = []
         """Keys inside its values that were left out."""
 

@@ -1,18 +1,23 @@
 """Importing instances: all of a source, or none of it."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Literal
+
+from pydantic import Field
 
 from rubricsmith.domain.languages import parse_language
 from rubricsmith.domain.licenses import parse_license
 from rubricsmith.domain.records import Record
+from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.tables import column_key
 from rubricsmith.importing.admission import Admission, admit
+from rubricsmith.importing.rows import Incoming
 from rubricsmith.importing.sources import SourceReader, find_release
 from rubricsmith.importing.spool import Defaults, arrivals, write_spool
 from rubricsmith.releases.collection import Releases
@@ -40,6 +45,8 @@ class ImportReport(Record):
     unfinished: tuple[str, ...]
     """The candidates that hold this source's rows which cannot be scored yet, whether new or unchanged."""
     notes: tuple[str, ...]
+    candidates: tuple[str, ...] = Field(default=(), exclude=True)
+    """All that hold this source's rows."""
 
 
 def import_instances(
@@ -59,8 +66,13 @@ def import_instances(
     renumber: bool = False,
     skip_invalid: bool = False,
     private: bool = False,
+    rows: Iterable[Incoming] | None = None,
+    specs: Sequence[TaskSpec] = (),
 ) -> ImportReport:
-    """Imports a file, a release's folder or `hf:OWNER/NAME`. `renames` maps the file's columns to fields."""
+    """Imports a file, a release's folder or `hf:OWNER/NAME`. `renames` maps the file's columns to fields.
+
+    `rows` are the source's, if they have been read already, and `specs` describe the new tasks that they name.
+    """
     skipped: list[str] = []
 
     def on_bad_row(error: UserError, into: list[str] = skipped) -> None:
@@ -75,13 +87,13 @@ def import_instances(
         raise UserError(f"{error}.") from error
     _ = catalog.own  # A broken tasks/ file must stop it before, not after.
     with ExitStack() as stack:
-        paths, name, stated_license = _locate(source, stack)
+        paths, name, stated_license = locate(source, stack) if rows is None else ({}, "", None)
         releases = [release for path in paths if (release := find_release(path))]
         private = private or any(release.manifest.split == "private" for release in releases)
-        defaults = Defaults(_task(task, source), bool(task), language, credit or name, license or stated_license)
+        defaults = Defaults(default_task(task, source), bool(task), language, credit or name, license or stated_license)
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
-        rows = (row for path, shown in paths.items() for row in reader.read(path, shown))
-        claims = write_spool(rows, spool, defaults, default_language, on_bad_row)
+        read = (row for path, shown in paths.items() for row in reader.read(path, shown))
+        claims = write_spool(chain(rows or (), read), spool, defaults, default_language, on_bad_row)
         if not claims:
             hint = (
                 f"The first of {len(skipped):,} faults: {skipped[0]}" if skipped else "Check that it is the right file."
@@ -105,16 +117,13 @@ def import_instances(
             held = [*admission.present, *imports.add(connection, arriving)]
             instance_ids.reserve(connection, admission.highest)
             licenses = {candidate: license for candidate, license in admission.present.items() if license}
-            return (
-                admission,
-                imports.unfinished_among(connection, held),
-                imports.record_licenses(connection, licenses),
-                clashes,
-            )
+            return admission, held, imports.record_licenses(connection, licenses), clashes
 
-        admission, unfinished, relicensed, clashes = database.write(store)
+        admission, held, relicensed, clashes = database.write(store)
 
-    new_tasks = [catalog.get(*key) for key in tasks if not catalog.find(*key)]
+    unfinished = database.read(lambda connection: imports.unfinished_among(connection, held))
+    described = {(spec.capability, spec.task): spec for spec in specs}
+    new_tasks = [described.get(key) or catalog.get(*key) for key in tasks if not catalog.find(*key)]
     for spec in new_tasks:
         catalog.add(spec)
     still_public = collection.settle_private_split(admission.present.keys() if private else ())
@@ -132,10 +141,11 @@ def import_instances(
         ignored_columns=tuple(reader.ignored_columns),
         unfinished=tuple(unfinished),
         notes=tuple(notes),
+        candidates=tuple(held),
     )
 
 
-def _locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], str, str | None]:
+def locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], str, str | None]:
     """The files to read with what to call each, a credit that gives away no path, and the licence that they state."""
     if isinstance(source, str) and source.startswith("hf:"):
         from rubricsmith.importing.hub import download
@@ -145,7 +155,7 @@ def _locate(source: str | Path, stack: ExitStack) -> tuple[Mapping[Path, str], s
     return {path: str(path)}, path.name.encode(errors="replace").decode(), None
 
 
-def _task(name: str | None, source: str | Path) -> tuple[str, str]:
+def default_task(name: str | None, source: str | Path) -> tuple[str, str]:
     """Without a name, the task is called after the file or the data set."""
     if not name:
         text = str(source)

@@ -146,6 +146,8 @@ def _message(cells: Cells, column: str, item: dict[str, Any], turn: str) -> Mess
     if any(not is_blank(item.get(key)) for key in ("image", "images", "audio", "attachments")):
         raise not_text(column)
     cells.passed_over += [f"{column}.{key}" for key in item if key not in (*_SPEAKER, *_SAID, *_CALLING, "name")]
+    if feedback := {key: item[key] for key in ("feedback", "rating") if key in item}:
+        cells.leave("turn_feedback", feedback)
     content = next((item[key] for key in _SAID if key in item), "")
     calls = [*structure_of(item.get("tool_calls"), column, list), *filter(None, [item.get("function_call")])]
     if role == "function_call":

@@ -20,6 +20,7 @@ from rubricsmith.importing import assertions
 from rubricsmith.importing.answer_keys import RUBRIC_NAMES, read_scoring
 from rubricsmith.importing.cells import Cells, as_json, decoded, is_blank, not_text, text_of
 from rubricsmith.importing.choices import Numbering
+from rubricsmith.importing.feedback import looks_logged
 from rubricsmith.importing.prompts import read_prompt
 from rubricsmith.releases.manifest import Entry
 
@@ -75,6 +76,8 @@ class Incoming:
     ignored: tuple[str, ...] = ()
     """The columns that play no part in asking or scoring."""
     notes: tuple[str, ...] = ()
+    is_bare_answer: bool = False
+    is_logged: bool = False
 
 
 def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
@@ -131,6 +134,7 @@ def parse_row(place: str, named: Mapping[str, Any], numbering: Callable[[], Numb
     except ValueError as error:
         raise _bad(place, explain(error) if isinstance(error, ValidationError) else f"{error}.") from error
     ignored = (*left_out, *unused, *cells.passed_over)
+    labels |= {"is_bare_answer": cells.is_bare_answer, "is_logged": looks_logged(named, content)}
     return Incoming(place, content, ignored=ignored, notes=tuple(cells.notes), **labels)  # type: ignore[arg-type]
 
 

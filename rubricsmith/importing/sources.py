@@ -20,6 +20,7 @@ from rubricsmith.files.tables import MissingColumns, read_rows
 from rubricsmith.importing.answer_keys import ANSWERS
 from rubricsmith.importing.cells import Cells, is_blank
 from rubricsmith.importing.choices import Choices, Numbering, numbering_of, read_choices
+from rubricsmith.importing.log_layouts import SPEAKERS, lone_conversation, whole_conversations
 from rubricsmith.importing.prompts import CONVERSATIONS, QUESTIONS
 from rubricsmith.importing.rows import IDS, MAPPABLE, Incoming, aliases_with, by_field, id_of, parse_row
 from rubricsmith.releases.manifest import EMBEDDED_RELEASE, INSTANCES, MANIFEST
@@ -128,7 +129,7 @@ class SourceReader:
         return answers
 
     def _joined(self, path: Path, on_bad_row: _OnBadRow) -> Iterator[_Row]:
-        for place, named in self._rows(path, on_bad_row, _ASKING):
+        for place, named in whole_conversations(self._rows(path, on_bad_row, (*_ASKING, *SPEAKERS))):
             if self._answers and (answer := self._answers.get(id := _id(place, named)[1])) is not None:
                 self._answered.add(id)
                 differing = (name for name in answer if not is_blank(named.get(name)) and named[name] != answer[name])
@@ -166,7 +167,9 @@ class SourceReader:
         kind = extension(path)
         if path.is_dir():
             raise UserError(f"{path} is a folder and not a release.", hint="Name a file in it, or releases/VERSION.")
-        if kind in _JSON:
+        if kind == ".json" and (conversation := lone_conversation(path)):
+            yield str(path), None, conversation
+        elif kind in _JSON:
             yield from read_json(path, on_bad_row)
         elif kind == ".parquet":
             for number, fields in enumerate(read_parquet(path), 1):

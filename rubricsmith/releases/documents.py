@@ -31,6 +31,9 @@ class Counts:
         self.sources: Counter[tuple[str, str]] = Counter()
         """Imported instances, by source and licence; an unknown one is empty."""
         self.precursor_licenses: Counter[str] = Counter()
+        self.completed = 0
+        self.writers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """For each field of the instances that a model completed."""
         self.reviewers: Counter[str] = Counter()
         self.models: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.gates: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -38,6 +41,9 @@ class Counts:
     def count(self, instance: Instance, entry: Entry) -> None:
         self.total += 1
         self.model_written += bool(entry.models.get("drafters"))
+        self.completed += bool(entry.written_by)
+        for part, writer in entry.written_by.items():
+            self.writers[re.sub(r"\.\d+", "[]", part)][writer] += 1
         self.edited += bool(entry.editors)
         self.unreviewed += not entry.reviewers
         self.overridden += bool(entry.overrode)

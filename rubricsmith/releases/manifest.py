@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from rubricsmith.domain.authorship import Writer
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
@@ -78,6 +79,8 @@ class Entry(Record):
     models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Identities by role: `drafters`, `critics`, `panel` and `judges`."""
     prompts: dict[str, str] = Field(default_factory=dict)
+    written_by: dict[str, Writer] = Field(default_factory=dict, exclude_if=lambda parts: not parts)
+    """For each part of an instance that a model completed."""
     editors: tuple[str, ...] = ()
     reviewers: tuple[str, ...] = ()
     gates: dict[str, str] = Field(default_factory=dict)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, get_args
 
 from rubricsmith.config.models import Provider
-from rubricsmith.domain.candidates import Source
+from rubricsmith.domain.authorship import Writer, writers
+from rubricsmith.domain.candidates import Origin, Source
+from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.votes import live, votes
 from rubricsmith.releases.manifest import Entry, Precursor, instance_sha256
 from rubricsmith.store.releases import Approved, Place
@@ -26,10 +28,10 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
             gates[gate] = result
 
     authors = [step.author for step in approved.steps if step.number > carried_revision]
-    writers = [author for author in authors if author.startswith(_MODEL_PREFIXES)]
-    editors = [author for author in authors if author not in (*writers, origin.drafter, "import")]
+    drafters = [author for author in authors if author.startswith(_MODEL_PREFIXES)]
+    editors = [author for author in authors if author not in (*drafters, origin.drafter, "import")]
     models = dict(earlier.models)
-    models["drafters"] = _sorted(models.get("drafters", ()), [origin.drafter] if origin.drafter else [], writers)
+    models["drafters"] = _sorted(models.get("drafters", ()), [origin.drafter] if origin.drafter else [], drafters)
     prompts = earlier.prompts | origin.prompts
     # A panel that filtered an earlier revision still biased the selection, so every revision's models count.
     for step in approved.steps:
@@ -48,6 +50,11 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         precursors=(*earlier.precursors, *precursors),
         models={role: identities for role, identities in sorted(models.items()) if identities},
         prompts=dict(sorted(prompts.items())),
+        written_by=written_by(origin, [(step.content, step.author) for step in approved.steps if step.content])
+        if origin.given
+        else earlier.written_by
+        if as_it_arrived
+        else {},
         editors=_sorted(earlier.editors, editors),
         reviewers=earlier.reviewers if reviewed_elsewhere else _sorted(vote.reviewer for vote in approvals),
         gates=dict(sorted(gates.items())),
@@ -57,6 +64,21 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
             last.assessment.ignored, *(d.overrode for d in live(approved.decisions) if d.revision == last.number)
         ),
     )
+
+
+def written_by(origin: Origin, revisions: Iterable[tuple[Draft, str]]) -> dict[str, Writer]:
+    """Who wrote each part, from the text and the author of every revision."""
+
+    def kind_of(author: str) -> Writer:
+        if author == "import":
+            return "imported"
+        return "model" if author == origin.drafter or author.startswith(_MODEL_PREFIXES) else "person"
+
+    given: list[tuple[Draft, Writer]] = [(origin.given, "person")] if origin.given else []
+    found = writers([*given, *((content, kind_of(author)) for content, author in revisions)])
+    if origin.given and "history" in found and any(turn.role != "user" for turn in origin.given.history):
+        found["history"] = "both"
+    return found
 
 
 _NO_HISTORY = Entry(id="", sha256="", origin="imported")

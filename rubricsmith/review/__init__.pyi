@@ -13,5 +13,10 @@ from .deciding import reviewer_name as reviewer_name
 from .dossier import Dossier as Dossier
 from .dossier import DossierReader as DossierReader
 from .dossier import Nearest as Nearest
+from .likeness import Likeness as Likeness
+from .likeness import Topic as Topic
+from .likeness import benchmark_sample as benchmark_sample
+from .likeness import compare_with_material as compare_with_material
+from .likeness import require_enough as require_enough
 from .session import Action as Action
 from .session import ReviewSession as ReviewSession

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rubricsmith.config.settings import quorum_for
+from rubricsmith.domain.authorship import Writer
 from rubricsmith.domain.candidates import Assessment, Candidate, Decision, Revision
 from rubricsmith.domain.findings import Basis
 from rubricsmith.domain.instances import Content
@@ -17,6 +18,7 @@ from rubricsmith.gates.probe import Probe, run_probes
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
 from rubricsmith.gates.verify import reference_basis
+from rubricsmith.releases.provenance import written_by
 from rubricsmith.store import candidates, decisions, evidence, revisions
 from rubricsmith.store.database import Database
 
@@ -56,6 +58,13 @@ class Dossier(Record):
     approved_by: tuple[str, ...] = ()
     """Reviewers whose approval of this revision stands."""
     rejected_by: tuple[str, ...] = ()
+
+    @property
+    def written_by(self) -> dict[str, Writer]:
+        """Who wrote each part of `content`."""
+        texts = [revision.content for revision in self.revisions]
+        last = max((number for number, text in enumerate(texts, 1) if text == self.content), default=0)
+        return written_by(self.candidate.origin, [(each.content, each.author) for each in self.revisions[:last]])
 
 
 class _Stored(NamedTuple):

@@ -6,10 +6,11 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, ward_tree
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.preprocessing import normalize
@@ -20,6 +21,7 @@ Labels = NDArray[np.intp]
 _LONGEST_TEXT = 1500
 _DIMENSIONS = 100
 _MOST_TOPICS = 40
+_LEVEL = 0.02
 # Thai, Lao, Myanmar, Khmer, kana and Han, which put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff]){{2,}}")
@@ -43,17 +45,16 @@ def topic_count(texts: int) -> int:
 def group(vectors: Vectors, count: int, seed: int = 0) -> Labels:
     """Each text's topic, numbered from 0 with the largest first. There may be fewer than `count`."""
     with warnings.catch_warnings(action="ignore"):  # That there are fewer different texts than topics.
-        labels = KMeans(min(count, len(vectors)), n_init=4, random_state=seed).fit_predict(vectors)
+        labels = KMeans(min(count, len(vectors)), n_init=2, random_state=seed).fit_predict(vectors)
     rank = {label: place for place, (label, _) in enumerate(Counter(labels).most_common())}
     return np.array([rank[label] for label in labels], np.intp)
 
 
-def keywords(texts: Sequence[str], labels: Labels, count: int = 3) -> list[list[str]]:
-    """For each topic, the words that are common in it and rare elsewhere."""
-    held: list[Counter[str]] = [Counter() for _ in range(labels.max() + 1)]
-    for text, label in zip(texts, labels, strict=True):
-        held[label].update(dict.fromkeys(_words(text), 1))
-    everywhere = sum(held, Counter())
+def keywords(texts: Sequence[str], topics: Sequence[Sequence[int]], count: int = 3) -> list[list[str]]:
+    """For each topic, given as its texts' indices, the words that are common in it and rare elsewhere."""
+    words = [dict.fromkeys(_words(text)) for text in texts]
+    everywhere = Counter(word for own in words for word in own)
+    held = (Counter(word for index in members for word in words[index]) for members in topics)
     return [sorted(own, key=lambda word: -(own[word] ** 2) / everywhere[word])[:count] for own in held]
 
 
@@ -66,9 +67,9 @@ def most_typical(vectors: Vectors, members: Sequence[int]) -> list[int]:
 def varied_sample(vectors: Vectors, favoured: Sequence[bool], size: int) -> list[int]:
     """Topics share the places by the root of their size, so that small ones are heard and large ones still lead.
 
-    Within a topic, favoured texts take up to two places in three, and each pick is unlike the earlier ones.
+    Favoured texts take two places in three where the topics have them, and each pick is unlike the earlier ones.
     """
-    labels = group(vectors, min(topic_count(len(vectors)), size))
+    labels = group(vectors, min(topic_count(len(vectors)), size, size // 2 + 2))
     is_favoured, open_ = np.array(favoured, bool), np.ones(len(vectors), bool)
     sizes, taken = np.bincount(labels), np.zeros(labels.max() + 1, int)
     centres = normalize(np.array([vectors[labels == topic].mean(axis=0) for topic in range(len(sizes))]))
@@ -76,9 +77,11 @@ def varied_sample(vectors: Vectors, favoured: Sequence[bool], size: int) -> list
     typical, nearest = (vectors * centres[labels]).sum(axis=1), np.zeros(len(vectors))
     chosen: list[int] = []
     while len(chosen) < min(size, len(vectors)):
-        topic = int(np.argmax(np.where(taken < sizes, np.where(taken, np.sqrt(sizes) / (taken + 1), np.inf), 0)))
+        wanted = open_ & (is_favoured == (3 * is_favoured[chosen].sum() <= 2 * len(chosen)))
+        claims = np.sqrt(sizes) / (taken + 1) * (1 + (np.bincount(labels[wanted], minlength=len(sizes)) > 0))
+        topic = int(np.argmax(np.where(taken < sizes, np.where(taken, claims, np.inf), 0)))
         members = open_ & (labels == topic)
-        preferred = members & (is_favoured == (taken[topic] % 3 != 2))
+        preferred = members & wanted
         pick = int(np.argmax(np.where(preferred if preferred.any() else members, typical - 2 * nearest, -np.inf)))
         chosen.append(pick)
         open_[pick], taken[topic], nearest = False, taken[topic] + 1, np.maximum(nearest, vectors @ vectors[pick])
@@ -94,10 +97,9 @@ class Overlap:
     score: float
     best: float
     """What two samples of these sizes from one source score, which is under 1."""
-    labels: Labels
-    lacking: list[int]
-    """Topics of which the second set has under half its share, beyond chance; the worst first."""
-    surplus: list[int]
+    lacking: list[list[int]]
+    """Topics of which the second set has under a third of its share; the surest first. Each lists its texts."""
+    surplus: list[list[int]]
 
 
 def overlap(first: Vectors, second: Vectors) -> Overlap:
@@ -109,9 +111,12 @@ def overlap(first: Vectors, second: Vectors) -> Overlap:
     shuffler = np.random.default_rng(0)
     score = np.mean([_mauve(labels, split) for labels in groupings])
     best = np.mean([_mauve(shuffler.permutation(labels), split) for labels in groupings for _ in range(20)])
-    labels = group(both, min(round(1.3 * topic_count(len(both))), _MOST_TOPICS))
-    ours, theirs = _counts(labels, split)
-    return Overlap(float(score), float(best), labels, _short(theirs, ours), _short(ours, theirs))
+    # Every branch of a tree is tried as a topic, since a gap may be a narrow subject or a whole field.
+    branches = [[index] for index in range(len(both))]
+    for left, right in ward_tree(both)[0]:
+        branches.append(branches[left] + branches[right])
+    is_second = np.arange(len(both)) >= split
+    return Overlap(float(score), float(best), _short(branches, is_second), _short(branches, ~is_second))
 
 
 def _counts(labels: Labels, split: int) -> tuple[Labels, Labels]:
@@ -119,13 +124,28 @@ def _counts(labels: Labels, split: int) -> tuple[Labels, Labels]:
     return np.bincount(labels[:split], minlength=topics), np.bincount(labels[split:], minlength=topics)
 
 
-def _short(counts: Labels, others: Labels) -> list[int]:
-    totals = int(counts.sum()), int(others.sum())
-    chance = np.array([_so_few(int(own), int(own + other), *totals) for own, other in zip(counts, others, strict=True)])
-    is_short = (chance < 0.05) & (2 * counts / counts.sum() < others / others.sum())
-    return [int(topic) for topic in np.argsort(chance, kind="stable") if is_short[topic]]
+def _short(branches: list[list[int]], is_ours: NDArray[np.bool_]) -> list[list[int]]:
+    ours, theirs = int(is_ours.sum()), int((~is_ours).sum())
+    # More texts give more branches, and so more that look short by chance.
+    level = _LEVEL * min(1, 800 / len(is_ours))
+    doubtful = []
+    for branch in branches:
+        own = int(is_ours[branch].sum())
+        if (
+            3 * own / ours < (len(branch) - own) / theirs
+            and (chance := _so_few(own, len(branch), ours, theirs)) < level
+        ):
+            doubtful.append((chance, branch))
+    short: list[list[int]] = []
+    named = np.zeros(len(is_ours), bool)
+    for _, branch in sorted(doubtful):
+        if not named[branch].any():
+            short.append(branch)
+            named[branch] = True
+    return short
 
 
+@lru_cache(maxsize=4096)
 def _so_few(found: int, topic: int, ours: int, theirs: int) -> float:
     """The chance that at most `found` of a topic's texts are ours, if the sets are alike (Fisher's exact test)."""
     ways = sum(math.comb(ours, own) * math.comb(theirs, topic - own) for own in range(found + 1))

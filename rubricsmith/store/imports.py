@@ -1,10 +1,10 @@
 """Bringing in many candidates at once, from a file or from a release."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, and_, bindparam, delete, insert, select, update
 
 from rubricsmith.domain.candidates import UNCHECKED, Origin
 from rubricsmith.domain.instances import Content, Draft, Instance
@@ -34,6 +34,18 @@ class Held(NamedTuple):
     content: Draft
     instance_idx: int | None = None
     is_unfinished: bool = False
+
+
+class Question(NamedTuple):
+    """An imported candidate, as far as a second import of its row needs to know it."""
+
+    id: str
+    task: tuple[str, str]
+    came_whole: bool
+    is_untested: bool
+
+    def waits_in(self, task: tuple[str, str]) -> bool:
+        return self.is_untested and self.task == task
 
 
 def add(connection: Connection, arrivals: Iterable[Arrival]) -> list[str]:
@@ -75,6 +87,50 @@ def _replace(connection: Connection, id: str, new: NewCandidate) -> str:
 def unfinished_among(connection: Connection, ids: Sequence[str]) -> list[str]:
     undrafted = set(connection.scalars(select(candidates.c.id).where(candidates.c.revision == 0)))
     return [id for id in ids if id in undrafted]
+
+
+def questions_held(connection: Connection) -> dict[str, Question]:
+    """By the input that each came with."""
+    first = and_(revisions.c.candidate == candidates.c.id, revisions.c.number == 1, revisions.c.author == "import")
+    query = select(candidates, revisions.c.content).outerjoin(revisions, first)
+    held = {}
+    for row in connection.execute(query.order_by("seq").execution_options(yield_per=BATCH)):
+        if draft := contents.from_json(row.content) if row.content else Origin.model_validate_json(row.origin).given:
+            held[draft.input] = Question(row.id, (row.capability, row.task), bool(row.content), _is_untested(row))
+    return held
+
+
+def _is_untested(row: Row[Any]) -> bool:
+    return row.status in ("running", "incomplete") or (row.status == "flagged" and row.reason == "unchecked")
+
+
+def move(connection: Connection, tasks: Mapping[str, tuple[str, str]]) -> None:
+    """Puts candidates, by id, in other tasks."""
+    for id, (capability, task) in tasks.items():
+        row = row_of(connection, id)
+        index = None if row.instance_idx is None else instance_ids.allocate(connection, capability, task)[1]
+        revision_store.change(connection, row, capability=capability, task=task, instance_idx=index)
+
+
+def hand_to_drafter(
+    connection: Connection,
+    ids: Sequence[str],
+    run: str,
+    drafter: str,
+    prompts: dict[str, str],
+    notes_in: Callable[[Draft], str],
+) -> dict[str, tuple[str, str]]:
+    """Marks the untested ones as a person's words that this run completes, and returns their tasks by id."""
+    due = {}
+    for row in (row_of(connection, id) for id in ids):
+        if _is_untested(row):
+            origin = Origin.model_validate_json(row.origin)
+            given = origin.given or revision_store.one(connection, row.id, 1).content
+            drafting = {} if row.revision else {"drafter": drafter, "prompts": prompts}
+            origin = origin.model_copy(update={"given": given, "notes": notes_in(given), **drafting})
+            revision_store.change(connection, row, run=run, origin=origin.model_dump_json(exclude_defaults=True))
+            due[row.id] = row.capability, row.task
+    return due
 
 
 def taken_ids(connection: Connection) -> set[str]:

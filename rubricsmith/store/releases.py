@@ -77,6 +77,8 @@ class Step(NamedTuple):
     number: int
     author: str
     assessment: Assessment
+    content: Content | None = None
+    """Read only where a person wrote some parts and a model others."""
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,9 @@ def _approved_batch(connection: Connection, ids: Sequence[str]) -> Iterator[Appr
         select(revisions).where(revisions.c.candidate.in_(ids)).order_by("candidate", "number")
     ):
         if revision.number <= rows[revision.candidate].approved_revision:
-            steps[revision.candidate].append(Step(revision.number, revision.author, _assessment(revision.assessment)))
+            content = contents.from_json(revision.content) if _origin(rows[revision.candidate].origin).given else None
+            step = Step(revision.number, revision.author, _assessment(revision.assessment), content)
+            steps[revision.candidate].append(step)
             texts[revision.candidate] = revision.content
     for decision in connection.execute(select(decisions).where(decisions.c.candidate.in_(ids)).order_by("id")):
         decided[decision.candidate].append(decision_store.from_row(decision))

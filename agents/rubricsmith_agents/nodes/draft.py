@@ -10,6 +10,7 @@ from langgraph.runtime import Runtime
 from rubricsmith.domain.candidates import Assessment, Candidate
 from rubricsmith.domain.instances import Draft
 from rubricsmith.gates.evidence import Evidence
+from rubricsmith.gates.own_material import with_its_passages
 from rubricsmith.scoring.asking import UnusableReply
 from rubricsmith.scoring.together import all_finished
 from rubricsmith.store import Connection, evidence, revisions
@@ -28,7 +29,7 @@ async def draft(state: State, runtime: Runtime[Context]) -> State:
     context.on_step(candidate.id, "draft")
     drafter = await drafter_for(context, candidate)
     opening, scenario = await _opening(context, candidate, drafter, state["scenarios"])
-    content = await drafter.complete(opening, mistake=scenario)
+    content = with_its_passages(await drafter.complete(opening, mistake=scenario), candidate.origin, drafter.task)
 
     def store(connection: Connection) -> State:
         running = Assessment(status="running")

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from rubricsmith.config.settings import Config
@@ -14,7 +14,7 @@ from rubricsmith.gates.probe import probes_for
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import candidates, runs, spending
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Rewriting
 from rubricsmith_agents.runs.roles import tasks_of
 
 _ASSUMED_YIELD = 0.6
@@ -49,13 +49,19 @@ class Estimate(Record):
 
 
 def estimate(workspace: Workspace, order: AnyOrder) -> Estimate:
+    wanted = sum(quota.target for quota in order.quotas) if isinstance(order, Generation) else len(order.ids)
+    return estimate_for(workspace, order, tasks_of(workspace, order), wanted)
+
+
+def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], wanted: int) -> Estimate:
     past = _from_history(workspace) if isinstance(order, Generation) else None
-    share, work = past or (_ASSUMED_YIELD, _from_defaults(workspace, order))
+    share, work = past or (
+        1 if isinstance(order, Completion) else _ASSUMED_YIELD,
+        _from_defaults(workspace, order, tasks),
+    )
+    attempts = wanted
     if isinstance(order, Generation):
-        target = sum(quota.target for quota in order.quotas)
-        attempts = min(math.ceil(target / share), order.max_attempts) if share else order.max_attempts
-    else:
-        attempts = len(order.ids)
+        attempts = min(math.ceil(wanted / share), order.max_attempts) if share else order.max_attempts
     totals = {name: [round(amount * attempts) for amount in amounts] for name, amounts in work.items()}
     costs = {
         name: estimate_cost(workspace.config.models[name], Usage(read, written), calls=calls)
@@ -104,9 +110,8 @@ def _from_history(workspace: Workspace) -> tuple[float, _Work] | None:
     return sound / attempts, {name: (a / attempts, b / attempts, c / attempts) for name, (a, b, c) in totals.items()}
 
 
-def _from_defaults(workspace: Workspace, order: AnyOrder) -> _Work:
+def _from_defaults(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec]) -> _Work:
     """As if each attempt went through every gate once: early failures cost less, and revisions more."""
-    tasks = tasks_of(workspace, order)
     work: _Work = defaultdict(lambda: (0, 0, 0))
     for task in tasks:
         for name, kind, count in _calls(workspace.config, task, order):
@@ -118,7 +123,9 @@ def _from_defaults(workspace: Workspace, order: AnyOrder) -> _Work:
 
 def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[str, str, float]]:
     gates, roles = task.gates_over(config.gates), config.roles
-    if isinstance(order, Rewriting):
+    if isinstance(order, Completion):
+        yield roles.drafters[0], "draft", 2
+    elif isinstance(order, Rewriting):
         for drafter in roles.drafters:
             yield drafter, "plan", 1 / len(roles.drafters)
             yield drafter, "draft", (order.drafting.input_drafts + 2) / len(roles.drafters)

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from rubricsmith.config.models import ModelConfig
@@ -21,7 +21,7 @@ from rubricsmith.runs.leasing import leasing
 from rubricsmith.store import Connection, revisions, runs, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Generation, order_of
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, order_of
 from rubricsmith_agents.runs.estimates import cost_per_attempt
 from rubricsmith_agents.runs.results import OnProgress, Progress, RunResult
 from rubricsmith_agents.runs.roles import models_for
@@ -50,13 +50,22 @@ async def start(
     on_progress: OnProgress | None,
     ray: str | None = None,
 ) -> RunResult:
+    return await begin(workspace, new_run(workspace, command, budget), order, on_progress=on_progress, ray=ray)
+
+
+def new_run(workspace: Workspace, command: str, budget: float | None) -> Run:
+    """It has no order yet, but the calls that prepare one can count against its budget."""
     budget = checked_budget(budget)
-    if budget is None:
-        budget = workspace.config.budget.run_usd
+    return runs.new(command, {}, workspace.config.budget.run_usd if budget is None else budget)
+
+
+async def begin(
+    workspace: Workspace, run: Run, order: AnyOrder, *, on_progress: OnProgress | None, ray: str | None = None
+) -> RunResult:
     if isinstance(order, Generation):
         first_place = await asyncio.to_thread(lambda: workspace.screener.next_place())
         order = order.model_copy(update={"first_place": first_place})
-    run = runs.new(command, order.model_dump(mode="json", exclude_defaults=True), budget)
+    run = replace(run, settings=order.model_dump(mode="json", exclude_defaults=True))
     return await execute(workspace, run, is_new=True, on_progress=on_progress, ray=ray)
 
 
@@ -110,7 +119,8 @@ async def execute(
                 # More budget, a mended server or a higher `max_tokens` may still finish the incomplete ones.
                 if schedule.counts["incomplete"] and schedule.progress[0] < sum(q.wanted for q in order.quotas):
                     return
-            runs.finish(connection, run.id)
+            if not (isinstance(order, Completion) and schedule.counts["incomplete"]):
+                runs.finish(connection, run.id)
 
         if not engine.interruption:
             await database.write_async(conclude)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.candidates import Candidate, LogReport
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.records import Record
 
@@ -50,3 +50,5 @@ class RunResult(Record):
     warnings: tuple[str, ...] = ()
     findings: tuple[AuditFinding, ...] = ()
     """From an audit."""
+    log: LogReport | None = Field(default=None, exclude_if=lambda log: log is None)
+    """What was taken from the user's logs, if any were given."""

@@ -23,8 +23,12 @@ def tasks_of(workspace: Workspace, order: AnyOrder) -> list[TaskSpec]:
 
 def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     """Raises if a role that the run needs is empty."""
+    return models_for_tasks(workspace, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
+
+
+def models_for_tasks(workspace: Workspace, tasks: Iterable[TaskSpec], *, drafting: bool) -> list[str]:
     config = workspace.config
-    roles = _roles(config, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
+    roles = _roles(config, tasks, drafting=drafting)
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
     seconds = [second_critic(config, critic) for critic in config.roles.critics if "critics" in roles]
     return list(

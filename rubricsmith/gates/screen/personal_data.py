@@ -38,7 +38,7 @@ _STAND_INS: dict[Kind, str] = {
 }
 _A_STAND_IN = re.compile(
     "|".join(
-        r"[\da-f]{1,7}".join(map(re.escape, re.split(r"\{.*\}", form))) + r"(?!\w)" for form in _STAND_INS.values()
+        r"[\da-f]{1,7}".join(map(re.escape, re.split(r"\{.*\}", form))) + r"(?![\da-f])" for form in _STAND_INS.values()
     )
 )
 
@@ -237,5 +237,9 @@ _RULES: list[tuple[Kind, re.Pattern[str], Callable[[str, str], int]]] = [
         lambda value, before: _as_account(before) and not (_DATE.match(value) or re.search("[$€£¥] ?$", before)),
     ),
     ("ip_address", re.compile(rf"{_START}\d{{1,3}}(?:\.\d{{1,3}}){{3}}{_END}"), _is_ip_address),
-    ("phone", re.compile(rf"{_START}\(?\+?\d(?:(?:[ ./-]|\) ?-?| ?\()?\d){{6,24}}{_END}"), _leading(_is_phone)),
+    (
+        "phone",
+        re.compile(rf"{_START}\(?\+?\d(?:(?:[ ./-]|\) ?-?| ?\()?\d){{6,24}}(?:{_END}|(?=x\d))"),
+        _leading(_is_phone),
+    ),
 ]

@@ -3,9 +3,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import rubricsmith_agents as agents
-from rubricsmith.domain import dollars, language_name, parse_languages
+from rubricsmith.domain import language_name, parse_languages
 from rubricsmith_tui.cli import context, run_view
-from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Ray, Sources
+from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Ray, Scrub, Sources
 
 
 def command(
@@ -13,6 +13,8 @@ def command(
     n: Annotated[int | None, Parameter(name=["-n", "--number"])] = None,
     language: Languages = (),
     source: Sources = (),
+    like: Sources = (),
+    scrub: Scrub = True,
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
@@ -26,7 +28,8 @@ def command(
     Args:
         tasks: Each a CAPABILITY or a CAPABILITY/TASK.
         n: How many should reach review, spread evenly over tasks and languages.
-        source: Text or Markdown documents in which to ground the drafts.
+        source: Documents in which to ground the drafts: PDF, DOCX, HTML, Markdown, text, or folders of them.
+        like: Chat logs or questions, or folders of them, on which to model the drafts.
         fill: Draft what the coverage targets lack, up to -n if it is given.
         oversample: Test this many sound candidates for each one kept; 1.5 unless configured.
         max_attempts: Stop after this many drafts; four times -n by default.
@@ -36,6 +39,7 @@ def command(
     options: dict[str, Any] = {
         "languages": language,
         "sources": source,
+        "like": like,
         "fill": fill,
         "oversample": oversample,
         "max_attempts": max_attempts,
@@ -48,17 +52,15 @@ def command(
             context.warn(f"-n {n} is too few to reach each of {len(tags)} languages.")
     if dry_run:
         expected = agents.estimate(workspace, tasks, n, **options)
-        unpriced = f" for {', '.join(expected.unpriced_models)}" if expected.unpriced_models else ""
-        context.emit(
-            {"run": None, "counts": {}, **expected.model_dump(mode="json")},
-            f"About {expected.attempts:,} attempts at {expected.expected_yield:.0%} yield (from {expected.basis}): "
-            f"{expected.calls:,} calls, {expected.input_tokens:,} tokens in and {expected.output_tokens:,} out, "
-            f"{dollars(expected.cost_usd)}{unpriced}.",
-        )
+        work = f"About {expected.attempts:,} attempts at {expected.expected_yield:.0%} yield (from {expected.basis})"
+        run_view.show_estimate(expected, work, {})
         return 0
     result = run_view.watch(
-        lambda show: agents.generate(workspace, tasks, n, **options, budget=budget, ray=ray, on_progress=show)
+        lambda show: agents.generate(
+            workspace, tasks, n, **options, scrub=scrub, budget=budget, ray=ray, on_progress=show
+        )
     )
+    run_view.tell_of_log(result.log)
     code = run_view.conclude(result)
     if result.counts.keys() & {"ready", "flagged"}:
         context.say("Next: `rubricsmith review`.")

@@ -11,6 +11,10 @@ Languages = Annotated[
     Parameter(consume_multiple=True, show_default=False, help="Codes or names, such as ko sw, ko,sw or Korean."),
 ]
 Sources = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, show_default=False)]
+Scrub = Annotated[
+    bool,
+    Parameter(negative="--keep-personal-data", help="Replace the personal data in logs before any call or storage."),
+]
 Budget = Annotated[float | None, Parameter(help="A hard cap on the run, in US dollars.")]
 Exhaustive = Annotated[bool, Parameter(help="Run every gate and ask every judge, even where the decision is clear.")]
 Ray = Annotated[str | None, Parameter(help="Work on the Ray cluster at this address.")]

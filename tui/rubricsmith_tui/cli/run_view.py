@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -14,17 +14,19 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from rubricsmith.domain import counted, dollars
+from rubricsmith.domain import LogReport, counted, dollars
 from rubricsmith_agents import Estimate, OnProgress, Progress, RunResult
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.figures import STATUS_STYLES, duration
 from rubricsmith_tui.text import plain
 
+Result = TypeVar("Result")
+
 _SECONDS_BETWEEN_LOG_LINES = 20
 _SMALL_RUN = 50
 
 
-def watch(work: Callable[[OnProgress], Coroutine[Any, Any, RunResult]], *, each_candidate: bool = True) -> RunResult:
+def watch(work: Callable[[OnProgress], Coroutine[Any, Any, Result]], *, each_candidate: bool = True) -> Result:
     """Runs the work with a live view on a terminal, and an occasional line in a log."""
     view = _View(each_candidate)
     try:
@@ -60,6 +62,22 @@ def expense(expected: Estimate) -> str:
         f"{expected.calls:,} calls, {expected.input_tokens:,} tokens in and {expected.output_tokens:,} out, "
         f"{dollars(expected.cost_usd)}{unpriced}"
     )
+
+
+def show_estimate(expected: Estimate, work: str, facts: Mapping[str, Any]) -> None:
+    value = {"run": None, "counts": {}, **facts, **expected.model_dump(mode="json")}
+    context.emit(value, f"{work}: {expense(expected)}.")
+
+
+def tell_of_log(log: LogReport | None) -> None:
+    if log is None:
+        return
+    bad = f", {log.bad_feedback:,} of them with bad feedback" * bool(log.bad_feedback)
+    skipped = f" {counted(log.skipped, 'row')} could not be read." * bool(log.skipped)
+    context.say(f"Chose {log.chosen:,} of {counted(log.conversations, 'conversation')}{bad}.{skipped}")
+    if log.personal_data is not None:
+        found = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in log.personal_data.items())
+        context.say(f"Personal data replaced: {found or 'none found'}. Names and street addresses are not looked for.")
 
 
 def summary(result: RunResult) -> RenderableType:

@@ -39,6 +39,7 @@ def _flat(dossier: Dossier, revision: int) -> dict[str, object]:
     draft = dossier.content or dossier.candidate.origin.given
     # A release's line leaves out the fields that are unused. A script that reads this can count on them.
     content = {name: to_jsonable_python(getattr(draft, name)) for name in Draft.model_fields} if draft else {}
+    evidence["written_by"] = dossier.written_by
     return {**candidate, "revision": revision, **content, **assessment, **evidence}
 
 

@@ -12,7 +12,7 @@ from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.files import Catalog, dump_yaml
 from rubricsmith.reporting import RunFault
 from rubricsmith_tui.cli import context, run_view
-from rubricsmith_tui.cli.options import Budget, Languages
+from rubricsmith_tui.cli.options import Budget, Languages, Sources
 from rubricsmith_tui.text import plain
 
 command = App(name="tasks", help="List, show, propose and pilot task specifications.")
@@ -57,17 +57,28 @@ def show(task: str, /) -> None:
 
 
 @command.command
-def new(description: str, /, *, n: Number = 3, capability: str | None = None, budget: Budget = None) -> None:
+def new(
+    description: str = "",
+    /,
+    *,
+    source: Sources = (),
+    n: Number = 3,
+    capability: str | None = None,
+    budget: Budget = None,
+) -> None:
     """Have the first drafter propose a capability and its tasks, and write them under tasks/ for you to edit.
 
     Args:
         description: What you want to measure, in your own words.
+        source: Documents, or folders of them, that the tasks should be about.
         n: How many tasks to propose.
         capability: Put them under this capability.
     """
     workspace = context.open_workspace()
     with context.stderr.status("Asking for a proposal"):
-        proposed = asyncio.run(agents.propose_tasks(workspace, description, n, capability=capability, budget=budget))
+        proposed = asyncio.run(
+            agents.propose_tasks(workspace, description, n, sources=source, capability=capability, budget=budget)
+        )
     lines = []
     for task in proposed:
         outcome = task.path.relative_to(workspace.root) if task.path else "exists already, and was left as it is"
@@ -77,7 +88,8 @@ def new(description: str, /, *, n: Number = 3, capability: str | None = None, bu
         ]
     context.emit([task.model_dump(mode="json") for task in proposed], "\n".join(lines))
     name = proposed[0].capability
-    context.say(f"Read and edit them. Then `rubricsmith tasks pilot {name}`, or `rubricsmith generate {name} -n 12`.")
+    generate = f"`rubricsmith generate {name} -n 12{' --source …' * bool(source)}`"
+    context.say(f"Read and edit them. Then `rubricsmith tasks pilot {name}`, or {generate}.")
 
 
 @command.command

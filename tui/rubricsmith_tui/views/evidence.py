@@ -1,17 +1,18 @@
 """A candidate's evidence: first at a glance, and then page by page."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.domain import shortened
+from rubricsmith.domain import Origin, shortened
 from rubricsmith.review import Dossier, Nearest
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.findings import findings_view
 from rubricsmith_tui.views.history import history_view, revision_view
-from rubricsmith_tui.views.parts import dotted, one_line, prose, section, spaced
+from rubricsmith_tui.views.parts import dotted, hanging, in_words, one_line, prose, section, spaced
 from rubricsmith_tui.views.scores import answers_view, probe_results, probes_view, score_grid
 
 Pages = dict[str, Callable[[], RenderableType]]
@@ -27,6 +28,8 @@ def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int], *, preview
         pages["Answers"] = partial(answers_view, dossier.answers, dossier.solution)
     if dossier.probes:
         pages["Probes"] = partial(probes_view, dossier.probes)
+    if dossier.candidate.origin.passage or dossier.candidate.origin.like:
+        pages["Source"] = partial(_source, dossier.candidate.origin)
     if nearest := dossier.nearest:
         pages["Nearest"] = lambda: _nearest(nearest, prose(nearest.input))
     return pages | {"History": partial(history_view, dossier)}
@@ -37,9 +40,13 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
     changed = previews and len(revisions) > 1 and dossier.content == revisions[-1].content
     # An edit to an approved instance is judged against what the benchmark holds.
     approved = dossier.candidate.approved_revision or len(revisions)
+    origin = dossier.candidate.origin
     return spaced(
         [
             findings_view(dossier.assessment),
+            _writers(dossier) if origin.given else None,
+            section("Notes", prose(origin.notes)) if origin.notes else None,
+            _source(origin, brief=True) if previews and origin.passage else None,
             _earlier(dossier.earlier_prompts) if dossier.earlier_prompts else None,
             score_grid(dossier.answers, blind_scores) if dossier.answers else None,
             probe_results(dossier.probes) if dossier.probes else None,
@@ -47,6 +54,26 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
             revision_view(revisions[min(approved, len(revisions) - 1) - 1], revisions[-1]) if changed else None,
         ]
     )
+
+
+def _writers(dossier: Dossier) -> Group:
+    parts: dict[str, list[str]] = {}
+    for part, writer in dossier.written_by.items():
+        name = re.sub(r"follow_ups\.(\d+)\.", lambda turn: f"turn {int(turn[1]) + 2} ", part)
+        parts.setdefault(writer, []).append(in_words(name.removeprefix("score_")))
+    rows = [
+        (Text(writer if writer == "both" else f"a {writer}", "dim"), Text(", ".join(parts[writer]))) for writer in parts
+    ]
+    return section("Written by", hanging(rows))
+
+
+def _source(origin: Origin, *, brief: bool = False) -> Group:
+    def shown(text: str) -> Text:
+        return plain(shortened(one_line(text)), "dim") if brief else prose(text)
+
+    cited = origin.passage.cited if origin.passage else ()
+    passages = [section("Passage", shown(passage.text), remark=plain(passage.source, "dim")) for passage in cited]
+    return spaced([*passages, section("Modelled on", prose(origin.like)) if origin.like and not brief else None])
 
 
 def _earlier(roles: Sequence[str]) -> Text:
