@@ -2,14 +2,12 @@
 
 import json
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from rubricsmith.exporting import harnesses
+from rubricsmith.exporting import harnesses, limits
+from rubricsmith.exporting.tables import rows_of, write_csv, write_jsonl, write_parquet
 from rubricsmith.files.outputs import Output
-from rubricsmith.files.parquet import write_parquet
-from rubricsmith.files.spreadsheets import write_csv
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.documents import hub_card
 from rubricsmith.releases.manifest import (
@@ -19,10 +17,7 @@ from rubricsmith.releases.manifest import (
     EMBEDDED_RELEASE,
     FILE_DESCRIPTIONS,
     MANIFEST,
-    PRIVATE_CREDIT,
-    instance_fields,
     json_document,
-    json_line,
 )
 from rubricsmith.releases.release import Release
 
@@ -37,14 +32,14 @@ def export(
 ) -> None:
     """`jsonl`, `csv` and `biggen` write the file `out`; the others fill the folder `out`. `root` is the workspace."""
     split, is_folder = release.manifest.split, format not in ("jsonl", "csv", "biggen")
+    limits.require_fit(release, format)
     kind = f"a {split} {format} export"
     with Output(root, out, kind, split == "private", is_folder, overwrite).writing() as staged:
         match format:
             case "jsonl":
-                with staged.open("w", encoding="utf-8", newline="\n") as file:
-                    file.writelines(map(json_line, _rows(release)))
+                write_jsonl(staged, lambda: rows_of(release))
             case "csv":
-                write_csv(staged, _rows(release))
+                write_csv(staged, release)
             case "biggen":
                 _write_biggen(staged, release)
             case "huggingface":
@@ -60,21 +55,11 @@ def export(
 def write_huggingface(folder: Path, release: Release) -> None:
     """A data set repository, with the release itself inside so that anyone can verify or import it."""
     (folder / _PARQUET).parent.mkdir(parents=True)
-    write_parquet(folder / _PARQUET, _rows(release))
+    write_parquet(folder / _PARQUET, release)
     (folder / CARD).write_text(hub_card(release, _PARQUET, EMBEDDED_RELEASE), encoding="utf-8", newline="\n")
     (folder / EMBEDDED_RELEASE).mkdir()
     for name in (*FILE_DESCRIPTIONS, MANIFEST, CHECKSUMS):
         shutil.copyfile(release.path / name, folder / EMBEDDED_RELEASE / name)
-
-
-def _rows(release: Release) -> Iterator[dict[str, Any]]:
-    about = release.manifest.benchmark
-    for instance, entry in release.items():
-        source = entry.source or about.name
-        if release.manifest.split == "private":
-            source = source.removesuffix(PRIVATE_CREDIT) + PRIVATE_CREDIT
-        credit = {"source": source, "license": entry.license_under(about.license)}
-        yield instance_fields(instance) | credit | {"canary": about.canary}
 
 
 def _write_biggen(path: Path, release: Release) -> None:
@@ -82,7 +67,7 @@ def _write_biggen(path: Path, release: Release) -> None:
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write("{")
         names = (*BIGGEN_FIELDS, "source") if release.manifest.split == "private" else BIGGEN_FIELDS
-        for number, fields in enumerate(_rows(release)):
+        for number, fields in enumerate(rows_of(release)):
             member = json.dumps({fields["id"]: {name: fields[name] for name in names}}, indent=4)
             file.write("," * bool(number) + member[1:-2])
         file.write("\n}\n")

@@ -1,11 +1,7 @@
 """CSV whose cells stay text in a spreadsheet, and come back exactly on import."""
 
-import csv
-import json
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
 
 ESCAPED_COLUMN = "escaped_cells"
 """Names the cells of its row that were given a leading apostrophe."""
@@ -15,32 +11,14 @@ _PLAIN_NUMBER = re.compile(r"(0|[1-9][0-9]{0,10})")
 _CONVERTED = re.compile(r"\s*[$€£(]?[\d.][\d\s.,:/%eE+)-]*(?i:[ap]m)?\s*|(?i:true|false)")
 
 
-def write_csv(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    # Excel reads UTF-8 only after a byte-order mark. Rows end in LF so that a CRLF in a cell is seen to be the text's.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        for number, row in enumerate(rows):
-            cells = _flatten(row)
-            escaped = [name for name, text in cells.items() if _would_be_altered(text)]
-            cells |= {name: f"'{cells[name]}" for name in escaped} | {ESCAPED_COLUMN: " ".join(escaped)}
-            writer.writerows([cells.values()] if number else [cells.keys(), cells.values()])
+def escape(cells: Mapping[str, str]) -> dict[str, str]:
+    escaped = [name for name, text in cells.items() if _would_be_altered(text)]
+    return {**cells, **{name: f"'{cells[name]}" for name in escaped}, ESCAPED_COLUMN: " ".join(escaped)}
 
 
 def unescape(cells: Mapping[str, str]) -> dict[str, str]:
     escaped = cells[ESCAPED_COLUMN].split()
     return {name: text.removeprefix("'") if name in escaped else text for name, text in cells.items()}
-
-
-def _flatten(row: dict[str, Any]) -> dict[str, str]:
-    cells: dict[str, str] = {}
-    for name, value in row.items():
-        if isinstance(value, dict):
-            cells |= value
-        elif isinstance(value, list):
-            cells[name] = json.dumps(value, ensure_ascii=False) if value else ""
-        else:
-            cells[name] = "" if value is None else str(value)
-    return cells
 
 
 def _would_be_altered(text: str) -> bool:

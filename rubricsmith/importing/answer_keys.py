@@ -49,7 +49,7 @@ def read_scoring(cells: Cells, asked: Asked, numbering: Callable[[], Numbering])
     """The fields of a `Draft` that concern the answer. Options are added to the input of `asked`."""
     rubric, checklist = _rubric(cells)
     checklist += _checklist(cells)
-    verifiers = [without_nulls(verifier) for verifier in cells.structure("verifiers", list)]
+    verifiers = [without_nulls(decoded(verifier)) for verifier in cells.structure("verifiers", list)]
     for more_verifiers, more_items in (read_assertions(cells), read_constraints(cells)):
         verifiers, checklist = verifiers + more_verifiers, checklist + more_items
     verifiers += _expected_calls(cells, asked)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Instance
@@ -60,10 +61,16 @@ def compare(old: ReleaseData | None, new: ReleaseData, abouts: tuple[About, Abou
 
 
 def _flatten(instance: Instance) -> dict[str, object]:
-    fields = instance_fields(instance)
-    rubric = fields.pop("score_rubric")
-    return fields | {f"score_rubric.{name}": text for name, text in rubric.items()}
+    fields: dict[str, Any] = instance_fields(instance) | {
+        "reference_answer": instance.reference_answer,
+        "scoring": instance.scoring,
+    }
+    for whole in ("score_rubric", "metadata"):
+        fields |= {f"{whole}.{name}": value for name, value in fields.pop(whole, {}).items()}
+    return fields
 
 
 def _differences(before: dict[str, object], after: dict[str, object]) -> list[FieldChange]:
-    return [FieldChange(name, before[name], value) for name, value in after.items() if before[name] != value]
+    """A field that one side lacks is None there. As JSON, 1 is neither 1.0 nor true."""
+    changes = (FieldChange(name, before.get(name), after.get(name)) for name in after | before)
+    return [change for change in changes if digest(change.before) != digest(change.after)]

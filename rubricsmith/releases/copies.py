@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricsmith.domain.hashing import digest
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Draft
+from rubricsmith.releases.manifest import LATER_FIELDS
 
 _RUN = 7
 _COMMON = 12
@@ -24,6 +25,8 @@ _LEAST_SHARED = 3
 _SHARE_OF_A_COPY = 0.55
 # Past this many runs in all, each text is represented by a sample of its own.
 _MOST_RUNS, _SMALLEST_SAMPLE = 6_000_000, 96
+_SHORTEST_PART = 30
+"""Shorter turns, such as a greeting, are nobody's secret."""
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _NOT_SPELLING = re.compile(r"[^\w+*/<=>^%\U0001F300-\U0001FAFF-]+")
 _NUMBER = re.compile(r"\d+")
@@ -40,12 +43,13 @@ def spelling(text: str) -> str:
     return kept if 10 * len(kept) >= len(plain) else "".join(plain.split())
 
 
-def copies(texts: Iterable[tuple[str, Sequence[Content]]], expected: int) -> list[tuple[str, str]]:
+def copies(texts: Iterable[tuple[str, Sequence[Draft]]], expected: int) -> list[tuple[str, str]]:
     """Pairs of names that link every copy to its original. Each name comes with the versions that its text has had."""
     sample = max(_SMALLEST_SAMPLE, _MOST_RUNS // max(expected, 1))
     names: list[str] = []
     by_prompt: defaultdict[str, list[int]] = defaultdict(list)
     inputs, exchanges = [], []
+    parts: list[tuple[int, str, _Hashes]] = []
     for place, (name, versions) in enumerate(texts):
         names.append(name)
         asked = [spelling(content.input) for content in versions]
@@ -53,12 +57,39 @@ def copies(texts: Iterable[tuple[str, Sequence[Content]]], expected: int) -> lis
             by_prompt[digest(spelling(content.system_prompt), input)].append(place)
         of_inputs = _runs(asked)
         inputs.append(_lowest(of_inputs, sample))
-        references = _runs([spelling(content.reference_answer) for content in versions])
+        references = _runs(answered := [spelling(content.reference_answer) for content in versions])
+        parts += [(place, "input", inputs[-1])] * (max(map(len, asked)) >= _SHORTEST_PART // 2)
+        parts += [(place, "reference", _lowest(references, sample))] * (max(map(len, answered)) >= _SHORTEST_PART)
+        for kind, text in sorted({part for content in versions for part in _later_parts(content)}):
+            parts.append((place, kind, _lowest(_runs([text]), sample)))
         exchanges.append(_lowest(np.concatenate([of_inputs, references]), sample))
     pairs = {pair for places in by_prompt.values() for pair in pairwise(places)}
     if names:
         pairs.update(_alike(inputs), _alike(exchanges))
+    if any(kind in ("turn", "aside") for _, kind, _ in parts):
+        for one, other in _alike([hashes for _, _, hashes in parts]):
+            kinds = {parts[one][1], parts[other][1]}
+            # Unrelated instances share tools, verifiers and metadata, so those count only beside what is said.
+            if "turn" in kinds or ("aside" in kinds and len(kinds) == 2):
+                pairs.add((parts[one][0], parts[other][0]))
     return [(names[first], names[second]) for first, second in sorted(pairs) if first != second]
+
+
+def _later_parts(content: Draft) -> Iterator[tuple[str, str]]:
+    """Each text beyond the input and the reference that could hold another instance's, as a `turn` or an `aside`."""
+    fields = {name for name in LATER_FIELDS if getattr(content, name)} - {"scoring"}
+    for name, value in content.model_dump(mode="json", include=fields).items() if fields else ():
+        for text in map(spelling, _strings(value)):
+            if len(text) >= _SHORTEST_PART:
+                yield "turn" if name in ("history", "follow_ups") else "aside", text
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def _runs(texts: Sequence[str]) -> _Hashes:

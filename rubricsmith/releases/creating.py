@@ -24,7 +24,6 @@ from rubricsmith.releases.manifest import (
     CROISSANT,
     ENTRIES,
     FILE_DESCRIPTIONS,
-    FORMAT_VERSION,
     GIT_ATTRIBUTES,
     INSTANCES,
     MANIFEST,
@@ -48,7 +47,7 @@ from rubricsmith.store.database import Database
 
 
 class StagedRelease(ReleaseData):
-    """The data comes first, because the version follows from it. Only the Croissant date depends on the time."""
+    """The data comes first, because the version follows from it."""
 
     def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[Item]) -> None:
         super().__init__(path)
@@ -68,12 +67,13 @@ class StagedRelease(ReleaseData):
         highest: Mapping[tuple[str, str], int],
         *,
         note: str,
+        changed_at: float,
         private_sha256: str | None = None,
     ) -> str:
         """Writes the other files, and returns the hash of the manifest."""
         manifest = Manifest(
             format="rubricsmith-release",
-            format_version=FORMAT_VERSION,
+            format_version=self.counts.format_version,
             version=version,
             split=self.split,
             benchmark=self.about,
@@ -91,7 +91,8 @@ class StagedRelease(ReleaseData):
         self._write(GIT_ATTRIBUTES, "* -text\n")
         self._write(CHANGELOG, documents.changelog(manifest, changes, parent))
         self._write(CARD, documents.card(manifest, self.counts))
-        self._write(CROISSANT, json_document(croissant(manifest, self.counts, file_sha256(self.path / INSTANCES))))
+        described = croissant(manifest, self.counts, file_sha256(self.path / INSTANCES), changed_at)
+        self._write(CROISSANT, json_document(described))
         hashes = {name: file_sha256(self.path / name) for name in FILE_DESCRIPTIONS}
         files = {name: FileRecord(sha256=hashes[name], description=text) for name, text in FILE_DESCRIPTIONS.items()}
         self._write(MANIFEST, json_document(manifest.model_copy(update={"files": files}).model_dump(mode="json")))
@@ -128,6 +129,7 @@ class Creation:
         with database.snapshot() as connection:
             places = {place.candidate: place for place in store.places(connection)}
             self._highest = instance_ids.highest(connection)
+            self._changed_at = store.last_change(connection)
             named = [candidates.get(connection, id) for id in only]
             for candidate in named:
                 if candidate.status not in ("approved", "retired"):
@@ -166,9 +168,17 @@ class Creation:
 
         private_sha256 = None
         if self._private.counts.total:
-            private_sha256 = self._private.seal(version, self._private_parent, changes[1], self._highest, note=note)
+            private_sha256 = self._private.seal(
+                version, self._private_parent, changes[1], self._highest, note=note, changed_at=self._changed_at
+            )
         sha256 = self._public.seal(
-            version, self._parent, changes[0], self._highest, note=note, private_sha256=private_sha256
+            version,
+            self._parent,
+            changes[0],
+            self._highest,
+            note=note,
+            changed_at=self._changed_at,
+            private_sha256=private_sha256,
         )
         self._database.write(lambda connection: store.remember(connection, version, sha256))
         if private_sha256:

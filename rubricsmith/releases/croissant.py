@@ -6,7 +6,7 @@ from typing import Any
 
 from rubricsmith.domain.instances import Rubric
 from rubricsmith.releases.documents import Counts
-from rubricsmith.releases.manifest import FILE_DESCRIPTIONS, INSTANCES, Manifest
+from rubricsmith.releases.manifest import FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Manifest
 
 _TERMS = (
     "citeAs column extract field fileProperty fileObject fileSet format includes isLiveDataset jsonPath key md5 "
@@ -36,11 +36,22 @@ _COLUMNS = {
     "reference_answer": "An answer that deserves a 5.",
     "language": "The language of the input, as a BCP 47 tag.",
 }
+_MEMBERS = {
+    "checklist": ("question", "weight"),
+    "history": ("role", "content"),
+    "follow_ups": ("input", "reference_answer"),
+    "tools": ("name", "description"),
+    "verifiers": ("kind",),
+}
+_WITHOUT_A_TYPE = {"tools": "the tools' parameters", "verifiers": "the verifiers' values", "metadata": "metadata"}
+_NUMBERS = {"instance_idx": "sc:Integer", "checklist_weight": "sc:Float"}
 
 
-def croissant(manifest: Manifest, counts: Counts, instances_sha256: str) -> dict[str, Any]:
+def croissant(manifest: Manifest, counts: Counts, instances_sha256: str, changed_at: float) -> dict[str, Any]:
+    """It is dated by the last change and not by the clock, so that the same workspace always gives the same bytes."""
     about = manifest.benchmark
     license = about.license
+    standard = "1-5 rubric" if counts.scoring["rubric"] == counts.total else "rubric, checklist or verifiers"
     stated = {
         "license": f"https://spdx.org/licenses/{license}.html" if license and _is_listed(license) else license,
         "url": about.url,
@@ -51,16 +62,26 @@ def croissant(manifest: Manifest, counts: Counts, instances_sha256: str) -> dict
         _field(name, f"The rubric's {name.replace('_', ' ')}.", "score_rubric", transform={"jsonPath": name})
         for name in Rubric.model_fields
     ]
+    # A reader fails on a column that no line has.
+    fields = [_field(name, description, name) for name, description in _COLUMNS.items() if counts.fields[name]]
+    fields += rubric if counts.fields["score_rubric"] else []
+    later = {name: text for name, text in LATER_FIELDS.items() if counts.fields[name]}
+    listed = (
+        {"checklist": "Weighted yes/no items. A negative one describes a fault."} if counts.format_version > 1 else {}
+    )
+    fields += [field for name, text in (listed | later).items() for field in _later_fields(name, text)]
+    untyped = [part for name, part in _WITHOUT_A_TYPE.items() if name in later]
+    remark = (
+        {"description": f"The lines also hold JSON that has no fixed type: {', '.join(untyped)}."} if untyped else {}
+    )
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": about.name,
-        "description": about.description or "A benchmark in which each instance has its own 1-5 rubric.",
+        "description": about.description or f"A benchmark in which each instance has its own {standard}.",
         "version": manifest.version,
-        "datePublished": time.strftime(
-            "%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH") or time.time()))
-        ),
+        "datePublished": time.strftime("%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH") or changed_at))),
         "inLanguage": sorted(counts.languages),
         **{name: value for name, value in stated.items() if value},
         "distribution": [
@@ -80,10 +101,21 @@ def croissant(manifest: Manifest, counts: Counts, instances_sha256: str) -> dict
                 "@id": "instances",
                 "name": "instances",
                 "key": {"@id": "instances/id"},
-                "field": [*(_field(name, description, name) for name, description in _COLUMNS.items()), *rubric],
+                **remark,
+                "field": fields,
             }
         ],
     }
+
+
+def _later_fields(name: str, description: str) -> list[dict[str, Any]]:
+    """A list of objects becomes one repeated field for each of their keys."""
+    if name in _MEMBERS:
+        fields = (_field(f"{name}_{key}", description, name, transform={"jsonPath": key}) for key in _MEMBERS[name])
+        return [field | {"repeated": True} for field in fields]
+    if name in _WITHOUT_A_TYPE:
+        return []
+    return [_field(name, description, name) | ({"repeated": True} if name == "tags" else {})]
 
 
 def _is_listed(license: str) -> bool:
@@ -96,6 +128,6 @@ def _field(name: str, description: str, column: str, **source: object) -> dict[s
         "@id": f"instances/{name}",
         "name": name,
         "description": description,
-        "dataType": "sc:Integer" if name == "instance_idx" else "sc:Text",
+        "dataType": _NUMBERS.get(name, "sc:Text"),
         "source": {"fileObject": {"@id": INSTANCES}, "extract": {"column": column}, **source},
     }

@@ -14,7 +14,7 @@ from rubricsmith.domain.licenses import conflict
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.files.yaml_files import dump_yaml
 from rubricsmith.releases.changes import Changes
-from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, Entry, Manifest
+from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Entry, Manifest
 from rubricsmith.releases.release import Release
 
 
@@ -28,6 +28,11 @@ class Counts:
         self.tasks: Counter[tuple[str, str]] = Counter()
         self.languages: Counter[str] = Counter()
         self.origins: Counter[str] = Counter()
+        self.scoring: Counter[str] = Counter()
+        self.fields: Counter[str] = Counter()
+        """How many lines have each field."""
+        self.has_item_tags = False
+        self.format_version = 1
         self.sources: Counter[tuple[str, str]] = Counter()
         """Imported instances, by source and licence; an unknown one is empty."""
         self.precursor_licenses: Counter[str] = Counter()
@@ -50,6 +55,11 @@ class Counts:
         self.tasks[instance.capability, instance.task] += 1
         self.languages[instance.language] += 1
         self.origins[entry.origin] += 1
+        self.scoring[instance.scoring] += 1
+        self.fields.update(written := instance.model_dump().keys())
+        self.has_item_tags |= any(item.tags for item in instance.checklist)
+        if written & LATER_FIELDS or self.has_item_tags or any(item.weight < 0 for item in instance.checklist):
+            self.format_version = 2
         if entry.origin == "imported":
             self.sources[entry.source or "", entry.license or ""] += 1
         for license in {precursor.license for precursor in entry.precursors}:
@@ -91,6 +101,12 @@ _CHANGELOG_TITLE = "# Changelog\n"
 _HUB_LICENSES = re.compile(
     r"apache-2\.0|mit|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|cc-by(-sa)?-3\.0|bsd-[23]-clause|cdla-(sharing-1|permissive-[12])\.0"
 )
+_LATER_FEATURES = {
+    **{name: {"list": "json"} for name in ("history", "follow_ups", "tools", "verifiers")},
+    **{name: {"dtype": "string"} for name in ("scoring", "source_id")},
+    "tags": {"list": "string"},
+    "metadata": {"dtype": "json"},
+}
 
 
 class _Markdown(str):
@@ -106,7 +122,10 @@ def _as_text(value: object) -> str:
 
 
 def card(manifest: Manifest, counts: Counts) -> str:
-    body = _render("card", manifest=manifest, about=manifest.benchmark, counts=counts, files=FILE_DESCRIPTIONS)
+    later = {name: text for name, text in LATER_FIELDS.items() if counts.fields[name]}
+    body = _render(
+        "card", manifest=manifest, about=manifest.benchmark, counts=counts, files=FILE_DESCRIPTIONS, later=later
+    )
     return _with_front_matter(_front_matter(manifest, counts), body)
 
 
@@ -145,6 +164,8 @@ def _front_matter(manifest: Manifest, counts: Counts) -> dict[str, Any]:
     fields["tags"] = ["evaluation", "llm-as-a-judge", "rubricsmith"]
     fields["configs"] = _configs(INSTANCES)
     # Stated, because types guessed from the first lines break on the first checklist after them.
+    item: list[dict[str, str]] = [*_text_features("question"), {"name": "weight", "dtype": "float64"}]
+    item += [{"name": "tags", "list": "string"}] * counts.has_item_tags
     fields["dataset_info"] = {
         "features": [
             *_text_features("id", "capability", "task"),
@@ -152,7 +173,8 @@ def _front_matter(manifest: Manifest, counts: Counts) -> dict[str, Any]:
             *_text_features("system_prompt", "input", "reference_answer"),
             {"name": "score_rubric", "struct": _text_features(*Rubric.model_fields)},
             *_text_features("language"),
-            {"name": "checklist", "list": [*_text_features("question"), {"name": "weight", "dtype": "float64"}]},
+            {"name": "checklist", "list": item},
+            *({"name": name} | _LATER_FEATURES[name] for name in LATER_FIELDS if counts.fields[name]),
             *_text_features("canary"),
         ]
     }

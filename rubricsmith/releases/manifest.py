@@ -13,7 +13,8 @@ from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A release is written in the oldest format that can hold it. Format 2 has the fields in `LATER_FIELDS`."""
 
 INSTANCES = "instances.jsonl"
 ENTRIES = "manifest-entries.jsonl"
@@ -46,6 +47,18 @@ BIGGEN_FIELDS = (
     "reference_answer",
     "score_rubric",
 )
+
+LATER_FIELDS = {
+    "history": "The turns before the input, as messages with a role and content.",
+    "follow_ups": "Later user turns, each sent after the model's own answer, with their reference answers.",
+    "tools": "The functions that the model may call. They are never run.",
+    "verifiers": "Checks by code on the answer to the last turn.",
+    "scoring": "What gives the score: the rubric, the checklist or the verifiers. Left out, it is the rubric.",
+    "source_id": "The instance that this one was localized or hardened from.",
+    "tags": "The authors' labels.",
+    "metadata": "Whatever else the authors recorded. No model or judge is shown it.",
+}
+"""Each is absent from a line that does not use it."""
 
 # JSON allows these raw, but many readers take them for the end of a line.
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")

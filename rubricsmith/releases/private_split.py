@@ -1,4 +1,4 @@
-"""Which instances are held back. Privacy follows the text: to its edits, its copies and its translations.
+"""Which instances are held back. Privacy follows the text: to its edits, its copies and what is made from it.
 
 Once private, always private. Only what a public release holds can no longer be held back.
 """
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rubricsmith.domain.hashing import digest
-from rubricsmith.domain.instances import Content
+from rubricsmith.domain.instances import Content, Draft
 from rubricsmith.releases.manifest import PRIVATE_CREDIT, Entry
 from rubricsmith.releases.release import Release
 from rubricsmith.store import Connection
@@ -42,7 +42,7 @@ def settle_split(
             return Split()
         survey = _Survey(connection, members, public, private)
         suspects = survey.like_missing_splits()
-        links = survey.copies() + survey.translations
+        links = survey.copies() + survey.lineage
         seeds = {*marked, *asked, *suspects, *survey.only_on_disk} - survey.released
         held_back = _related(seeds | survey.draw(share, links), links, survey.released)
         crossing = _crossing(links, survey.released, held_back)
@@ -73,7 +73,13 @@ class _Survey:
         }
         self.released = {m.id for m in members.values() if m.instance_id in self._published and not m.private}
         originals = ((m.id, m.origin.localized_from) for m in members.values())
-        self.translations = [(id, original.id) for id, original in originals if original]
+        self.lineage = [(id, original.id) for id, original in originals if original]
+        """Each localized or hardened candidate, with its original."""
+        named = {entry.id: f"private/{entry.id}" for split in private for entry in split.entries()}
+        named |= {name: m.id for m in members.values() for name in (m.id, m.instance_id) if name}
+        given = ((m.id, m.origin.given.source_id or "") for m in members.values() if m.origin.given)
+        sources = (*store.source_ids(connection), *given)
+        self.lineage += [(id, named[source]) for id, source in sources if named.get(source, id) != id]
         self._lots: dict[str, float] = {}
 
     @cached_property
@@ -89,7 +95,8 @@ class _Survey:
     def copies(self, instead: Mapping[str, Content] | None = None) -> list[_Link]:
         from rubricsmith.releases.copies import copies, spelling  # It brings NumPy.
 
-        def texts() -> Iterator[tuple[str, Sequence[Content]]]:
+        def texts() -> Iterator[tuple[str, Sequence[Draft]]]:
+            drafted = set()
             for id, versions in store.texts(self._connection):
                 if instead and id in instead:
                     yield id, [instead[id]]
@@ -99,6 +106,10 @@ class _Survey:
                     # From the first text, so that neither a clone's ids nor an edit draw another lot.
                     self._lots[id] = int(digest("private split", spelling(versions[0].input))[:8], 16) / 16**8
                     yield id, versions
+                drafted.add(id)
+            yield from (
+                (m.id, [m.origin.given]) for m in self._members.values() if m.origin.given and m.id not in drafted
+            )
             yield from self.only_on_disk.items()
 
         return copies(texts(), len(self._members))
@@ -106,8 +117,8 @@ class _Survey:
     def draw(self, share: float, links: Sequence[_Link]) -> set[str]:
         """Leaves out what is not worth holding back, since a public instance copies it or a public draft echoes it."""
         examples = {source.id for m in self._members.values() if not m.private for source in m.origin.examples}
-        translations = {id for id, _ in self.translations}
-        echoed = _related(examples | self.released, links, ()) | translations
+        derived = {id for id, _ in self.lineage}
+        echoed = _related(examples | self.released, links, ()) | derived
         return {id for id, lot in self._lots.items() if lot < share and self._members[id].approved} - echoed
 
     def edited_into(self, crossing: Collection[_Link], held_back: Collection[str]) -> set[str]:
@@ -119,7 +130,7 @@ class _Survey:
         as_released = {ids[i.id]: i.content for release, ids in wanted.items() for i in release.select(list(ids))}
         if not as_released:
             return set()
-        before = _crossing(self.copies(as_released) + self.translations, self.released, held_back)
+        before = _crossing(self.copies(as_released) + self.lineage, self.released, held_back)
         return as_released.keys() & {id for id, _ in crossing} - {id for id, _ in before}
 
     def like_missing_splits(self) -> set[str]:

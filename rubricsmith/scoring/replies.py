@@ -262,6 +262,15 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Reading:
     return _agreed({entry.score for entry in own} | {int(number[:9]) for number in in_passing}, text)
 
 
+# The word must stand alone: "No errors are present" is not a no, and "Yes/No" is neither.
+_YES_OR_NO = re.compile(r"\W*(?:answer\W+)?(yes|no)[*_\"'`]*(?:[ \t]*(?:[\r\n.,;:!—–(]|- |\Z))", re.IGNORECASE)
+
+
+def parse_yes_or_no(reply: str) -> bool | None:
+    word = _YES_OR_NO.match(plain(without_reasoning(reply)))
+    return word[1].casefold() == "yes" if word else None
+
+
 def plain(text: str) -> str:
     """`text` with full-width forms made ordinary and invisible characters dropped."""
     return text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))

@@ -1,6 +1,5 @@
 """One yes/no question a call: the kind of judgement that small models can make."""
 
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.domain.messages import Reply, Request
 from rubricsmith.prompts.library import PromptLibrary
-from rubricsmith.scoring.replies import plain, without_reasoning
+from rubricsmith.scoring.replies import parse_yes_or_no
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
@@ -18,8 +17,6 @@ ATTEMPTS = 3
 PROMPT = "judge/yes_no"
 YES_THRESHOLD = 0.6
 """The probability from which a reply counts as yes. Small models lean to yes, and large ones are seldom near it."""
-# The word must stand alone: "No errors are present" is not a no, and "Yes/No" is neither.
-_WORD = re.compile(r"\W*(?:answer\W+)?(yes|no)[*_\"'`]*(?:[ \t]*(?:[\r\n.,;:!—–(]|- |\Z))", re.IGNORECASE)
 _LIMITS = (8, 256, 1024)
 """A word is enough, unless the model turns out to think aloud first."""
 
@@ -65,5 +62,5 @@ def _read(reply: Reply) -> float | None:
         return None
     if reply.probabilities:
         return reply.probabilities.get("Yes", 0.0)
-    word = _WORD.match(plain(without_reasoning(reply.text)))
-    return float(word[1].casefold() == "yes") if word else None
+    said = parse_yes_or_no(reply.text)
+    return None if said is None else float(said)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 from sqlmodel import Field, SQLModel
 
 from rubricsmith.domain.candidates import Assessment, Decision, Origin
@@ -124,6 +124,24 @@ def approved(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:
 def approved_but_queued(connection: Connection) -> list[str]:
     waiting = select(candidates.c.instance_id).where(candidates.c.status == "approved", candidates.c.queued)
     return sorted(connection.scalars(waiting))
+
+
+def last_change(connection: Connection) -> float:
+    """When an instance last entered the benchmark, or a reviewer last decided on one."""
+    held = (revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.approved_revision)
+    decided = (decisions.c.candidate == candidates.c.id, candidates.c.approved_revision.is_not(None))
+    latest = (
+        select(func.max(revisions.c.created_at)).where(*held),
+        select(func.max(decisions.c.created_at)).where(*decided),
+    )
+    return float(max(connection.scalar(query) or 0 for query in latest))
+
+
+def source_ids(connection: Connection) -> Iterator[tuple[str, str]]:
+    """Each candidate with every `source_id` that a revision of it has had."""
+    for row in connection.execute(select(revisions).where(revisions.c.content.contains('"source_id":'))):
+        if source_id := contents.from_json(row.content).source_id:
+            yield row.candidate, source_id
 
 
 def members(connection: Connection) -> Iterator[Member]:

@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rubricsmith.errors import UserError
+from rubricsmith.exporting.tables import write_cells
 from rubricsmith.files import json_files, opening, workbooks
 from rubricsmith.files.json_files import read_json
-from rubricsmith.files.spreadsheets import unescape, write_csv
+from rubricsmith.files.spreadsheets import unescape
 from rubricsmith.files.tables import read_rows
 from rubricsmith.reporting.score_files import read_scores
 
@@ -100,7 +101,7 @@ def test_limits_count_unpacked_bytes(tmp_path, monkeypatch):
 @given(st.lists(st.text(st.sampled_from("=+-@'\",;\t\r\n 0179/.e\0é")), min_size=1, max_size=4))
 def test_any_text_survives_our_csv_and_none_starts_a_formula(texts):
     with tempfile.TemporaryDirectory() as folder:
-        write_csv(path := Path(folder) / "t.csv", [{"id": "x", "the_text": text} for text in texts])
+        write_cells(path := Path(folder) / "t.csv", [{"id": "x", "the_text": text} for text in texts])
         assert [unescape(row.cells)["the_text"] for row in read_rows(path, ("id",))] == texts
         with path.open(encoding="utf-8-sig", newline="") as file:
             assert not [row for row in csv.reader(file) if row[1].lstrip().startswith(tuple("=+-@"))]

@@ -7,7 +7,7 @@ import pytest
 from rubricsmith.exporting.exports import export
 from tests.releases.helpers import awkward_instances, fill
 
-TOOLS = Path(__file__).parents[2] / ".tools" / "interop"
+TOOLS = Path(os.environ.get("INTEROP_TOOLS") or Path(__file__).parents[2] / ".tools" / "interop")
 
 _QUIET = {
     "DO_NOT_TRACK": "1",

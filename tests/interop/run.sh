@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 UV=${UV:-uv}
-TOOLS=$PWD/.tools/interop
+TOOLS=${INTEROP_TOOLS:-$PWD/.tools/interop}
 
 python_tool() {
     local name=$1
@@ -17,8 +17,9 @@ node_is_recent() {
 }
 
 python_tool data 'datasets==5.2.0' 'mlcroissant[parquet]==1.1.1'
-python_tool inspect 'inspect-ai==0.3.298' 'openai==3.76.1'
-python_tool lm-eval 'lm-eval[api]==0.4.13'
+VERIFIERS=('jsonschema>=4.23' 'math-verify>=0.9,<0.10' 'pydantic-monty>=1.7,<2')
+python_tool inspect 'inspect-ai==0.3.298' 'openai==3.76.1' "${VERIFIERS[@]}"
+python_tool lm-eval 'lm-eval[api]==0.4.13' "${VERIFIERS[@]}"
 
 export PATH=$TOOLS/node/bin:$PATH
 if ! node_is_recent; then

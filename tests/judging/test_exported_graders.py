@@ -34,7 +34,7 @@ def test_answers_and_verdicts_are_read_as_the_product_reads_them(export, harness
     grading = runpy.run_path(str(export(harness) / "rubric_grading.py"))
     assert [(reply, answer, grading["read_score"](reply, answer)) for reply, answer, _ in VERDICTS] == VERDICTS
     for reply, prompt, answer in ANSWERS:
-        assert grading["read_answer"]({"system_prompt": "", "input": prompt}, reply) == answer
+        assert grading["read_turn"]({"system_prompt": "", "input": prompt}, reply)["said"] == answer
 
 
 @pytest.mark.parametrize("reply", [Answer(grade(5), "cut_off"), Answer(grade(5), "refusal"), Fault("filtered")])

@@ -3,7 +3,7 @@
 import json
 
 from rubricsmith.domain.candidates import UNCHECKED
-from rubricsmith.domain.instances import ChecklistItem
+from rubricsmith.domain.instances import ChecklistItem, Instance
 from rubricsmith.domain.votes import Quorum
 from rubricsmith.store import decisions, revisions
 from tests.factories import add_candidates, make_content, make_instance
@@ -28,6 +28,41 @@ def awkward_instances():
         instances.append(make_instance(index, **changes))
     checklist = (ChecklistItem(question="Is it {{short}}?", weight=2.5),)
     return [*instances, make_instance(0, capability="safety", task="honesty", system_prompt="", checklist=checklist)]
+
+
+def shaped_instances():
+    """One of each shape, by its id."""
+    rubric = {"reference_answer": "Take the train.", "score_rubric": make_content(0).score_rubric}
+    city = {"type": "object", "properties": {"city": {"type": "string", "description": "As {{x}} {% y"}}}
+    tools = [{"name": "weather.now", "description": "The weather.", "parameters": city}]
+    called = {"kind": "tool_calls", "calls": [{"name": "weather.now", "arguments": {"city": ["Oslo"], "n": ["", 1]}}]}
+    items = [
+        {"question": "Is it true?", "weight": 5, "tags": ["axis:accuracy"]},
+        {"question": "Is it long?", "weight": 3},
+    ]
+    items.append({"question": "It is rude, which is true.", "weight": -2})
+    greeting = [{"role": "user", "content": "Hi {{x}}."}, {"role": "assistant", "content": "Hello."}]
+    lookup = {"role": "assistant", "tool_calls": [{"name": "weather.now", "arguments": {"city": "Rome"}}]}
+    short = {"kind": "python", "code": "def check(answer):\n    return len(answer.split()) < 4"}
+    shapes = {
+        "plain": rubric,
+        "history": rubric | {"system_prompt": "Be brief.", "history": greeting, "tags": ["a, b"]},
+        "checklist": {"checklist": items, "history": greeting, "metadata": {"n": 1, "by": {"x": [None, "2"]}}},
+        "capped": {"checklist": items, "verifiers": [{"kind": "regex", "pattern": "never"}], "source_id": "plain"},
+        "math": {"verifiers": [{"kind": "math", "value": "\\sqrt{2}/2"}, short], "metadata": {"n": "one"}},
+        "choice": {"verifiers": [{"kind": "choice", "value": "B"}, {"kind": "exact", "value": "007"}]},
+        "json": {"verifiers": [{"kind": "json_schema", "schema": {"type": "object", "required": ["a"]}}]},
+        "crash": {"verifiers": [{"kind": "python", "code": "def check(answer):\n    return 1 / 0"}]},
+        "tools": {"tools": tools, "verifiers": [called]},
+        "judged_tools": rubric | {"tools": tools, "history": [greeting[0], lookup, {"role": "tool", "content": "9"}]},
+        "follow_ups": rubric | {"tools": tools, "follow_ups": [{"input": "Why?", "reference_answer": "So."}]},
+        "later_checklist": {"checklist": items, "follow_ups": [{"input": "Why?"}], "verifiers": [short]},
+    }
+    place = {"capability": "shapes", "task": "all"}
+    return {
+        id: Instance(id=id, instance_idx=index, input=f"Question on {id}.", **place, **fields)
+        for index, (id, fields) in enumerate(shapes.items())
+    }
 
 
 def rows_of(instances):

@@ -84,13 +84,13 @@ def test_converted_line_ends_change_nothing(cli, workspace, first, tmp_path):
 
 @pytest.mark.parametrize("command", [("release", "verify", "1.0.0"), ("release", "list"), ("release", "create")])
 def test_a_newer_format_is_refused_by_name(cli, first, command):
-    (first.path / "manifest.json").write_text(json.dumps({"format": "rubricsmith-release", "format_version": 2}))
+    (first.path / "manifest.json").write_text(json.dumps({"format": "rubricsmith-release", "format_version": 3}))
     outcome = cli(*command)
-    assert (outcome.code, "format 2" in outcome.err, "Upgrade" in outcome.err) == (2, True, True)
+    assert (outcome.code, "format 3" in outcome.err, "Upgrade" in outcome.err) == (2, True, True)
 
 
 def test_a_newer_format_is_not_imported(cli, first, tmp_path):
     manifest = first.path / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 2'))
+    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 3'))
     with make_workspace(tmp_path / "other") as other:
         assert "Upgrade" in cli("import", first.path, at=other.root).err

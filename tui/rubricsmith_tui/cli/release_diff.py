@@ -32,4 +32,6 @@ def _lines(changes: Changes, edits: list[tuple[str, list[FieldChange]]]) -> Iter
 
 
 def _as_text(value: object) -> str:
+    if value is None:
+        return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
