@@ -23,8 +23,16 @@ _HAN_DIGITS = str.maketrans("零〇一二两兩三四五六七八九", "00122234
 _UNITS = "".join(_SMALL_UNITS | _LARGE_UNITS)
 # 千克 and 千米 are the kilogram and the kilometre.
 _WITH_UNITS = re.compile(rf"(?<![\d.,])(?:\d[\d.,]{{0,12}}[{_UNITS}]{{1,2}}(?![克米瓦])(?: (?=\d))?){{1,8}}\d{{0,4}}")
+_HAN_DIGIT = "零〇一二两兩三四五六七八九"
 _HAN_NUMBER = re.compile(
-    "[零〇一二两兩三四五六七八九十][零〇一二两兩三四五六七八九十百千万萬亿億]{0,20}(?![共起定些样般])"
+    f"([{_HAN_DIGIT}十][{_HAN_DIGIT}十百千万萬亿億]{{0,20}})(?:[点點]([{_HAN_DIGIT}]{{1,20}}))?(?![共起定些样般])"
+)
+_MINUS_WORD = re.compile(
+    rf"(?:[负負]|マイナス|마이너스|سالب|\bnegative|(?:(?<=is )|(?<=st )|(?<=[:=] ))minus) ?(?=[\d{_HAN_DIGIT}十])"
+)
+_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_SPELT = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | dict(
+    zip(("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), range(20, 100, 10), strict=True)
 )
 
 _DIGITS = r"\d{1,3}(?: \d{3}(?!\d)){1,9}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
@@ -50,7 +58,8 @@ _WORDS = re.compile(
     r"(?<![\\A-Za-z{])(?!(?:sqrt|sin|cos|tan|log|exp)\b)(?:[A-Za-z]{3,}|(?:is|of|to|so|So|be|we|We|it|It)\b)"
     r"|[^\W\dA-Za-z_\u0370-\u03ff]+|[。，：]|[:.](?!\S)"
 )
-_ENGLISH = re.compile(r"\b(?:the|is|of|and|answer|she|he|it|they|are|has)\b", re.IGNORECASE)
+# English, and the scripts of South and East Asia.
+_DECIMAL_POINT = re.compile(r"\b(?:the|and|answer|she|it|they|are)\b|[\u0900-\u0e7f\u3040-\ud7af]", re.IGNORECASE)
 
 
 def stated(text: str, *, number: bool) -> list[str]:
@@ -86,7 +95,7 @@ def equals(expected: str, given: str, text: str) -> bool:
         )
     wanted, values = _value(gold), [_value(answer)]
     # Many languages write a thousand as 1.000, and an eighth as 0,125.
-    if re.search(r"[^\W\d_]{3}", text) and not _ENGLISH.search(text):
+    if re.search(r"[^\W\d_]{3}", text) and not _DECIMAL_POINT.search(text):
         values.append(_value(answer, point=","))
     if wanted is None:
         return False
@@ -106,6 +115,7 @@ def _is_float_noise(value: Fraction, wanted: Fraction) -> bool:
 def _normalised(text: str) -> str:
     text = re.sub(r"<<[^<>\n]{1,200}>>", "", text).replace("{,}", ",")  # GSM8K's notes to its calculator
     text = re.sub(r"^A:(?= ?[-$]?\d)", "Answer:", text, flags=re.MULTILINE)
+    text = re.sub(r"(?<=\d)['’](?=\d{3}(?!\d))", "", _MINUS_WORD.sub("-", text))
     if not text.isascii():
         text = re.sub("⁻?[⁰¹²³⁴-⁹]+", lambda power: f"^{{{unicodedata.normalize('NFKC', power[0])}}}", text)
         text = re.sub("[¼-¾⅐-⅞]", lambda part: " " + unicodedata.normalize("NFKC", part[0]).replace("⁄", "/"), text)
@@ -127,9 +137,19 @@ def _sum_of_units(number: str) -> str:
     return str(total + group + digit)
 
 
+def _in_digits(line: str) -> str:
+    """Chinese numerals, and an English number below a hundred that stands alone."""
+    words = re.split("[- ]", line.casefold().strip("*. "))
+    values = [_SPELT.get(word, -1) for word in words]
+    if min(values) >= 0 and (len(values) == 1 or (len(values) == 2 and values[1] < 10 and values[0] >= 20)):
+        return str(sum(values))
+    return _HAN_NUMBER.sub(lambda n: _sum_of_units(n[1]) + (f".{n[2].translate(_HAN_DIGITS)}" if n[2] else ""), line)
+
+
 def _numbers_in(line: str, is_announced: bool) -> list[str]:
     if not re.search(r"\d", line):
-        line = _HAN_NUMBER.sub(lambda number: _sum_of_units(number[0]), line)
+        line = _in_digits(line)
+    line = re.sub(r"(?<!\d)(\d{1,20}|百) ?分之 ?([\d.]+)", lambda p: f"{p[2]}%" if p[1] == "百" else f"{p[2]}/{p[1]}", line)
     line = re.sub(r"\bnot [$€£]?-?\d[\d.,]*", "", line.replace("\\$", "").replace("\\%", "%"))
     for part in (re.sub(r"(?<=\s)\([^()]*\)", "", line), line):  # An aside counts only if there is nothing else.
         found = [match for match in _QUANTITY.finditer(part) if re.search(r"\d|π|\\pi", match[0])]
