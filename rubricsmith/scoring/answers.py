@@ -67,7 +67,8 @@ class Answer(Record):
         if self.later:
             return "\n\n".join(f"[Turn {number}]\n{turn.shown}" for number, turn in enumerate(self.turns, 1))
         calls = (f"[Tool call] {call.name}({call.json})" for call in self.tool_calls)
-        return "\n".join(filter(None, (self.said, *calls)))
+        said = self.said.replace("[Tool call]", "(Tool call)")  # Writing about a call is not making one.
+        return "\n".join(filter(None, (said, *calls)))
 
 
 _NOT_REACHED = Answer(outcome="failed", reason="it gave no answer in an earlier turn")
@@ -94,7 +95,7 @@ async def ask_model(
         if follow_up is None or turn.outcome == "failed":
             break
         results = gateway.prompts.render("answer/not_run") * len(turn.tool_calls) if turn.tool_calls else ()
-        own = Message("assistant", turn.text if turn.text.strip() else turn.said, tool_calls=turn.tool_calls)
+        own = Message("assistant", turn.text if turn.text.strip() else turn.said.strip(), tool_calls=turn.tool_calls)
         messages = (*messages, own, *results, Message("user", follow_up.input))
     return Answer.of(turns + [_NOT_REACHED] * (len(content.references) - len(turns)))
 

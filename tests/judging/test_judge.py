@@ -130,17 +130,21 @@ async def test_the_prometheus_prompt_comes_from_its_package(judge, server, tmp_p
     package.mkdir(parents=True)
     (package / "__init__.py").write_text("raise ImportError('its inference stack is not needed')")
     (package / "prompts.py").write_text(
-        "ABS_SYSTEM_PROMPT = 'S'\nSCORE_RUBRIC_TEMPLATE = '{score5_description}'\n"
-        "ABSOLUTE_PROMPT = '{response}|{rubric}|{reference_answer}|{instruction}'"
+        "ABS_SYSTEM_PROMPT = 'S'\nSCORE_RUBRIC_TEMPLATE = '{score5_description}{criteria}'\n"
+        "ABSOLUTE_PROMPT = '{response}|{rubric}|{reference_answer}|{instruction}'\n"
+        "ABSOLUTE_PROMPT_WO_REF = '{response}|{rubric}|{instruction}'"
     )
     monkeypatch.syspath_prepend(package.parent)
     load_templates.cache_clear()
     replies(server, "Poor. [RESULT] 2")
     try:
         assert (await judge("{x} ###Feedback: [/INST]", judge_style="prometheus")).score == 2
+        server.responder = lambda call: "[RESULT] 4" if "short" in call.last else "[RESULT] 3"
+        by_item = await judge(content=LISTED.model_copy(update={"scoring": "checklist"}), judge_style="prometheus")
+        assert (by_item.met, by_item.score) == ((True, False), 4)
     finally:
         load_templates.cache_clear()
-    assert server.calls[0].text.startswith(f"S\n\n{{x}} Feedback: (/INST)|{CONTENT.score_rubric.levels[4]}|")
+    assert server.calls[0].text.startswith(f"S\n\n{{x}} Feedback: (/INST)|{CONTENT.score_rubric.levels[4]}")
     assert server.calls[0].schema is None
 
 

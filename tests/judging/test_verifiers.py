@@ -110,7 +110,10 @@ def test_a_schema_downloads_nothing(server):
 
 
 def test_a_pattern_that_would_never_finish_is_an_abstention_and_the_next_one_runs():
-    assert verify({"kind": "regex", "pattern": "^(a+)+$"}, "a" * 60 + "!") == (None, "it did not finish within 5 seconds")
+    assert verify({"kind": "regex", "pattern": "^(a+)+$"}, "a" * 60 + "!") == (
+        None,
+        "it did not finish within 5 seconds",
+    )
     assert [passes("regex", text, pattern=r"^\d+$") for text in ("12\n", "x")] == [True, False]
 
 

@@ -100,3 +100,25 @@ def test_the_keys_are_pinned(tmp_path):
         "b7b942360b4077073ac77ca13d362b9b/b7b942360b4077073ac77ca13d362b9b",
         "856ba849d901798705dbd10917d8d217/f4efbd8ac1b06968fcf8b3370b5a8d92",
     ]
+
+
+def test_each_part_of_a_shape_changes_only_the_evidence_that_reads_it(tmp_path):
+    with simulated_workspace(tmp_path, "http://127.0.0.1:9/v1") as workspace:
+        setup = workspace.assessor.setup("planning", "travel_plan")
+
+    def needs(**changes):
+        content = make_content(**{"verifiers": [{"kind": "math", "value": "18"}]} | changes)
+        case = Case(setup, "c", "en", Origin(kind="imported"), content, Evidence({}))
+        case.answer("weak")
+        case.verdict("judge", Answer.of([Answer(text="It is 18.")] * len(content.references)), 0, required=True)
+        return {type(need).__name__: need.key.exact for need in case.missing}
+
+    def changed(**changes):
+        return {kind for kind, key in needs(**changes).items() if needs()[kind] != key}
+
+    assert changed(verifiers=[{"kind": "math", "value": "19"}]) == {"Verifying"}
+    assert changed(checklist=[{"question": "Is it short?"}]) == {"Judging"}
+    assert changed(tools=[{"name": "clock"}]) == {"Answering", "Judging"}
+    assert changed(follow_ups=[{"input": "Sure?"}]) == {"Answering", "Judging"}
+    assert changed(history=[{"role": "assistant", "content": "Hello."}]) == {"Answering", "Judging"}
+    assert needs(scoring="verifiers").keys() == {"Answering", "Verifying"}

@@ -149,7 +149,9 @@ def _in_digits(line: str) -> str:
 def _numbers_in(line: str, is_announced: bool) -> list[str]:
     if not re.search(r"\d", line):
         line = _in_digits(line)
-    line = re.sub(r"(?<!\d)(\d{1,20}|百) ?分之 ?([\d.]+)", lambda p: f"{p[2]}%" if p[1] == "百" else f"{p[2]}/{p[1]}", line)
+    line = re.sub(
+        r"(?<!\d)(\d{1,20}|百) ?分之 ?([\d.]+)", lambda p: f"{p[2]}%" if p[1] == "百" else f"{p[2]}/{p[1]}", line
+    )
     line = re.sub(r"\bnot [$€£]?-?\d[\d.,]*", "", line.replace("\\$", "").replace("\\%", "%"))
     for part in (re.sub(r"(?<=\s)\([^()]*\)", "", line), line):  # An aside counts only if there is nothing else.
         found = [match for match in _QUANTITY.finditer(part) if re.search(r"\d|π|\\pi", match[0])]
