@@ -151,8 +151,15 @@ def speed(folder: Path) -> bool:
         "math": {"kind": "math", "value": "18"},
         "regex": {"kind": "regex", "pattern": r"\bA: \d+$"},
     }
-    solutions = [own["solution"] for row in read("gsm8k_solutions.jsonl") for own in row.values() if "solution" in own and isinstance(own, dict)]
-    answers = [{"id": str(n % 500), "model": f"m{n // 500}", "response": solutions[n % len(solutions)]} for n in range(10_000)]
+    solutions = [
+        own["solution"]
+        for row in read("gsm8k_solutions.jsonl")
+        for own in row.values()
+        if "solution" in own and isinstance(own, dict)
+    ]
+    answers = [
+        {"id": str(n % 500), "model": f"m{n // 500}", "response": solutions[n % len(solutions)]} for n in range(10_000)
+    ]
     quick = True
     for kind, verifier in verifiers.items():
         with released(folder / kind, [{"input": words(n, 12), "verifiers": [verifier]} for n in range(500)]) as bench:

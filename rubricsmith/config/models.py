@@ -197,8 +197,6 @@ class ModelConfig(Settings):
         """What in these settings rules out tool calls, if anything."""
         if self.base_model:
             return "it is a base model"
-        if self.provider == "embedded":
-            return "embedded models take none"
         if "tools" in self.omit:
             return "they are in its omit"
         if self.self_started and "--enable-auto-tool-choice" not in (a.replace("_", "-") for a in self.serve_args):

@@ -40,16 +40,25 @@ async def test_arguments_that_are_not_json_are_kept_as_written(server, connect, 
     assert reply.tool_calls == (ToolCall("clock", '{"zone": '),)
 
 
-async def test_a_model_without_tools_says_so_before_the_run(server, connect):
+async def test_a_model_without_tools_says_so_before_the_run(server, connect, tmp_path):
+    for name, template in {
+        "bare": "Use no tools. {{ messages }}",
+        "able": "{% if tools %}{{ tools }}{% endif %}",
+    }.items():
+        (tmp_path / name).mkdir()
+        for file in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
+            (tmp_path / name / file).write_text("{}")
+        (tmp_path / name / "chat_template.jinja").write_text(template)
+    able = {"provider": "embedded", "model": str(tmp_path / "able")}
     server.responder = lambda call: Fault("no_tools") if call.model == "plain" else "OK"
     lacking = {
         "base model": server.model(base_model=True),
-        "embedded": {"provider": "embedded", "model": "any"},
+        "chat template": able | {"model": str(tmp_path / "bare")},
         "enable-auto-tool-choice": {"provider": "vllm", "model": "any"},
         "does not support tools": server.model("plain"),
     }
-    async with connect(server.model(), lacking) as gateway:
-        await gateway.require_tools(["m"])
+    async with connect(server.model(), lacking | {"able": able}) as gateway:
+        await gateway.require_tools(["m", "able"])
         for cause in lacking:
             with pytest.raises(ModelUnusable, match=f"cannot be given tools: .*{cause}"):
                 await gateway.require_tools([cause])

@@ -3,15 +3,16 @@
 import asyncio
 import json
 import platform
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from rubricsmith.config.models import ModelConfig
-from rubricsmith.domain.messages import Reply, plain_turns
+from rubricsmith.domain.messages import Message, Reply, safe_tool_name, turns
 from rubricsmith.models.calls import Call, json_schema
 from rubricsmith.models.choices import choice_pattern
-from rubricsmith.models.failures import CallFailed, ModelUnusable, PromptTooLong
+from rubricsmith.models.failures import CallFailed, ModelUnusable, PromptTooLong, no_tools
 from rubricsmith.models.providers.downloads import model_folder
 from rubricsmith.models.providers.engine_jobs import Job, Weights
 from rubricsmith.models.providers.engine_process import EngineDied, EngineProcess
@@ -23,6 +24,7 @@ from rubricsmith.models.sampling import reasons, sampling_fields
 _COMPACT_JSON = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
 # A finished grammar may end on one of these instead of the chat's end token, and would then repeat it to the limit.
 _ENDS_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
+_USES_TOOLS = re.compile(rb"\{[%{][^{}]*\btools\b")
 
 # One call already uses every core. Models stay loaded for as long as this process lives.
 _engine = EngineProcess()
@@ -37,12 +39,21 @@ class EmbeddedBackend(Backend):
     async def check(self) -> None:
         await self._prepare()
 
+    async def check_tools(self) -> None:
+        # A chat template that does not know tools leaves them out without a word.
+        folder = await model_folder(self._name, self._model.model, self._root, self._on_status)
+        files = [*folder.glob("chat_template*"), folder / "tokenizer_config.json"]
+        if not any(_USES_TOOLS.search(file.read_bytes()) for file in files if file.is_file()):
+            raise no_tools(self._name, "its chat template has no place for them")
+
     async def send(self, call: Call) -> Reply:
         if call.endpoint == "embedding":
             raise ModelUnusable(
                 f"Model {self._name!r} is embedded, and the gateway embeds only through a server.",
                 hint="Name an embedded model as embedder under [roles], and the screen runs it itself.",
             )
+        if call.request.uses_tools:
+            await self.check_tools()
         try:
             return await _engine.answer(_job(call, await self._load()))
         except EngineDied:
@@ -119,7 +130,19 @@ def _job(call: Call, weights: Weights) -> Job:
     # Unless told otherwise, a model that can think does, and spends a short reply's tokens on it.
     fields |= {"reasoning_effort": model.reasoning_effort} if model.reasoning_effort else {"enable_thinking": False}
     choices = () if reasons(model) else request.choices
-    return Job(weights, call.key, plain_turns(request.messages), fields | model.extra, choices)
+    if request.tools:
+        fields["tool_schemas"] = [json.dumps({"type": "function", "function": t.as_sent()}) for t in request.tools]
+    return Job(weights, call.key, _chat_turns(request.messages), fields | model.extra, choices)
+
+
+def _chat_turns(messages: tuple[Message, ...]) -> list[dict[str, str]]:
+    """Earlier calls go into the text, in the form that most open models write, since a template may drop them."""
+    written = []
+    for turn in turns(messages):
+        calls = ({"name": safe_tool_name(call.name), "arguments": call.arguments} for call in turn.calls.values())
+        parts = (f"<tool_call>\n{json.dumps(call, ensure_ascii=False)}\n</tool_call>" for call in calls)
+        written.append({"role": turn.role, "content": "\n".join(filter(None, (turn.text, *parts)))})
+    return written
 
 
 def _closed(schema: Any) -> Any:

@@ -7,9 +7,10 @@ import random
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from rubricsmith.domain.messages import Reply, StopReason, Usage
+from rubricsmith.domain.messages import Reply, StopReason, ToolCall, Usage
 from rubricsmith.models.choices import choice_probabilities
 from rubricsmith.models.providers.engine_jobs import STILL_WANTED, Job, Weights
 
@@ -41,15 +42,18 @@ class Engine:
             response = self._runner.send_completion_request(self._mistralrs.CompletionRequest(job.prompt, **job.fields))
             choice = response.choices[0]
             return _reply(choice.text.lstrip(), "", choice.finish_reason, response.usage)
-        text, reasoning = "", ""
+        text, reasoning, calls = "", "", list[ToolCall]()
+        with_tools = {"tool_choice": self._mistralrs.ToolChoice.Auto} if "tool_schemas" in job.fields else {}
         # Streamed, because dropping the stream is the only way to stop the engine in the middle of a reply.
-        for chunk in self._chat(job, stream=True):
+        for chunk in self._chat(job, stream=True, **with_tools):
             choice = chunk.choices[0]
             text += choice.delta.content or ""
             reasoning += choice.delta.reasoning_content or ""
+            calls += (ToolCall.read(one.function.name, one.function.arguments) for one in choice.delta.tool_calls or ())
             if not still_wanted():
                 break
-        return _reply(text, reasoning, "stop" if text in job.choices else choice.finish_reason, chunk.usage)
+        ending = "stop" if text in job.choices or choice.finish_reason == "tool_calls" else choice.finish_reason
+        return replace(_reply(text, reasoning, ending, chunk.usage), tool_calls=tuple(calls))
 
     def _seed(self, key: str) -> None:
         """On a CPU mistralrs cannot be seeded and every process draws the same numbers, so this skips some."""
