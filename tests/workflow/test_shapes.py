@@ -5,8 +5,10 @@ import json
 import pytest
 
 from rubricsmith.domain.instances import Content
+from rubricsmith.models.failures import ModelUnusable
 from rubricsmith_agents import generate, localize, recheck, revise
 from tests.factories import add_candidates, make_content, make_workspace
+from tests.loopback import Fault
 from tests.simulated import shapes
 from tests.simulated.recognising import template_of
 from tests.simulated.setup import PRICE
@@ -221,3 +223,13 @@ async def test_counting_words_is_left_to_a_verifier(bench, server, task, flagged
     changing(server, "draft/rubric", score4_description="It is right, but runs to more than 60 words.")
     dossier = await one_candidate(bench("[gates]\npanel = false\n"), task)
     assert faults(dossier) == [("judge_counts", "warning", "score_rubric.score4_description")] * flagged
+
+
+async def test_a_panel_model_without_tools_stops_the_run_before_a_draft_or_a_check(bench, server, world):
+    server.responder = lambda call: Fault("no_tools") if call.tools and call.model == "weak" else world(call)
+    workspace = bench()
+    ids = add_candidates(workspace, [make_content(tools=[{"name": "clock"}])])
+    for run in (generate(workspace, TOOLS, 1), recheck(workspace, ids)):
+        with pytest.raises(ModelUnusable, match="'weak' cannot be given tools"):
+            await run
+    assert {call.last for call in server.calls} == {"Hello."}

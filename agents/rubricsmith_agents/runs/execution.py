@@ -24,7 +24,7 @@ from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Completion, Generation, order_of
 from rubricsmith_agents.runs.estimates import cost_per_attempt
 from rubricsmith_agents.runs.results import OnProgress, Progress, RunResult
-from rubricsmith_agents.runs.roles import models_for
+from rubricsmith_agents.runs.roles import models_for, models_given_tools
 from rubricsmith_agents.runs.schedules import Drafted, Existing
 from rubricsmith_agents.runs.selection import keep_the_best
 from rubricsmith_agents.runs.summary import summarize
@@ -88,6 +88,7 @@ async def execute(
         workers: Workers = worker
         if ray is None:
             await worker.gateway.preflight(names)
+            await worker.gateway.require_tools(await asyncio.to_thread(models_given_tools, workspace, order))
         else:
             workers = await stack.enter_async_context(open_cluster(workspace, run, ray, names, reporter.notify))
         if is_new:

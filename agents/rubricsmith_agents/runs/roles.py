@@ -6,7 +6,7 @@ from rubricsmith.config.settings import Config, RoleName
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.critics import second_critic
 from rubricsmith.scoring.jury import family_of
-from rubricsmith.store import candidates
+from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.small import plain_instead
 from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
@@ -34,6 +34,26 @@ def models_for_tasks(workspace: Workspace, tasks: Iterable[TaskSpec], *, draftin
     return list(
         dict.fromkeys([*(name for role in roles for name in config.role(role)), *filter(None, seconds), *embedder])
     )
+
+
+def models_given_tools(workspace: Workspace, order: AnyOrder) -> tuple[str, ...]:
+    """The panel, if the run will have it answer an instance with tools."""
+    config = workspace.config
+    tasks = {task.name: task for task in tasks_of(workspace, order) if task.gates_over(config.gates).panel}
+    # A small drafter writes no tools, whatever the task asks for.
+    drafts_shapes = isinstance(order, Generation) and not all(config.models[n].is_small for n in config.roles.drafters)
+    if drafts_shapes and any("tools" in task.shape for task in tasks.values()):
+        return config.roles.panel
+    if isinstance(order, Generation) or not tasks:
+        return ()
+    with workspace.database.snapshot() as connection:
+        for candidate in (candidates.get(connection, id) for id in order.ids):
+            if f"{candidate.capability}/{candidate.task}" in tasks:
+                number = candidate.revision
+                draft = revisions.one(connection, candidate.id, number).content if number else candidate.origin.given
+                if draft and draft.uses_tools:
+                    return config.roles.panel
+    return ()
 
 
 def drafter_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:
