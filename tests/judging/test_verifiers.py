@@ -49,6 +49,7 @@ def passes(kind, text, **fields):
         ("-5", "−5", "5"),
         ("-5", "答案是负五", "5"),
         ("-5", "The answer is minus 5", "5"),
+        ("-3", "x = - 3", "3"),
         ("1000000", "1e6", "6"),
         ("0.0000002", "0.0000002", "0.0000001"),
         (r"\frac{1}{2}", "0.5", "5"),
@@ -61,7 +62,7 @@ def test_math_reads_the_final_answer(value, text, wrong):
     assert (passes("math", text, value=value), passes("math", text, value=wrong)) == (True, False)
 
 
-@pytest.mark.parametrize("text", ["It is 17 or 18.", "It is 18 or 17.", "I cannot say.", r"\boxed{}", "1" * 5000])
+@pytest.mark.parametrize("text", ["It is 17 or 18.", "It is 18 or 17.", "Answer: 18:30", "I cannot say.", r"\boxed{}", "1" * 5000])
 def test_math_fails_a_hedge_or_no_answer(text):
     assert passes("math", text, value="18") is False
 
