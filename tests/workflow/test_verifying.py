@@ -1,10 +1,16 @@
 """What it takes for a critic's finding to be an error: a proof by code, or a second model."""
 
+import json
+
 import pytest
 
+from rubricsmith import Workspace
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.computation import same_result
+from rubricsmith.gates.needs import Written
+from rubricsmith.gates.verify import reference_basis
+from rubricsmith.store import evidence
 from rubricsmith_agents import generate, recheck
 from tests.factories import add_candidates, make_content
 from tests.simulated.recognising import template_of
@@ -231,3 +237,25 @@ async def test_strong_models_that_agree_against_the_reference(bench, script, wor
     workspace.catalog.add(TaskSpec(capability="sums", task="jars", measures="Counting.", answer_kind="exact"))
     findings = (await checked(workspace, capability="sums", task="jars")).assessment.findings
     assert [each.severity for each in findings if each.check == "panel_against_reference"] == severities
+
+
+async def test_an_open_reference_is_confirmed_on_demand_by_one_more_call(bench, script):
+    workspace = bench(VERIFY_ONLY)
+    dossier = await checked(workspace)
+    stored = workspace.database.read(lambda connection: evidence.of_candidate(connection, dossier.candidate.id))
+    case = workspace.assessor.case(dossier.candidate, dossier.revisions[-1], stored)
+    assert (reference_basis(case), case.missing) == (None, [])
+    assert reference_basis(case, insist=True) is None
+    (need,) = case.missing
+    case.evidence.add(need.key, Written(text=json.dumps(examination())).model_dump_json())
+    assert reference_basis(case) == "confirmed"
+
+
+@pytest.mark.parametrize(("judge", "severity"), [("critic", "warning"), ("judge", "error")])
+async def test_a_small_critics_no_needs_a_second_model_too(bench, script, world, server, judge, severity):
+    script["examine"] = examination(fault())
+    server.responder = lambda call: "No" if call.model == "critic" else world(call)
+    config = bench(VERIFY_ONLY, judges=[judge]).root / "rubricsmith.toml"
+    config.write_text(config.read_text().replace('model = "critic"', 'model = "critic"\nsmall = true'))
+    with Workspace(config.parent) as workspace:
+        assert [each.severity for each in (await checked(workspace)).assessment.faults] == [severity]
