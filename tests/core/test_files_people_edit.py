@@ -74,7 +74,8 @@ def test_a_prompt_in_the_workspace_replaces_the_built_in_one_and_changes_the_has
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts" / "request.jinja").write_text("Q: {{ input }}")
     own, built_in = PromptLibrary(tmp_path), PromptLibrary()
-    assert own.render("verify/solve", input="{{ 7 * 7 }}", system_prompt="")[-1].content == "Q: {{ 7 * 7 }}"
+    rendered = own.render("verify/solve", input="{{ 7 * 7 }}", system_prompt="", sandbox_limits="")
+    assert rendered[-1].content == "Q: {{ 7 * 7 }}"
     assert own.fingerprint("verify/solve") != built_in.fingerprint("verify/solve")
     assert own.fingerprint("judge/greeting") == built_in.fingerprint("judge/greeting")
 
