@@ -160,8 +160,8 @@ class Assessment(Record):
         findings = self.findings
         if concluded != self.gates:
             fresh = [finding for finding in findings if finding.check not in LACK_OF_EVIDENCE]
-            renewed = {(finding.check, finding.field, finding.quote) for finding in fresh}
-            findings = (*fresh, *(f for f in earlier.findings if (f.check, f.field, f.quote) not in renewed))
+            renewed = {(finding.check, finding.field) for finding in fresh}
+            findings = (*fresh, *(f for f in earlier.findings if (f.check, f.field) not in renewed))
         update = {"status": status_from(findings), "findings": findings, "gates": earlier.gates | concluded}
         return self.with_provenance_of(earlier).model_copy(update=update)
 

@@ -8,6 +8,8 @@ from rubricsmith.reporting.findings import FindingsReport
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections import describe_basis, headlines, lay_out
 
+# A browser would hide the very characters that damaged the text.
+_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if code != ord("\n")}
 _BASES = {
     "proved": "Code showed each of these, and can show it again.",
     "confirmed": "Two models found each of these independently, and the quoted words are in the instance.",
@@ -31,6 +33,7 @@ def _template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["visible"] = lambda text: text.replace("\r\n", "\n").translate(_CONTROL_PICTURES)
     return environment.get_template(name)
 
 

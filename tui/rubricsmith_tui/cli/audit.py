@@ -27,10 +27,7 @@ def command(
     workspace = context.open_workspace()
     if dry_run:
         expected = agents.estimate_audit(workspace, tasks, offline=offline, limit=limit, exhaustive=exhaustive)
-        context.emit(
-            {"run": None, "counts": {}, "findings": [], **expected.model_dump(mode="json")},
-            f"{counted(expected.attempts, 'instance')} to audit: about {run_view.expense(expected)}.",
-        )
+        run_view.show_estimate(expected, f"An audit of {counted(expected.attempts, 'instance')}", {"findings": []})
         return 0
     if offline:
         return conclude(agents.audit_offline(workspace, tasks, limit=limit))

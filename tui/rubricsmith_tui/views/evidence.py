@@ -16,6 +16,10 @@ from rubricsmith_tui.views.parts import dotted, hanging, in_words, one_line, pro
 from rubricsmith_tui.views.scores import answers_view, probe_results, probes_view, score_grid
 
 Pages = dict[str, Callable[[], RenderableType]]
+_REFERENCE_STANDING = {
+    "proved": "✓ The reference is proved: a program, written without it, gives its result.",
+    "confirmed": "✓ The reference is confirmed: another model bears it out.",
+}
 
 
 def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int], *, previews: bool = True) -> Pages:
@@ -44,6 +48,7 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
     return spaced(
         [
             findings_view(dossier.assessment),
+            Text(_REFERENCE_STANDING[dossier.reference_basis], "green") if dossier.reference_basis else None,
             _writers(dossier) if origin.given else None,
             section("Notes", prose(origin.notes)) if origin.notes else None,
             _source(origin, brief=True) if previews and origin.passage else None,

@@ -54,8 +54,14 @@ def _explained(finding: Finding) -> RenderableType:
 
 
 def ranked_summary(findings: Sequence[tuple[str, Finding]], total: str) -> Text:
-    """The first few findings in full, each after its instance's id, and then the ids that each check faulted."""
-    lines = []
+    """The first few findings in full, each after its instance's id, and then the ids that each check faulted.
+
+    Of one check's findings in one instance, only the first is shown.
+    """
+    lines, distinct = [], dict[tuple[str, str], tuple[str, Finding]]()
+    for id, finding in findings:
+        distinct.setdefault((id, finding.check), (id, finding))
+    findings = list(distinct.values())
     for id, finding in findings[:_SHOWN_IN_FULL]:
         grade = Text(f"{finding.severity} ({finding.basis})", SEVERITY_MARKS[finding.severity][1])
         lines.append(Text(" ").join([plain(id, "bold"), grade, plain(finding.check, "bold")]))
