@@ -1,6 +1,8 @@
 """Renders the Jinja files under `prompts/` as chat messages."""
 
 import json
+import re
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,13 +10,28 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError, meta, pass_context
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from rubricsmith import bundled
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.messages import Message, Role
+from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
+
+
+class ScoredExample(Record):
+    """An answer that people scored, shown to a judge."""
+
+    content_hash: str
+    request: str
+    standard: str
+    response: str
+    score: float
+
+
+EXAMPLES = TypeAdapter(tuple[ScoredExample, ...])
 
 
 class PromptLibrary:
@@ -33,6 +50,8 @@ class PromptLibrary:
         self._environment.filters["fenced"] = fenced
         self._environment.filters["json"] = _json
         self._fingerprints: dict[str, str] = {}
+        self._overrides = overrides
+        self._examples: dict[str, tuple[ScoredExample, ...]] = {}
         self._built_in = PromptLibrary() if overrides and overrides.is_dir() else self
 
     def render(self, name: str, /, **values: Any) -> tuple[Message, ...]:
@@ -45,6 +64,23 @@ class PromptLibrary:
         if not turns:
             raise _broken(name, 'it has no `{% call message("user") %}` block')
         return tuple(turns)
+
+    def examples(self, judge: str) -> tuple[ScoredExample, ...]:
+        """What `calibrate --examples` kept for the judge with this label."""
+        if judge not in self._examples:
+            path = self._overrides and examples_path(self._overrides, judge)
+            try:
+                stored = path.read_text(encoding="utf-8-sig") if path and path.is_file() else "[]"
+                self._examples[judge] = EXAMPLES.validate_json(stored)
+            except (ValidationError, UnicodeDecodeError) as error:
+                problem = explain(error) if isinstance(error, ValidationError) else "it is not UTF-8."
+                raise UserError(f"{path} cannot be read: {problem}", hint="Fix it, or delete it.") from error
+        return self._examples[judge]
+
+    def with_examples(self, judge: str, examples: tuple[ScoredExample, ...]) -> "PromptLibrary":
+        other = copy(self)
+        other._examples = self._examples | {judge: examples}
+        return other
 
     def fingerprint(self, name: str) -> str:
         """A hash of the template and of all that it includes."""
@@ -68,11 +104,19 @@ class PromptLibrary:
 
     def fingerprints(self, *folders: str) -> dict[str, str]:
         """The fingerprint of each template in these folders."""
-        return {name: self.fingerprint(name) for name in self._names if name.partition("/")[0] in folders}
+        found = {name: self.fingerprint(name) for name in self._names if name.partition("/")[0] in folders}
+        if self._overrides and "judge" in folders:
+            files = sorted(self._overrides.glob("judge/examples/*.json"))
+            found |= {f"judge/examples/{path.stem}": digest(path.read_bytes().hex()) for path in files}
+        return found
 
     @cached_property
     def _names(self) -> list[str]:
         return [name.removesuffix(".jinja") for name in self._environment.list_templates(extensions=["jinja"])]
+
+
+def examples_path(prompts_folder: Path, judge: str) -> Path:
+    return prompts_folder / "judge" / "examples" / (re.sub(r"[^\w.-]+", "_", judge) + ".json")
 
 
 def request_values(draft: Draft) -> dict[str, Any]:

@@ -37,6 +37,22 @@ def as_one_text(content: Content, answer: Answer) -> Exchange:
     return first | {"input": inputs if later else content.input, "answer": answer.shown, "tool_calls": []}
 
 
+def standard_of(prompts: PromptLibrary, content: Content) -> str:
+    """The rubric and the checklist as one text."""
+    if not content.score_rubric and not content.checklist:
+        return ""
+    return prompts.render("judge/standard", rubric=content.score_rubric, checklist=content.checklist)[0].content
+
+
+def request_of(content: Content) -> str:
+    """All that a model under test is sent, as one text for people."""
+    parts = [("System", content.system_prompt), ("Tools", ", ".join(tool.name for tool in content.tools))]
+    parts += [(turn.role.title(), Answer(text=turn.content, tool_calls=turn.tool_calls).shown) for turn in content.history]
+    parts += [("User", content.input), *(("User, next", turn.input) for turn in content.follow_ups)]
+    given = [(role, text) for role, text in parts if text.strip()]
+    return "\n\n".join(f"[{role}]\n{text}" for role, text in given) if len(given) > 1 else content.input
+
+
 def render(prompts: PromptLibrary, name: str, values: Exchange) -> tuple[Message, ...]:
     """Refuses a workspace's own prompt that would have a conversation graded with part of it left out."""
     messages = prompts.render(name, **values)

@@ -18,9 +18,9 @@ from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content, Rubric
 from rubricsmith.domain.messages import Message, Reply, Request
 from rubricsmith.errors import UserError
-from rubricsmith.prompts.library import PromptLibrary
-from rubricsmith.scoring.answers import Answer, Sampling
-from rubricsmith.scoring.exchanges import Exchange, as_one_text, exchanges, render
+from rubricsmith.prompts.library import PromptLibrary, ScoredExample
+from rubricsmith.scoring.answers import Answer, Sampling, reference_of
+from rubricsmith.scoring.exchanges import Exchange, as_one_text, exchanges, render, standard_of
 from rubricsmith.scoring.jury import Verdict
 from rubricsmith.scoring.portable.arithmetic import checklist_fraction, score_of, score_of_turns
 from rubricsmith.scoring.replies import QUOTED, parse_verdict
@@ -49,6 +49,13 @@ class Scorer(Protocol):
     def questions(self, content: Content, answer: Answer | str) -> list[Question]:
         """All that the judge is shown. Keys and estimates are made from it."""
 
+    def comparison(self, content: Content, first: Answer, second: Answer) -> Request | None:
+        """The call that asks which of two answers is better, or None if this judge can only score each alone."""
+
+    @property
+    def takes_examples(self) -> bool:
+        """Whether its prompt has room for answers that people scored."""
+
     def weakness(self, content: Content) -> str:
         """Why its scores on this instance deserve less trust, or nothing."""
 
@@ -69,12 +76,21 @@ class Grade(BaseModel):
     score: Literal[1, 2, 3, 4, 5]
 
 
+class Choice(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    feedback: str
+    better: Literal["A", "B", "tie"]
+
+
 @dataclass(frozen=True)
 class _Scorer(ABC):
     """A checklist is asked item by item, once for the whole conversation. A rubric is applied to each turn."""
 
     prompts: PromptLibrary
     small: bool = False
+    examples: tuple[ScoredExample, ...] = ()
+    takes_examples = False
 
     def questions(self, content: Content, answer: Answer | str) -> list[Question]:
         answer = Answer(text=answer) if isinstance(answer, str) else answer
@@ -85,6 +101,9 @@ class _Scorer(ABC):
         answered = (turn.outcome != "failed" for turn in answer.turns)
         turns = compress(exchanges(content, answer), answered)
         return [question for turn in turns for question in self._turn_questions(content, turn)]
+
+    def comparison(self, content: Content, first: Answer, second: Answer) -> Request | None:
+        return None
 
     def weakness(self, content: Content) -> str:
         return ""
@@ -135,11 +154,22 @@ class RubricScorer(_Scorer):
     """The judge writes feedback and then a score from 1 to 5."""
 
     writes_feedback = True
+    takes_examples = True
     schema: type[BaseModel] | None = Grade
+
+    def comparison(self, content: Content, first: Answer, second: Answer) -> Request | None:
+        pair = {"first": first.shown, "second": second.shown, "standard": standard_of(self.prompts, content)}
+        messages = render(self.prompts, "judge/pair", _for_comparing(content, first) | pair)
+        return Request(messages, 1024, "judge", schema=Choice)
 
     def _turn_questions(self, content: Content, exchange: Exchange) -> list[Question]:
         standard = {"rubric": content.score_rubric, "checklist": content.checklist}
-        return [Question(render(self.prompts, "judge/rubric", exchange | standard), reply_tokens=200)]
+        messages = render(self.prompts, "judge/rubric", exchange | standard)
+        # A judge that had seen people's score for this instance would seem to agree with them better than it does.
+        if examples := [example for example in self.examples if example.content_hash != content.content_hash]:
+            start = sum(message.role == "system" for message in messages)
+            messages = (*messages[:start], *self.prompts.render("judge/examples", examples=examples), *messages[start:])
+        return [Question(messages, reply_tokens=200)]
 
     async def _score_turn(
         self, ask: Ask, asked: list[Question], turn: Answer, sample: int, sampling: Sampling | None
@@ -170,9 +200,13 @@ class RubricScorer(_Scorer):
         return verdict
 
 
+def _for_comparing(content: Content, answer: Answer) -> Exchange:
+    return as_one_text(content, answer) | {"reference": reference_of(content).shown * any(content.references)}
+
+
 # The format has no closing delimiters, only headings, so an answer must not be able to write one.
 _HEADING = re.compile(
-    r"#{2,}(?=\W{0,8}(?:task description|the instruction|response to|reference answer|score rubric|feedback))",
+    r"#{2,}(?=\W{0,8}(?:task description|the instruction|response (?:to|[ab]\b)|reference answer|score rubric|feedback))",
     re.IGNORECASE,
 )
 _TURN_MARK = re.compile(r"\[(/?INST)\]|<(/?s)>")
@@ -181,7 +215,19 @@ _TURN_MARK = re.compile(r"\[(/?INST)\]|<(/?s)>")
 class PrometheusScorer(RubricScorer):
     """The prompt that Prometheus 2 was trained on, read from its authors' package."""
 
+    takes_examples = False
     schema = None
+
+    def comparison(self, content: Content, first: Answer, second: Answer) -> Request | None:
+        templates, exchange = load_templates(), _for_comparing(content, first)
+        prompt = templates["RELATIVE_PROMPT" if exchange["reference"] else "RELATIVE_PROMPT_WO_REF"].format(
+            instruction=self._instruction(exchange),
+            response_A=_defused(first.shown),
+            response_B=_defused(second.shown),
+            reference_answer=exchange["reference"],
+            rubric=standard_of(self.prompts, content),
+        )
+        return Request((Message("user", f"{templates['REL_SYSTEM_PROMPT']}\n\n{prompt}"),), 1024, "judge")
 
     def suits_judging_tasks(self) -> bool:
         return False
@@ -204,14 +250,16 @@ class PrometheusScorer(RubricScorer):
         verdicts = await all_finished(self._score_turn(ask, [one], answer, sample, None) for one in asked)
         return _of_items(asked, [(v.score >= 4, f"{v.score:g} of 5") if v.score else None for v in verdicts])
 
-    def _question(self, exchange: Exchange, rubric: dict[str, str]) -> Question:
-        templates = load_templates()
-        instruction = "\n\n".join(filter(None, (exchange["system_prompt"], exchange["input"])))
+    def _instruction(self, exchange: Exchange) -> str:
         if exchange["history"] or exchange["tools"]:
             conversation = self.prompts.render("judge/prometheus", **exchange, question="")[0].content
-            instruction = _defused(conversation)  # It holds the model's earlier answers.
+            return _defused(conversation)  # It holds the model's earlier answers.
+        return "\n\n".join(filter(None, (exchange["system_prompt"], exchange["input"])))
+
+    def _question(self, exchange: Exchange, rubric: dict[str, str]) -> Question:
+        templates = load_templates()
         prompt = templates["ABSOLUTE_PROMPT" if exchange["reference"] else "ABSOLUTE_PROMPT_WO_REF"].format(
-            instruction=instruction,
+            instruction=self._instruction(exchange),
             response=_defused(exchange["answer"]),
             reference_answer=exchange["reference"],
             rubric=templates["SCORE_RUBRIC_TEMPLATE"].format(**rubric),
@@ -251,7 +299,7 @@ class ChecklistScorer(_Scorer):
         return verdict.model_copy(update={"fraction": None, "met": ()})
 
 
-_STYLES: dict[JudgeStyle, Callable[[PromptLibrary, bool], Scorer]] = {
+_STYLES: dict[JudgeStyle, Callable[[PromptLibrary, bool, tuple[ScoredExample, ...]], Scorer]] = {
     "rubric": RubricScorer,
     "checklist": ChecklistScorer,
     "prometheus": PrometheusScorer,
@@ -259,7 +307,7 @@ _STYLES: dict[JudgeStyle, Callable[[PromptLibrary, bool], Scorer]] = {
 
 
 def scorer_for(judge: ModelConfig, prompts: PromptLibrary) -> Scorer:
-    return _STYLES[judge.judge_style](prompts, judge.is_small)
+    return _STYLES[judge.judge_style](prompts, judge.is_small, prompts.examples(judge.label))
 
 
 def verdict_without_a_judge(answer: Answer) -> Verdict | None:
