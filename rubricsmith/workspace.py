@@ -119,13 +119,12 @@ class Workspace:
         return await self.run_evaluation(plan, budget=budget)
 
     def plan_evaluation(self, settings: evaluation.EvaluationSettings) -> evaluation.Plan:
-        return evaluation.make_plan(self.root, self.config, self.prompts, self.releases, settings)
+        return evaluation.make_plan(self.root, self.config, self.prompts, self.releases, self.database, settings)
 
     async def run_evaluation(
         self, plan: evaluation.Plan, *, budget: float | None = None, on_progress: evaluation.OnProgress | None = None
     ) -> evaluation.Evaluation:
-        cap = self.config.budget.run_usd if budget is None else checked_budget(budget)
-        run = await asyncio.to_thread(evaluation.start_evaluation, self.database, plan, cap)
+        run = await asyncio.to_thread(evaluation.start_evaluation, self.database, plan, self._cap(budget))
         return await evaluation.run_evaluation(self.database, self.gateway, run, plan, on_progress, is_new=True)
 
     async def resume_evaluation(
@@ -133,6 +132,30 @@ class Workspace:
     ) -> evaluation.Evaluation:
         plan = await asyncio.to_thread(self.plan_evaluation, evaluation.EvaluationSettings.model_validate(run.settings))
         return await evaluation.run_evaluation(self.database, self.gateway, run, plan, on_progress, is_new=False)
+
+    async def compare(self, a: str, b: str, *, budget: float | None = None, **settings: Any) -> evaluation.HeadToHead:
+        """Has the judges choose between two models' answers. The settings narrow it as they do `evaluate`."""
+        plan = await asyncio.to_thread(self.plan_evaluation, evaluation.checked_settings(models=(a, b), **settings))
+        return await evaluation.compare_models(self.database, self.gateway, plan, self._cap(budget))
+
+    async def calibrate(
+        self, *judges: str, examples: bool = False, budget: float | None = None
+    ) -> evaluation.WorkspaceCalibration:
+        """Measures the judges against people's scores. It calls only the `judges` that are named."""
+        parts = self.root, self.config, self.prompts, self.database, self.gateway
+        return await evaluation.calibrate_judges(*parts, judges, examples=examples, budget=self._cap(budget))
+
+    def answers_to(self, instance_id: str) -> list[evaluation.StoredAnswer]:
+        return evaluation.answers_to(self.database, instance_id)
+
+    def answers_to_score(self, count: int, reviewer: str | None = None) -> list[evaluation.StoredAnswer]:
+        return evaluation.answers_to_score(self.database, review.reviewer_name(reviewer, self.root), count)
+
+    def score_answer(self, answer: evaluation.StoredAnswer, score: float, reviewer: str | None = None) -> None:
+        evaluation.record_score(self.database, answer, review.reviewer_name(reviewer, self.root), score)
+
+    def _cap(self, budget: float | None) -> float | None:
+        return self.config.budget.run_usd if budget is None else checked_budget(budget)
 
     async def doctor(self, *, on_status: Callable[[str], None] | None = None) -> evaluation.Checkup:
         gateway = self.gateway(on_status=on_status)

@@ -45,7 +45,8 @@ def write_graded(evaluation: Evaluation) -> None:
     judges = "+".join(plan.models[judge].model for judge in plan.settings.judges)
     for name, path in graded_paths(plan).items():
         records = {
-            graded.instance.id: _record(graded, judges)
+            # The format is keyed by id. A record holds its id too, so a later sample is still read as one.
+            graded.instance.id + f"#{graded.attempt + 1}" * bool(graded.attempt): _record(graded, judges)
             for graded in evaluation.in_order()
             if graded.entrant.name == name
         }
@@ -54,14 +55,13 @@ def write_graded(evaluation: Evaluation) -> None:
 
 
 def _record(graded: Graded, judges: str) -> dict[str, object]:
-    score, verdicts = graded.score, graded.all_verdicts
-    if score is None:
-        feedback = f"No score: {verdicts[0].abstention}."
-    else:
-        distances = [(abs(verdict.score - score), verdict.feedback) for verdict in verdicts if verdict.score]
-        feedback = min(distances, key=lambda entry: entry[0])[1]
-    instance, given = graded.instance, graded.entrant.answers
-    turns = given[instance.id].turns if given else [(turn.said, turn.tool_calls) for turn in graded.answer.turns]
+    score = graded.score
+    instance, given = graded.instance, graded.entrant.responses
+    turns = (
+        given[instance.id][graded.attempt].turns
+        if given
+        else [(turn.said, turn.tool_calls) for turn in graded.answer.turns]
+    )
     texts, calls = [text for text, _ in turns], [list(map(asdict, own)) for _, own in turns]
     # The record can be graded again as it stands, and one of BiGGen's own shape has only BiGGen's keys.
     shape = {
@@ -77,7 +77,7 @@ def _record(graded: Graded, judges: str) -> dict[str, object]:
         **({"tool_calls": calls if len(turns) > 1 else calls[0]} if any(calls) else {}),
         **({"fraction": graded.fraction} if instance.scoring != "rubric" else {}),
         "response_model_name": graded.entrant.model_id,
-        "feedback": feedback,
+        "feedback": graded.feedback,
         "score": int(score) if score is not None and score.is_integer() else score,
         "eval_model_name": judges if instance.needs_judge else VERIFIERS,
     }

@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rubricsmith.domain.conversations import FollowUp
 from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.domain.verifiers import VERIFIERS
-from rubricsmith.evaluation.plan import Entrant, Plan
+from rubricsmith.evaluation.entrants import Entrant
+from rubricsmith.evaluation.plan import Plan
+from rubricsmith.evaluation.refining import guided_request, unaided_request
 from rubricsmith.evaluation.results import Evaluation, Graded
 from rubricsmith.models.failures import CallFailed
 from rubricsmith.prompts.library import PromptLibrary
@@ -32,10 +35,39 @@ class Grader:
     """As `scores.judge_setups` gives them."""
     _setups: dict[tuple[str, int], tuple[Content, str]] = field(default_factory=dict)
 
-    async def answer(self, entrant: Entrant, instance: Instance) -> Answer:
+    async def answer(self, entrant: Entrant, instance: Instance, attempt: int = 0) -> Answer:
         if entrant.answers is not None:
-            return entrant.answers[instance.id].answer(instance)
-        return await ask_model(self.gateway, entrant.name, instance, self.plan.protocol.answering)
+            return entrant.answers[instance.id][attempt]
+        sampling = self.plan.protocol.sampling_for(entrant.samples)
+        return await ask_model(self.gateway, entrant.name, instance, sampling, sample=attempt)
+
+    async def refine(self, first: Graded) -> tuple[Graded, ...]:
+        """The answer after each later try. Unaided, a model is asked even when it is right: it must not learn that."""
+        tries, asked = [first], first.instance
+        for _ in range(self.plan.settings.refine):
+            last = tries[-1]
+            if last.answer.turns[-1].outcome in ("failed", "not_asked") or not (request := await self._request(last)):
+                tries.append(last)
+                continue
+            # The turns so far come from the ledger, so only the new one is paid for.
+            asked = asked.model_copy(update={"follow_ups": (*asked.follow_ups, FollowUp(input=request))})
+            answer = await self.answer(first.entrant, asked)
+            if answer.outcome != "not_asked":
+                answer = Answer.of([*first.answer.turns[:-1], answer.turns[-1]])
+            tries.append(await self.grade(first.entrant, first.instance, answer))
+        return tuple(tries[1:])
+
+    async def _request(self, last: Graded) -> str:
+        if not self.plan.settings.guided:
+            return unaided_request(self.prompts)
+        if last.score is None:
+            return ""
+        instance, verdicts = last.instance, last.all_verdicts
+        has_items = instance.needs_judge and any(item.weight > 0 for item in instance.checklist)
+        if last.score < 5 and has_items and not any(verdict.met for verdict in verdicts):
+            by_item, judge = instance.model_copy(update={"scoring": "checklist"}), self.plan.settings.judges[0]
+            verdicts = [await judge_answer(self.gateway, self.prompts, judge, by_item, last.answer)]
+        return guided_request(self.prompts, instance, verdicts, last.score)
 
     async def grade(self, entrant: Entrant, instance: Instance, answer: Answer) -> Graded:
         """Every judge is asked about every answer, so that all models are measured on one scale."""
@@ -77,26 +109,28 @@ class Grader:
 
 
 _WITHOUT_CALLS = 32
-_Step = Callable[[Entrant, Instance], Awaitable[None]]
+_Step = Callable[[Entrant, Instance, int], Awaitable[None]]
 
 
 async def answer_and_grade(grader: Grader, evaluation: Evaluation) -> None:
     """Fills in the evaluation. Each entrant has a schedule of its own, so a slow model never holds up a quick one."""
     plan = evaluation.plan
-    engine: Engine[Instance, None] = Engine()
-    answers: dict[tuple[str, str], Answer] = {}
+    engine: Engine[tuple[Instance, int], None] = Engine()
+    answers: dict[tuple[Entrant, str, int], Answer] = {}
 
-    async def answer(entrant: Entrant, instance: Instance) -> None:
-        answers[entrant.name, instance.id] = await grader.answer(entrant, instance)
+    async def answer(entrant: Entrant, instance: Instance, attempt: int) -> None:
+        answers[entrant, instance.id, attempt] = await grader.answer(entrant, instance, attempt)
 
-    async def grade(entrant: Entrant, instance: Instance) -> None:
-        if given := answers.pop((entrant.name, instance.id), None):
-            evaluation.graded.append(await grader.grade(entrant, instance, given))
+    async def grade(entrant: Entrant, instance: Instance, attempt: int) -> None:
+        if given := answers.pop((entrant, instance.id, attempt), None):
+            graded = await grader.grade(entrant, instance, given)
+            tries = () if attempt or entrant is plan.baseline else await grader.refine(graded)
+            evaluation.graded.append(replace(graded, attempt=attempt, tries=tries))
 
-    async def work(steps: list[_Step], entrant: Entrant, instance: Instance) -> Finished[None]:
+    async def work(steps: list[_Step], entrant: Entrant, item: tuple[Instance, int]) -> Finished[None]:
         try:
             for step in steps:
-                await step(entrant, instance)
+                await step(entrant, *item)
         except CallFailed as error:
             evaluation.failures.append(str(error))
             return Finished(None, Setback.of(error))
@@ -106,7 +140,7 @@ async def answer_and_grade(grader: Grader, evaluation: Evaluation) -> None:
         async with asyncio.TaskGroup() as group:
             for entrant in entrants:
                 group.create_task(
-                    engine.run(Listed(entrant.instances), partial(work, steps, entrant), _window(plan, entrant))
+                    engine.run(Listed(entrant.work()), partial(work, steps, entrant), _window(plan, entrant))
                 )
 
     if any(model.runs_here for model in plan.models.values()):
@@ -121,7 +155,7 @@ async def answer_and_grade(grader: Grader, evaluation: Evaluation) -> None:
 
 def _window(plan: Plan, entrant: Entrant) -> int:
     if plan.settings.batch:
-        return len(entrant.instances)
+        return len(entrant.work())
     called = {*plan.settings.judges, *([entrant.name] if entrant.answers is None else [])}
     connections = sum(plan.models[name].concurrency for name in called)
     # The spare ones have a call ready while others wait for the ledger.

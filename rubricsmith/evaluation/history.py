@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.instances import Instance
-from rubricsmith.evaluation.plan import setup_of
+from rubricsmith.evaluation.entrants import setup_of
 from rubricsmith.stats import model_abilities
 from rubricsmith.store.scores import StoredScore
 
@@ -105,15 +105,20 @@ def _comparable(stored: Sequence[StoredScore]) -> tuple[list[StoredScore], list[
 
 
 def _score_table(stored: Iterable[StoredScore]) -> dict[str, dict[str, float]]:
-    """Each model's score on each content hash, from the last answer that it gave."""
-    answers: dict[tuple[str, str], str] = {}
+    """Each model's score on each content hash, as the mean over the answers of its last evaluation."""
+    answers: dict[tuple[str, str], dict[tuple[str, int], str]] = defaultdict(dict)
+    last: dict[tuple[str, str], str] = {}
     verdicts: dict[tuple[str, str, str], dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
     for score in stored:
-        answers[score.model, score.content_hash] = score.answer_hash
+        last[score.model, score.content_hash] = score.release
+        answers[score.model, score.content_hash][score.release, score.attempt] = score.answer_hash
         if score.score is not None:
             verdicts[score.model, score.content_hash, score.answer_hash][score.judge][score.sample] = score.score
     table: dict[str, dict[str, float]] = {model: {} for model, _ in answers}
-    for (model, content), answer in answers.items():
-        if by_judge := verdicts[model, content, answer]:
-            table[model][content] = statistics.median(statistics.median(own.values()) for own in by_judge.values())
+    for (model, content), given in answers.items():
+        judged = [
+            verdicts[model, content, one] for (release, _), one in given.items() if release == last[model, content]
+        ]
+        if own := [statistics.median(statistics.median(one.values()) for one in by.values()) for by in judged if by]:
+            table[model][content] = statistics.fmean(own)
     return table

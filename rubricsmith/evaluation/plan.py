@@ -1,19 +1,18 @@
 """Turns an evaluation's settings into the work to do. Everything that can be refused is refused here, unpaid."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.arguments import comma_separated, parse_languages
-from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.languages import base_language
-from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
+from rubricsmith.evaluation.entrants import Entrant, configured_entrant, file_entrants, stored_entrant
 from rubricsmith.evaluation.responses import Response, read_responses
 from rubricsmith.evaluation.settings import PROTOCOLS, EvaluationSettings, Protocol
 from rubricsmith.prompts.library import PromptLibrary
@@ -21,27 +20,10 @@ from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.manifest import BIGGEN_FIELDS
 from rubricsmith.releases.release import Release
 from rubricsmith.scoring.answers import reference_of
-from rubricsmith.scoring.jury import family_of, family_of_id
 from rubricsmith.scoring.scorers import Scorer, scorer_for
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Entrant:
-    """A model whose answers are graded."""
-
-    name: str
-    model_id: str
-    identity: str
-    setup: str
-    """What tells it from another model of that identity."""
-    family: str
-    instances: list[Instance]
-    answers: Mapping[str, Response] | None = None
-    """By instance id, when they come from a file."""
-
-    @property
-    def needs_tools(self) -> bool:
-        return self.answers is None and any(instance.uses_tools for instance in self.instances)
+from rubricsmith.store import scores
+from rubricsmith.store.database import Database
+from rubricsmith.store.scores import StoredScore
 
 
 @dataclass(frozen=True)
@@ -57,6 +39,9 @@ class Plan:
     """By judge."""
     root: Path
     """The workspace's folder."""
+    instances: list[Instance]
+    """All that count, whether or not a file answers them."""
+    baseline: Entrant | None = None
 
     @property
     def protocol(self) -> Protocol:
@@ -67,35 +52,35 @@ class Plan:
         """What scores are stored under."""
         return self.release.version + "+private" * self.settings.private if self.release else ""
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return sum(len(entrant.instances) for entrant in self.entrants)
-
-
-def setup_of(model: ModelConfig) -> str:
-    """A short hash of all that decides a model's answers."""
-    return digest({name: value for name, value in model.identity().items() if name != "judge_style"})[:8]
+        return sum(entrant.attempts(instance) for entrant in self.entrants for instance in entrant.instances)
 
 
 def make_plan(
-    root: Path, config: Config, prompts: PromptLibrary, releases: Releases, settings: EvaluationSettings
+    root: Path,
+    config: Config,
+    prompts: PromptLibrary,
+    releases: Releases,
+    database: Database,
+    settings: EvaluationSettings,
 ) -> Plan:
     if bool(settings.models) == bool(settings.responses):
         raise UserError("Name either models or a responses file.", hint="Use --model NAME or --responses FILE.")
-    names = tuple(dict.fromkeys(comma_separated(settings.models)))
+    if settings.guided and not settings.refine:
+        raise UserError("--guided is for later tries.", hint="Add --refine TURNS.")
+    named = tuple(dict.fromkeys(comma_separated(settings.models)))
     judges = tuple(dict.fromkeys(comma_separated(settings.judges)))
-    configured = {name: _configured(config, name) for name in (*names, *judges)}
-    release: Release | None
-    if settings.responses:
-        release, entrants = _from_responses(releases, read_responses(settings.responses, root), settings)
-    else:
-        release = releases.verified(settings.release, private=settings.private)
-        instances = narrow(list(release.instances()), settings)
-        entrants = [
-            Entrant(name, model.model, model.label, setup_of(model), family_of(model), instances)
-            for name, model in configured.items()
-            if name in names
-        ]
+    for judge in judges:
+        _configured(config, judge)
+    release, instances, entrants, baseline = _entrants(root, config, releases, database, settings, named)
+    names = [entrant.name for entrant in entrants if entrant.answers is None]
+    given = [entrant.name for entrant in entrants if entrant.answers is not None and entrant is not baseline]
+    if given and (settings.refine or settings.answer_samples > 1):
+        raise UserError(
+            f"--refine and --samples ask the model, and {given[0]} is known only by its answers.",
+            hint="Name a model under [models]. A responses file gives samples by repeating an id.",
+        )
     judged = {_shape(instance): instance for one in entrants for instance in one.instances if instance.needs_judge}
     judges = (judges or tuple(dict.fromkeys(config.role("judges")))) if judged else ()
     models = {name: _configured(config, name) for name in (*names, *judges)}
@@ -104,13 +89,67 @@ def make_plan(
         for instance in judged.values():
             scorer.questions(instance, reference_of(instance))
     filled = {
-        "models": names,
+        "models": named,
         "judges": judges,
         "release": release.version if release else None,
         "responses": settings.responses and settings.responses.resolve(),
         "out": settings.out and settings.out.resolve(),
     }
-    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, root)
+    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, root, instances, baseline)
+
+
+def _entrants(
+    root: Path,
+    config: Config,
+    releases: Releases,
+    database: Database,
+    settings: EvaluationSettings,
+    named: tuple[str, ...],
+) -> tuple[Release | None, list[Instance], list[Entrant], Entrant | None]:
+    """The release, its instances that count, the entrants, and the baseline among them."""
+    release, entrants = None, list[Entrant]()
+    if settings.responses:
+        release, entrants = _from_responses(releases, read_responses(settings.responses, root), settings)
+    in_file = {entrant.name.casefold(): entrant for entrant in entrants}
+    baseline = in_file.get((settings.baseline or "").casefold())
+    wanted = list(dict.fromkeys((*named, *filter(None, [None if baseline else settings.baseline]))))
+    stored = _stored_scores(config, database, settings, wanted)
+    outside = len(stored) == len(wanted) and not any(score.release for own in stored.values() for score in own)
+    if not settings.responses and (settings.release or settings.private or not outside):
+        release = releases.verified(settings.release, private=settings.private)
+    instances = narrow(list(release.instances()), settings) if release else None
+    for name in wanted:
+        if name in stored:
+            entrant = stored_entrant(database, stored[name], instances)
+            entrants.append(replace(entrant, instances=narrow(entrant.instances, settings)))
+        else:
+            own = instances or _all_instances(entrants)
+            entrants.append(configured_entrant(name, config.models[name], own, settings.answer_samples))
+        baseline = entrants[-1] if name == settings.baseline else baseline
+    if len({entrant.name for entrant in entrants}) < len(entrants) or entrants == [baseline]:
+        raise UserError(
+            "The models to set against each other have one name.",
+            hint="Evaluate the new version under a name of its own, so that it does not replace the old one's scores.",
+        )
+    return release, instances or _all_instances(entrants), entrants, baseline
+
+
+def _stored_scores(
+    config: Config, database: Database, settings: EvaluationSettings, names: list[str]
+) -> dict[str, list[StoredScore]]:
+    """For each name that is not under [models], the scores of the model that was evaluated under it."""
+    found: dict[str, list[StoredScore]] = {name: [] for name in names if name not in config.models}
+    stored = [one for one in (database.read(scores.listing) if found else ()) if one.protocol == settings.protocol]
+    for name in found:
+        found[name] = [score for score in stored if score.model.casefold() == name.casefold()]
+        if not found[name]:
+            known = {*config.models, *(score.model for score in stored)}
+            raise UserError(f"{name!r} is not under [models], and has not been evaluated.", hint=suggest(name, known))
+    return found
+
+
+def _all_instances(entrants: list[Entrant]) -> list[Instance]:
+    return list({(one.id, one.input): one for entrant in entrants for one in entrant.instances}.values())
 
 
 def _shape(instance: Instance) -> tuple[object, ...]:
@@ -133,6 +172,9 @@ def _from_responses(
         release = releases.verified(settings.release, private=settings.private)
         released = {instance.id: instance for instance in release.instances()}
         stranger = next((response for response in responses if not _answers(response, released)), None)
+        if settings.fail_under or settings.baseline:
+            # Or one foreign record would excuse the file from the release's other instances.
+            needs_release = needs_release or any(_answers(response, released) for response in responses)
         if stranger is None:
             responses = [replace(response, instance=released[response.id]) for response in responses]
         elif needs_release:
@@ -143,21 +185,7 @@ def _from_responses(
         else:
             release = None
     kept = set(map(id, narrow([response.instance for response in responses if response.instance], settings)))
-    instances: dict[str, list[Instance]] = defaultdict(list)
-    answers: dict[str, dict[str, Response]] = defaultdict(dict)
-    for response in responses:
-        if response.instance and id(response.instance) in kept:
-            if (given := len(response.turns)) != (wanted := len(response.instance.references)):
-                raise UserError(
-                    f"{response.place} answers {counted(given, 'turn')}, and {response.id} has {wanted}.",
-                    hint="Under `response`, give a list with one text for the input and one for each follow-up.",
-                )
-            instances[response.model].append(response.instance)
-            answers[response.model][response.id] = response
-    return release, [
-        Entrant(name, name, f"responses:{name}", responses[0].file, family_of_id(name), instances[name], answers[name])
-        for name in answers
-    ]
+    return release, file_entrants([response for response in responses if id(response.instance) in kept])
 
 
 def _answers(response: Response, released: Mapping[str, Instance]) -> bool:

@@ -44,20 +44,21 @@ def estimate(database: Database, plan: Plan) -> list[Estimate]:
     for entrant in plan.entrants:
         lengths = [score.answer_length for score in past if score.model_identity == entrant.identity]
         usual_answer = "x" * round(statistics.fmean(lengths)) if lengths else None
-        for instance in entrant.instances:
+        for instance, attempt in entrant.work():
+            tries = 0 if attempt or entrant is plan.baseline else plan.settings.refine
             if entrant.answers is not None:
-                answer = entrant.answers[instance.id].answer(instance)
+                answer = entrant.answers[instance.id][attempt]
             else:
                 texts = [usual_answer or reference or _UNKNOWN_ANSWER for reference in instance.references]
                 answer = Answer.of([Answer(text=text) for text in texts])
                 sent = [*prompt_of(instance), *(Message("system", str(tool.as_sent())) for tool in instance.tools)]
-                for text, follow_up in zip_longest(texts, instance.follow_ups):
+                for text, follow_up in zip_longest([*texts, *texts[-1:] * tries], instance.follow_ups):
                     count(entrant.name, sent, estimate_tokens([Message("assistant", text)]))
                     sent += [Message("assistant", text), Message("user", follow_up.input if follow_up else "")]
             for name, scorer in plan.scorers.items():
                 if not plan.protocol.skips(scorer, instance):
                     for question in scorer.questions(plan.protocol.shown_to_judge(instance), answer):
-                        count(name, question.messages, question.reply_tokens, plan.settings.samples)
+                        count(name, question.messages, question.reply_tokens, plan.settings.samples * (1 + tries))
 
     def cost(name: str) -> float | None:
         usage = Usage(read[name], written[name])
@@ -95,7 +96,7 @@ def _protocol_gaps(plan: Plan) -> Iterator[str]:
     if plan.settings.protocol == "default":
         return
     answering, judging = plan.protocol.answering, plan.protocol.judging
-    roles = [(name, "answers", answering) for name in plan.settings.models]
+    roles = [(name, "answers", answering) for name in plan.settings.models if name in plan.models]
     roles += [(name, "judges", judging) for name in plan.settings.judges if judging]
     blank = Request((), max_tokens=1, purpose="")
     for name, verb, sampling in roles:

@@ -2,6 +2,8 @@
 
 import os
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,11 +18,17 @@ from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.records import explain
 from rubricsmith.errors import UserError
 from rubricsmith.files.json_files import JsonRow, read_json
+from rubricsmith.files.opening import extension
+from rubricsmith.files.tables import column_key, read_rows
 from rubricsmith.scoring.answers import Answer, read_answer
+
+HUMAN_COLUMNS = ("human_score", "human_scores", "human_rating")
+BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "\\n"}
 
 _UNDETERMINED = "und"  # BCP 47 for a language that is not stated.
 _MODEL_KEYS = ("response_model_name", "model", "model_name")
-_SUFFIXES = re.compile(r"(\.(json|jsonl|ndjson|txt))?(\.gz)?\Z", re.IGNORECASE)
+_PERSON_KEYS = ("reviewer", "rater", "annotator")
+_SUFFIXES = re.compile(r"(\.(json|jsonl|ndjson|txt|csv|tsv|xlsx))?(\.gz)?\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Response:
     """The text and the calls of each, as the file has them."""
     instance: Instance | None
     """None when the record holds only an id and a response."""
+    people: dict[str, float]
+    """Human scores, by person."""
 
     def answer(self, content: Content) -> Answer:
         return Answer.of([read_answer(text, content, tool_calls=calls) for text, calls in self.turns])
@@ -41,21 +51,53 @@ class Response:
 
 def read_responses(path: Path, root: Path) -> list[Response]:
     """Every record of the file. If none names its model, the file's name does; `root` is the workspace's folder."""
-    rows = [(row, _model_of(row)) for row in read_json(path)]
+    rows = [(row, _model_of(row)) for row in _records(path)]
     if not rows:
         raise UserError(f"{path} holds no responses.", hint="Check that it is the right file.")
     named = any(model for _, model in rows)
     file = "" if named else _place_of(path, root)
     spellings: dict[str, str] = {}
-    responses: dict[tuple[str, str], Response] = {}
+    responses = []
     for row, model in rows:
         if named and not model:
             raise UserError(f"{row.place} names no model, and other records do.", hint="Add `model` to it.")
         name = spellings.setdefault(model.casefold(), model or _SUFFIXES.sub("", path.name) or path.name)
-        response = _response(row, name, file)
-        if responses.setdefault((response.id, name), response) is not response:
-            raise UserError(f"{row.place} is a second response of {name} to {response.id}.", hint="Keep one.")
-    return list(responses.values())
+        responses.append(_response(row, name, file))
+    return responses
+
+
+def _records(path: Path) -> Iterable[JsonRow]:
+    if extension(path) not in (".csv", ".tsv", ".xlsx", ".xlsm"):
+        return read_json(path)
+    rows = read_rows(path, ("id", "response"), optional=(*_MODEL_KEYS, *HUMAN_COLUMNS, *_PERSON_KEYS))
+    return (JsonRow(place=f"{path}, row {row.number}", key=None, fields=_of_cells(row.cells)) for row in rows)
+
+
+def _of_cells(cells: dict[str, str]) -> dict[str, Any]:
+    """A table holds text, so the instance comes from the release."""
+    return {name: cell for name, cell in cells.items() if name not in Instance.model_fields} | {
+        "id": cells["id"].strip()
+    }
+
+
+def _people(place: str, fields: dict[str, Any]) -> dict[str, float]:
+    """`human_score` is one score, a list of them, or an object of them by person. So is `human_score_2` and so on."""
+    person = next((str(fields[key]).strip() for key in _PERSON_KEYS if fields.get(key)), "")
+    people = {}
+    for key, given in fields.items():
+        if (column := column_key(key)) not in HUMAN_COLUMNS and not column.startswith("human_score_"):
+            continue
+        if isinstance(given, list):
+            given = {f"{column}_{number}": score for number, score in enumerate(given, 1)}
+        for name, score in (given if isinstance(given, dict) else {person or column: given}).items():
+            text = unicodedata.normalize("NFKC", str(score)).strip().casefold()
+            if text in BLANKS:
+                continue
+            if not re.fullmatch(r"\d([.,]\d+)?", text) or not 1 <= float(text.replace(",", ".")) <= 5:
+                problem = f"{place}: the {key} {str(score)[:40]!r} is not a score from 1 to 5."
+                raise UserError(problem, hint="Bring it to that scale, or leave it blank.")
+            people[name.casefold()] = float(text.replace(",", "."))
+    return people
 
 
 def _place_of(path: Path, root: Path) -> str:
@@ -91,7 +133,9 @@ def _response(row: JsonRow, model: str, file: str) -> Response:
             instance = Instance.model_validate({n: fields[n] for n in (Instance.model_fields.keys() - own) & {*fields}})
         except ValidationError as error:
             raise UserError(f"{row.place}: {explain(error)}", hint="Fix that record.") from error
-    return Response(row.place, fields["id"], model, file, _turns(row.place, fields), instance)
+    return Response(
+        row.place, fields["id"], model, file, _turns(row.place, fields), instance, _people(row.place, fields)
+    )
 
 
 def _turns(place: str, fields: dict[str, Any]) -> tuple[tuple[str, tuple[ToolCall, ...]], ...]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from rubricsmith.domain.instances import Instance
 from rubricsmith.errors import UserError
-from rubricsmith.evaluation.plan import Entrant, Plan
+from rubricsmith.evaluation.entrants import Entrant
+from rubricsmith.evaluation.plan import Plan
 from rubricsmith.scoring.answers import Answer
 from rubricsmith.scoring.jury import Verdict, combine
 from rubricsmith.stats.comparisons import shared_items
@@ -24,6 +25,10 @@ class Graded:
     """By judge, one for each sample. Where verifiers do the scoring, they stand in the judges' place."""
     setups: dict[str, str]
     """By judge, the key of its set-up for this instance."""
+    attempt: int = 0
+    """Which of the model's answers to this instance it is."""
+    tries: tuple["Graded", ...] = ()
+    """Under `--refine`, the answer as it stood after each later turn."""
 
     @property
     def score(self) -> float | None:
@@ -37,6 +42,14 @@ class Graded:
         by_judge = ([one.fraction for one in own if one.fraction is not None] for own in self.verdicts.values())
         fractions = [statistics.median(own) for own in by_judge if own]
         return statistics.median(fractions) if fractions else None
+
+    @property
+    def feedback(self) -> str:
+        """That of the verdict nearest to the score."""
+        score, verdicts = self.score, self.all_verdicts
+        if score is None:
+            return f"No score: {verdicts[0].abstention}."
+        return min((one for one in verdicts if one.score), key=lambda one: abs((one.score or 0) - score)).feedback
 
     @property
     def all_verdicts(self) -> list[Verdict]:
@@ -60,6 +73,8 @@ class Standing:
     """False when it has too few of the other models' instances."""
     compared: int
     """The instances behind `score`."""
+    by_turn: list[float]
+    """Under `--refine`, the mean of the first answers and then of each later try."""
 
 
 @dataclass(frozen=True)
@@ -92,8 +107,8 @@ class Evaluation:
 
     def in_order(self) -> list[Graded]:
         """By model and then as the instances are listed, whichever finished first."""
-        found = {(graded.entrant.name, graded.instance.id): graded for graded in self.graded}
-        places = ((entrant.name, instance.id) for entrant in self.plan.entrants for instance in entrant.instances)
+        found = {(graded.entrant, graded.instance.id, graded.attempt): graded for graded in self.graded}
+        places = ((one, instance.id, attempt) for one in self.plan.entrants for instance, attempt in one.work())
         return [found[place] for place in places if place in found]
 
     def standings(self) -> list[Standing]:
@@ -110,10 +125,13 @@ class Evaluation:
 
     def _standing(self, entrant: Entrant, shared: set[tuple[str, str]] | None) -> Standing:
         own = [graded for graded in self.graded if graded.entrant is entrant]
-        by_capability = defaultdict(list)
+        by_instance, by_capability = defaultdict(list), defaultdict(list)
         for graded in own:
             if (score := graded.score) is not None and (shared is None or _place(graded) in shared):
-                by_capability[graded.instance.capability].append(score)
+                by_instance[graded.instance.capability, graded.instance.id].append(score)
+        for (capability, _), samples in by_instance.items():
+            by_capability[capability].append(statistics.fmean(samples))
+        turns = [[one.score for one in (graded, *graded.tries)] for graded in own if graded.tries]
         scores = [score for group in by_capability.values() for score in group]
         means = {capability: statistics.fmean(group) for capability, group in sorted(by_capability.items())}
         averaged = list(means.values()) if self.plan.protocol.mean_of_capabilities else scores
@@ -124,11 +142,12 @@ class Evaluation:
             capabilities=means,
             scored=len(own) - abstained,
             abstained=abstained,
-            unfinished=len(entrant.instances) - len(own),
+            unfinished=len(entrant.work()) - len(own),
             failed=sum(graded.answer.outcome == "failed" for graded in own),
             refused=sum(graded.answer.outcome == "refusal" for graded in own),
             ranked=shared is not None,
             compared=len(scores),
+            by_turn=[statistics.fmean(filter(None, turn)) for turn in zip(*filter(all, turns), strict=True)],
         )
 
 

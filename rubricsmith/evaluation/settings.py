@@ -1,6 +1,6 @@
 """What an evaluation is asked to do. A run stores this, so that `resume` does the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,11 +14,14 @@ from rubricsmith.scoring.scorers import Scorer
 
 ProtocolName = Literal["default", "biggen"]
 MAX_SAMPLES = 15
+MAX_ANSWER_SAMPLES = 64
+MAX_REFINEMENTS = 10
+_SAMPLING_TEMPERATURE = 0.7
 
 
 class EvaluationSettings(Settings):
     models: tuple[str, ...] = ()
-    """Names from `[models]` that answer."""
+    """Names from `[models]` that answer, or of models whose stored answers are graded again."""
     responses: Path | None = None
     """A BiGGen responses file to grade, in place of `models`."""
     release: str | None = None
@@ -34,6 +37,15 @@ class EvaluationSettings(Settings):
     protocol: ProtocolName = "default"
     samples: int = Field(default=1, ge=1, le=MAX_SAMPLES)
     """Verdicts asked of each judge on each answer."""
+    answer_samples: int = Field(default=1, ge=1, le=MAX_ANSWER_SAMPLES)
+    """Answers asked of each model to each instance."""
+    refine: int = Field(default=0, ge=0, le=MAX_REFINEMENTS)
+    """How many more tries each model gets after its first answer."""
+    guided: bool = False
+    """Tell it before each try what it missed."""
+    fail_under: float | None = Field(default=None, ge=1, le=5)
+    baseline: str | None = None
+    """The model that the others must not fall below."""
     batch: bool = False
     """Use the providers' batch APIs."""
     out: Path | None = None
@@ -56,6 +68,11 @@ class Protocol:
     judge_sees_system_prompt: bool = True
     prometheus_skips_judging_tasks: bool = False
     mean_of_capabilities: bool = False
+
+    def sampling_for(self, answers: int) -> Sampling:
+        """At temperature 0, several answers would all be the same one."""
+        varied = self.answering.temperature or _SAMPLING_TEMPERATURE
+        return replace(self.answering, temperature=varied) if answers > 1 else self.answering
 
     def shown_to_judge(self, instance: Instance) -> Content:
         return instance if self.judge_sees_system_prompt else instance.model_copy(update={"system_prompt": ""})

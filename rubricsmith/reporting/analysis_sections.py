@@ -1,11 +1,11 @@
 """An analysis of a scores file, laid out for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.reporting.layout import Cell, Section, Table, cells, columns, figure, span
-from rubricsmith.stats.agreement import Agreement
+from rubricsmith.stats.agreement import FEWEST_ANSWERS, Agreement
 from rubricsmith.stats.analysis import Analysis
 from rubricsmith.stats.comparisons import Separability
 
@@ -70,9 +70,18 @@ def describe_alpha(alpha: float | None) -> str:
     return f"Krippendorff's alpha between the judges is {figure(alpha)}, where 1 is full agreement and 0 is chance."
 
 
-def agreement_table(pairs: Sequence[tuple[str, Agreement]], title: str = "", lean: str = "First − second") -> Table:
+def agreement_table(
+    pairs: Sequence[tuple[str, Agreement]],
+    title: str = "",
+    lean: str = "First − second",
+    behind: Mapping[str, Mapping[str, Sequence[str]]] | None = None,
+) -> Table:
     rows = [
-        cells(name, figure(a.pearson), figure(a.mean_difference, "+.2f"), figure(a.mean_distance), f"{a.n:,}")
+        [
+            Cell(name, tags=["too few scores"] * (a.n < FEWEST_ANSWERS)),
+            Cell(figure(a.pearson if a.n > 2 else None), answers=behind.get(name) if behind else None),
+            *cells(figure(a.mean_difference, "+.2f"), figure(a.mean_distance), f"{a.n:,}"),
+        ]
         for name, a in pairs
     ]
     return Table(columns("Judge", "Pearson", lean, "Mean distance", "Answers"), rows, title)

@@ -2,7 +2,8 @@
 
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.reporting.layout import Cell, Column, Section, Table, cells, columns, figure, span
-from rubricsmith.stats.calibration import FEWEST_ANSWERS, Calibration, Correlation, JudgeAgreement, Jury
+from rubricsmith.stats.agreement import FEWEST_ANSWERS
+from rubricsmith.stats.calibration import Calibration, Correlation, JudgeAgreement, Jury
 
 
 def lay_out_calibration(calibration: Calibration) -> list[Section]:
@@ -29,7 +30,17 @@ def lay_out_calibration(calibration: Calibration) -> list[Section]:
     ]
     names = [Column(title, numeric=False) for title in ("Judge", "Item", "Model")]
     table = Table([*names, Column("Its score"), Column("People")], worst)
-    return [agreement, *[Section("Worst disagreements", "Read these answers first.", [table])] * bool(worst)]
+    return [
+        agreement,
+        *[
+            Section(
+                "Worst disagreements",
+                "Read these first. In a workspace, `rubricsmith show ITEM` gives the answers and the reasons.",
+                [table],
+            )
+        ]
+        * bool(worst),
+    ]
 
 
 def _judge_row(judge: JudgeAgreement) -> list[Cell]:

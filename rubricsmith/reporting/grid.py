@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rubricsmith.evaluation.history import judged_alike
 from rubricsmith.stats.analysis import uneven_judging
 from rubricsmith.stats.comparisons import PairedTests, compare_models, shared_items
-from rubricsmith.stats.matrices import Floats
+from rubricsmith.stats.matrices import Floats, mean_present
 from rubricsmith.store.scores import StoredScore
 
 SCALE = (1.0, 5.0)
@@ -45,23 +45,22 @@ class Grid:
         self.judge_families = _in_order({score.judge: score.judge_family for score in stored if not score.by_verifiers})
         self.identities = {score.model: score.model_identity for score in stored}
 
-        judges, models, self.columns = _places(self.judges), _places(self.models), _places(sorted(examples))
-        shape = len(judges), len(models), len(examples)
-        self.asked = np.zeros(shape, dtype=bool)
-        self.lengths = np.full(shape[1:], np.nan)
-        self.failed = np.zeros(shape[1:], dtype=bool)
-        """Models × instances: where the model gave no answer, and scores 1."""
-        self.verified = np.zeros(shape[1:], dtype=bool)
+        judges, self._rows, self.columns = _places(self.judges), _places(self.models), _places(sorted(examples))
+        shape = len(self.models), len(examples), max((score.attempt for score in stored), default=0) + 1
+        self.asked = np.zeros((len(judges), *shape[:2]), dtype=bool)
+        self.verified = np.zeros(shape[:2], dtype=bool)
         """Models × instances: where verifiers did the scoring, and no judge was asked."""
-        self._by_verifiers = np.full(shape[1:], np.nan)
+        self.failed = np.zeros(shape, dtype=bool)
+        """Models × instances × attempts: where the model gave no answer, and scores 1."""
+        lengths, self._by_verifiers = np.full(shape, np.nan), np.full(shape, np.nan)
         samples = defaultdict(list)
         for score in stored:
-            cell = models[score.model], self.columns[score.instance_id, score.content_hash]
-            self.lengths[cell] = score.answer_length
+            cell = self.place_of(score)
+            lengths[cell] = score.answer_length
             if score.by_verifiers:
-                self.verified[cell] = True
+                self.verified[cell[:2]] = True
             else:
-                self.asked[judges[score.judge], *cell] = True
+                self.asked[judges[score.judge], *cell[:2]] = True
             if score.score is None:
                 continue
             if score.outcome == "failed":
@@ -70,10 +69,16 @@ class Grid:
                 self._by_verifiers[cell] = score.score
             else:
                 samples[judges[score.judge], *cell].append(score.score)
-        self.by_judge = np.full(shape, np.nan)
-        """Judges × models × instances: the median of each judge's samples."""
+        self._verdicts = np.full((len(judges), *shape), np.nan)
         for place, values in samples.items():
-            self.by_judge[place] = statistics.median(values)
+            self._verdicts[place] = statistics.median(values)
+        self.answered, self.lengths = ~np.isnan(lengths), mean_present(lengths, axis=2)
+        self.by_judge = mean_present(self._verdicts, axis=3)
+        """Judges × models × instances: the median of each judge's samples, averaged over the model's attempts."""
+
+    def place_of(self, score: StoredScore) -> tuple[int, int, int]:
+        """Its model, its instance and its attempt."""
+        return self._rows[score.model], self.columns[score.instance_id, score.content_hash], score.attempt
 
     @property
     def seated(self) -> NDArray[np.bool_]:
@@ -81,12 +86,18 @@ class Grid:
 
     @cached_property
     def scores(self) -> Floats:
-        """Models × instances: the jury's median or the verifiers' score, and NaN where there is neither."""
-        verdicts = self.by_judge[self.seated]
-        if uneven_judging([judge for judge in self.judges if judge in self.jury], self.models, verdicts):
+        """Models × instances: the mean over the model's answers, so that an instance counts once."""
+        return mean_present(self.by_answer, axis=2)
+
+    @cached_property
+    def by_answer(self) -> Floats:
+        """Models × instances × attempts: the jury's median or the verifiers' score, and NaN where there is neither."""
+        verdicts, by_judge = self._verdicts[self.seated], self.by_judge[self.seated]
+        if uneven_judging([judge for judge in self.judges if judge in self.jury], self.models, by_judge):
             # A harsh judge that abstains on one model would lift it, so a judge counts for all models or for none.
-            present = ~np.isnan(verdicts)
-            verdicts = np.where((present == present.any(axis=0)).all(axis=1, keepdims=True), verdicts, np.nan)
+            present = ~np.isnan(by_judge)
+            for_all = (present == present.any(axis=0)).all(axis=1, keepdims=True)
+            verdicts = np.where(for_all[..., None], verdicts, np.nan)
         scores = np.where(self.failed, SCALE[0], self._by_verifiers)
         scored = ~np.isnan(verdicts).all(axis=0)
         if scored.any():

@@ -1,16 +1,11 @@
-"""How each judge behaves, and how well it agrees with people."""
+"""How each judge behaves."""
 
 from collections import Counter
-from collections.abc import Mapping
 
-from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.records import Record
 from rubricsmith.reporting.grid import Grid
-from rubricsmith.review.blind import agreement_with_people
-from rubricsmith.stats.agreement import Agreement
 from rubricsmith.stats.bias import Effect, length_effect, own_family_effect
 from rubricsmith.stats.matrices import mean_present, number_or_none
-from rubricsmith.store.blind_scores import BlindScore
 
 
 class JudgeProfile(Record):
@@ -20,12 +15,6 @@ class JudgeProfile(Record):
     abstentions: int
     length_bias: Effect | None
     own_family_bias: Effect | None
-
-
-class ReviewerAgreement(Agreement):
-    """The judge is the first rater, and the reviewers' mean blind score the second."""
-
-    judge: str
 
 
 def profile_judges(grid: Grid) -> list[JudgeProfile]:
@@ -44,15 +33,6 @@ def profile_judges(grid: Grid) -> list[JudgeProfile]:
             ),
         )
         for row, judge in enumerate(grid.judges)
-    ]
-
-
-def compare_with_reviewers(models: Mapping[str, ModelConfig], blind: list[BlindScore]) -> list[ReviewerAgreement]:
-    """On the panel's answers to candidates, which is where reviewers score blind."""
-    names = {model.label: name for name, model in models.items()}
-    by_identity = agreement_with_people(blind)
-    return [
-        ReviewerAgreement(judge=names.get(identity, identity), **dict(own)) for identity, own in by_identity.items()
     ]
 
 

@@ -1,6 +1,6 @@
 """Sections and tables of ready-made text, so that the terminal and the page say the same thing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 MISSING = "–"
@@ -19,6 +19,8 @@ class Cell:
     """A bar's length, from 0 to 1."""
     interval: tuple[float, float, float] | None = None
     """The low end, the estimate and the high end, each from 0 to 1."""
+    answers: Mapping[str, Sequence[str]] | None = None
+    """Which answers lie behind it: for each of `model`, `id`, `task`, `judge` and so on, the values that qualify."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
-"""The report as one HTML page, which needs no network and no script."""
+"""The report as one HTML page, which needs no network. Only the answers behind its figures need its script."""
 
+from base64 import b64encode
+from hashlib import sha256
 from importlib.metadata import version
+from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
@@ -34,14 +37,20 @@ def _template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters["visible"] = lambda text: text.replace("\r\n", "\n").translate(_CONTROL_PICTURES)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.get_template(name)
 
 
 def render_page(report: Report) -> str:
+    """It is made to be published, so it leaves out what was spent."""
+    script = files("rubricsmith.reporting").joinpath("templates", "answers.js").read_text(encoding="utf-8")
     return _template("report.html.jinja").render(
         report=report,
         basis=describe_basis(report),
         headlines=headlines(report),
-        sections=lay_out(report),
+        sections=lay_out(report, spending=False),
+        answers=report.answers,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         version=version("rubricsmith"),
     )

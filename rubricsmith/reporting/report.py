@@ -1,21 +1,25 @@
 """Every figure of a report, as one value."""
 
 from collections.abc import Collection
+from functools import partial
+from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.records import Record
+from rubricsmith.evaluation.people import rated_answers
 from rubricsmith.evaluation.settings import ProtocolName
+from rubricsmith.evaluation.stored import human_scores
 from rubricsmith.releases.collection import Releases
+from rubricsmith.reporting.answers import answers_behind
 from rubricsmith.reporting.basis import Basis, SetAside, choose_basis, label_of
 from rubricsmith.reporting.change import Change, measure_change
 from rubricsmith.reporting.findings import CheckPrecision, measure_checks
 from rubricsmith.reporting.grid import Grid
 from rubricsmith.reporting.judges import (
     JudgeProfile,
-    ReviewerAgreement,
-    compare_with_reviewers,
     own_family_warnings,
     profile_judges,
 )
@@ -32,11 +36,13 @@ from rubricsmith.reporting.leaderboard import (
     rank_models,
 )
 from rubricsmith.reporting.making import Drafter, Funnel, measure_making
+from rubricsmith.reporting.people import Corrected, ReviewerAgreement, compare_with_people, correct_scores
+from rubricsmith.reporting.repeats import Turns, Variation, measure_variation, score_turns
 from rubricsmith.review.dashboard import funnel
 from rubricsmith.stats import krippendorff_alpha
 from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
 from rubricsmith.stats.comparisons import Separability
-from rubricsmith.store import blind_scores, scores
+from rubricsmith.store import evaluated, scores
 from rubricsmith.store.candidates import Filter, matching
 from rubricsmith.store.database import Database
 
@@ -56,11 +62,15 @@ class Report(Record):
     """The judges whose scores count."""
     warnings: list[str]
     leaderboard: list[Standing]
+    corrected: list[Corrected]
     set_aside: list[SetAside]
     comparisons: list[Comparison]
     capabilities: list[Breakdown]
+    tasks: list[Breakdown]
     languages: list[Breakdown]
     tags: list[Breakdown]
+    variation: list[Variation]
+    turns: list[Turns]
     separability: Separability
     saturated: list[Suspect]
     inverted: list[Suspect]
@@ -72,6 +82,8 @@ class Report(Record):
     checks: list[CheckPrecision]
     drafters: list[Drafter]
     change: Change | None
+    answers: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """For the page, if they were asked for."""
 
 
 def build_report(
@@ -83,12 +95,13 @@ def build_report(
     private: bool = False,
     protocol: ProtocolName | None = None,
     judges: Collection[str] = (),
+    answers: bool = False,
 ) -> Report:
     """Calls no model. By default: the latest evaluated release, its last protocol, and the judges of every model."""
     candidates = database.read(lambda connection: matching(connection, Filter()))
     basis = choose_basis(
         releases,
-        database.read(scores.listing),
+        database.read(partial(scores.listing, remarks=answers)),
         candidates,
         version=release,
         private=private,
@@ -102,6 +115,7 @@ def build_report(
     ratings = grid.by_judge.reshape(len(grid.judges), grid.scores.size)
     making, drafters = measure_making(database, candidates, funnel(database))
     change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
+    tries = database.read(partial(evaluated.list_refinements, release=label_of(graded), protocol=basis.protocol))
     return Report(
         benchmark=about.name,
         description=about.description,
@@ -114,22 +128,27 @@ def build_report(
         jury=grid.jury,
         warnings=[*basis.warnings, *_warnings(basis), *(change.warnings if change else ())],
         leaderboard=rank_models(grid, comparisons, graded.entries() if graded else ()),
+        corrected=correct_scores(grid, human_scores(database)),
         set_aside=basis.set_aside,
         comparisons=comparisons,
         capabilities=break_down(grid, [instance.capability for instance in grid.instances]),
+        tasks=break_down(grid, [f"{instance.capability}/{instance.task}" for instance in grid.instances]),
         languages=break_down(grid, [instance.language for instance in grid.instances]),
         tags=break_down_by_tag(grid),
+        variation=measure_variation(grid),
+        turns=score_turns(grid, tries),
         separability=tests.separability,
         saturated=find_saturated(grid),
         inverted=find_inverted(grid, config.gates.inversion_margin),
         alpha=krippendorff_alpha(ratings),
         judge_pairs=compare_judges(grid.judges, ratings),
-        reviewer_agreement=compare_with_reviewers(config.models, database.read(blind_scores.listing)),
+        reviewer_agreement=compare_with_people(rated_answers(database, config.models)),
         judges=profile_judges(grid),
         funnel=making,
         checks=measure_checks(database),
         drafters=drafters,
         change=change,
+        answers=answers_behind(database, grid, tries, private=private) if answers and grid.stored else None,
     )
 
 

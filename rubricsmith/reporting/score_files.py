@@ -11,6 +11,7 @@ import numpy as np
 
 from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
+from rubricsmith.evaluation.responses import BLANKS, HUMAN_COLUMNS
 from rubricsmith.files.tables import Row, column_key, read_rows
 from rubricsmith.stats.analysis import RowCounts, Scale, ScoreTable
 from rubricsmith.stats.calibration import Ratings
@@ -19,10 +20,7 @@ from rubricsmith.stats.matrices import Floats, Indices, divide
 MAX_NAMES = {"judge": 200, "model": 2_000, "item": 1_000_000}
 MAX_CELLS = 50_000_000
 
-HUMAN_COLUMNS = ("human_score", "human_rating", "human")
-
 _NUMBERS = ("score", "scale_min", "scale_max")
-_BLANKS = {"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "\\n"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _MIGHT_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _LARGEST = 1e100
@@ -30,7 +28,7 @@ _LARGEST = 1e100
 
 def read_ratings(path: Path, people: Collection[str] = ()) -> Ratings:
     """`people` names the judges, or the columns, that hold human scores; by default the usual names do."""
-    wanted = {column_key(name): name for name in people or HUMAN_COLUMNS}
+    wanted = {column_key(name): name for name in people or (*HUMAN_COLUMNS, "human")}
     table = read_scores(path, wanted)
     judges = dict(zip(table.judges, table.scores, strict=True))
     human = table.people | {name: judges.pop(name) for name in table.judges if column_key(name) in wanted}
@@ -153,7 +151,7 @@ class _Column:
         return np.array(values, dtype=np.float64)[np.array(self._cells, dtype=np.intp)]
 
     def _number(self, text: str, clean: str, *, decimal_comma: bool) -> float:
-        if clean in _BLANKS:
+        if clean in BLANKS:
             return math.nan
         if not _NUMBER.fullmatch(clean) or abs(value := float(clean.replace(",", "."))) > _LARGEST:
             raise UserError(

@@ -8,28 +8,31 @@ from typing import get_args
 from rubricsmith.domain.candidates import Status
 from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.phrasing import counted, dollars
-from rubricsmith.reporting.analysis_sections import agreement_table, describe_alpha, describe_separability
+from rubricsmith.reporting.analysis_sections import describe_separability
 from rubricsmith.reporting.change import Change
 from rubricsmith.reporting.findings import lay_out_checks
 from rubricsmith.reporting.grid import SCALE
+from rubricsmith.reporting.judge_sections import agreement, bias, corrected, turns, variation
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
 from rubricsmith.reporting.making import Cost
 from rubricsmith.reporting.report import Report
-from rubricsmith.stats.bias import Effect
 from rubricsmith.stats.comparisons import SIGNIFICANCE, Separability
-from rubricsmith.stats.means import Estimate
 
 
-def lay_out(report: Report) -> list[Section]:
+def lay_out(report: Report, *, spending: bool = True) -> list[Section]:
     scored = []
     if report.leaderboard:
         scored = [
             leaderboard(report),
+            *([corrected(report)] if report.corrected else []),
             paired_tests(report),
             capabilities(report),
+            *([tasks(report)] if len(report.tasks) > len(report.capabilities) else []),
             languages(report),
             *([tags(report)] if report.tags else []),
+            *([variation(report)] if report.variation else []),
+            *([turns(report)] if report.turns else []),
             separability(report),
             suspects(report),
         ]
@@ -37,9 +40,9 @@ def lay_out(report: Report) -> list[Section]:
         *scored,
         agreement(report),
         *([bias(report)] if scored and report.judges else []),
-        funnel(report),
+        funnel(report, spending),
         *lay_out_checks(report.checks),
-        drafters(report),
+        drafters(report, spending),
         *([change(report.change)] if report.change else []),
     ]
 
@@ -99,7 +102,7 @@ def leaderboard(report: Report) -> Section:
     rows = [
         [
             Cell(s.model, tags=_marks(s)),
-            Cell(figure(s.mean), strong=True),
+            Cell(figure(s.mean), strong=True, answers={"model": [s.model]}),
             plot(s),
             *cells(span(s.low, s.high), _ranks(s), f"{s.n:,}", *(f"{own[row]:,}" for own in counts.values())),
         ]
@@ -153,39 +156,65 @@ def paired_tests(report: Report) -> Section:
 
 def capabilities(report: Report) -> Section:
     summary = "Each model's mean score on each capability, with its 95% interval."
-    return Section("Capabilities", summary, _heat_map(report, report.capabilities, lambda name: name.replace("_", " ")))
+    return Section("Capabilities", summary, _heat_map(report, report.capabilities, "capability", _in_words))
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def tasks(report: Report) -> Section:
+    """There are more tasks than models, so here the models are the columns."""
+    shaded, models = _shading(report.tasks, "task"), [standing.model for standing in report.leaderboard]
+    tables = [
+        Table(
+            columns("Task", *shown),
+            [
+                [Cell(_in_words(part.name), counted(part.instances, "instance")), *(shaded(part, one) for one in shown)]
+                for part in report.tasks
+            ],
+            grid=True,
+        )
+        for shown in (models[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(models), _COLUMNS_AT_ONCE))
+    ]
+    return Section("Tasks", "A task has few instances, so read these means with their intervals.", tables)
 
 
 def languages(report: Report) -> Section:
     if len(report.languages) == 1:
         return Section("Languages", f"Every instance is in {language_name(report.languages[0].name)}.")
     summary = "Each language has its own instances, so compare models within a column, not one column with another."
-    return Section("Languages", summary, _heat_map(report, report.languages, language_name))
+    return Section("Languages", summary, _heat_map(report, report.languages, "language", language_name))
 
 
 def tags(report: Report) -> Section:
     summary = "An instance's tag counts its whole score. A checklist item's tag counts only the items that have it."
     if len(report.tags) > _TAGS_SHOWN:
         summary += f" These are the {_TAGS_SHOWN} commonest tags; --json has more."
-    return Section("Tags", summary, _heat_map(report, report.tags[:_TAGS_SHOWN], str))
+    return Section("Tags", summary, _heat_map(report, report.tags[:_TAGS_SHOWN], "tag", str))
 
 
-def _heat_map(report: Report, parts: Sequence[Breakdown], label: Callable[[str], str]) -> list[Table]:
+def _shading(parts: Sequence[Breakdown], kind: str) -> Callable[[Breakdown, str], Cell]:
     means = [score.mean for part in parts for score in part.scores.values() if score.mean is not None]
     lowest = min(means, default=0)
     # A range of at least a point keeps noise from looking like a pattern.
     extent = max(max(means, default=0) - lowest, 1)
 
-    def shaded(score: Estimate) -> Cell:
+    def shaded(part: Breakdown, model: str) -> Cell:
+        score, behind = part.scores[model], {"model": [model], kind: [part.name]}
         if score.mean is None:
             return Cell(MISSING)
         interval = "" if score.low is None else f"{score.low:.1f}–{score.high:.1f}"
-        return Cell(figure(score.mean), interval, strong=True, heat=(score.mean - lowest) / extent)
+        return Cell(figure(score.mean), interval, strong=True, heat=(score.mean - lowest) / extent, answers=behind)
 
-    tables = []
+    return shaded
+
+
+def _heat_map(report: Report, parts: Sequence[Breakdown], kind: str, label: Callable[[str], str]) -> list[Table]:
+    shaded, tables = _shading(parts, kind), []
     at_once = math.ceil(len(parts) / math.ceil(len(parts) / _COLUMNS_AT_ONCE))
     for shown in (parts[start : start + at_once] for start in range(0, len(parts), at_once)):
-        rows = [[Cell(s.model), *(shaded(part.scores[s.model]) for part in shown)] for s in report.leaderboard]
+        rows = [[Cell(s.model), *(shaded(part, s.model) for part in shown)] for s in report.leaderboard]
         rows.append(cells("Instances", *(f"{part.instances:,}" for part in shown)))
         tables.append(Table(columns("Model", *(label(part.name) for part in shown)), rows, grid=True))
     return tables
@@ -224,7 +253,9 @@ def _lead(model: str, pair: Comparison | None) -> Cell:
         return Cell(MISSING)
     clear = pair.p_adjusted < SIGNIFICANCE
     lead = figure(pair.difference if pair.a == model else -pair.difference, "+.2f")
-    return Cell(lead, p_value(pair.p_adjusted), strong=clear, heat=0.6 if clear else 0)
+    return Cell(
+        lead, p_value(pair.p_adjusted), strong=clear, heat=0.6 if clear else 0, answers={"model": [pair.a, pair.b]}
+    )
 
 
 _SHOWN = 15
@@ -253,8 +284,11 @@ def suspects(report: Report) -> Section:
     for task, count in tasks.most_common(_SHOWN):
         ids = [suspect.id for suspect in report.saturated if (suspect.capability, suspect.task) == task]
         note = ", ".join(ids[:_IDS_SHOWN]) + ", …" * (count > _IDS_SHOWN)
-        saturated.append([Cell("/".join(task), note), Cell(f"{count:,}")])
-    inverted = [cells(s.id, figure(s.weakest), figure(s.strongest)) for s in report.inverted[:_SHOWN]]
+        saturated.append([Cell("/".join(task), note), Cell(f"{count:,}", answers={"id": ids})])
+    inverted = [
+        [Cell(s.id, answers={"id": [s.id]}), *cells(figure(s.weakest), figure(s.strongest))]
+        for s in report.inverted[:_SHOWN]
+    ]
     tables = [
         Table(columns("Task", "Instances"), saturated, "Saturated", _more(len(tasks), "tasks")),
         Table(
@@ -314,47 +348,10 @@ def _more(total: int, things: str) -> str:
     return f"The first {_SHOWN} of {total:,} {things}; --json has them all." if total > _SHOWN else ""
 
 
-def agreement(report: Report) -> Section:
-    summary = describe_alpha(report.alpha) if report.leaderboard else "Judges are compared on evaluated answers."
-    if not report.reviewer_agreement:
-        summary += " No reviewer has scored answers blind, so agreement with people is unknown."
-    with_reviewers = [(row.judge, row) for row in report.reviewer_agreement]
-    tables = [
-        agreement_table([(f"{pair.a} and {pair.b}", pair) for pair in report.judge_pairs], "With each other"),
-        agreement_table(with_reviewers, "With reviewers' blind scores", lean="Judge − reviewer"),
-    ]
-    return Section("Judge agreement", summary, [table for table in tables if table.rows])
-
-
-def bias(report: Report) -> Section:
-    rows = [
-        [
-            Cell(judge.judge, tags=[] if judge.judge in report.jury else ["not in the jury"]),
-            _effect(judge.length_bias),
-            _effect(judge.own_family_bias),
-            *cells(figure(judge.mean), f"{judge.abstentions:,} of {judge.verdicts:,}"),
-        ]
-        for judge in report.judges
-    ]
-    note = (
-        "Length: the points that come with twice the length, among answers to one instance and allowing for each "
-        "model's level; longer answers may truly be better. Own family: the points that a judge adds for its own "
-        "family, against judges of other families; it takes two families of judges and of models. Bold where p < 0.05."
-    )
-    headings = columns("Judge", "Twice the length", "Own family", "Mean score", "Abstentions")
-    return Section("Judge bias", "What sways each judge, in points of score.", [Table(headings, rows, note=note)])
-
-
-def _effect(effect: Effect | None) -> Cell:
-    if effect is None:
-        return Cell(MISSING)
-    return Cell(figure(effect.points, "+.2f"), p_value(effect.p), strong=effect.p < SIGNIFICANCE)
-
-
 _STEP_NAMES = {"answer": "panel answers", "judge": "judging"}
 
 
-def funnel(report: Report) -> Section:
+def funnel(report: Report, spending: bool) -> Section:
     funnel = report.funnel
     candidates = sum(funnel.statuses.values())
     statuses = ", ".join(f"{funnel.statuses[name]:,} {name}" for name in get_args(Status) if name in funnel.statuses)
@@ -388,10 +385,11 @@ def funnel(report: Report) -> Section:
             "A cost is unknown where a model has no price." if unpriced else "",
         ),
     ]
-    return Section("Funnel and cost", summary, [table for table in tables if table.rows])
+    shown = [table for table in (tables if spending else tables[:1]) if table.rows]
+    return Section("Funnel and cost" if spending else "Funnel", summary, shown)
 
 
-def drafters(report: Report) -> Section:
+def drafters(report: Report, spending: bool) -> Section:
     if not report.drafters:
         return Section("Drafters", "No candidate was drafted in this workspace.")
     rows = [
@@ -399,15 +397,13 @@ def drafters(report: Report) -> Section:
             Cell(drafter.drafter),
             Cell(figure(drafter.approved_share, ".0%"), strong=True),
             *cells(f"{drafter.approved:,} of {drafter.candidates:,}", f"{drafter.undecided:,}"),
-            *cells(dollars(drafter.cost_per_approved_usd), figure(drafter.diversity)),
+            *cells(*[dollars(drafter.cost_per_approved_usd)] * spending, figure(drafter.diversity)),
         ]
         for drafter in report.drafters
     ]
-    note = (
-        "Cost covers drafting and testing all of a drafter's candidates, approved or not. Diversity is 0 when its "
-        "inputs for a task are all the same and 1 when they share no wording."
-    )
-    headings = columns("Drafter", "Yield", "Approved", "Undecided", "Cost per approved", "Diversity")
+    note = "Diversity is 0 when a drafter's inputs for a task are all the same and 1 when they share no wording."
+    note += " Cost covers drafting and testing all of its candidates, approved or not." * spending
+    headings = columns("Drafter", "Yield", "Approved", "Undecided", *["Cost per approved"] * spending, "Diversity")
     return Section(
         "Drafters", "Yield is the share of its candidates that are approved.", [Table(headings, rows, note=note)]
     )

@@ -47,7 +47,9 @@ def standard_of(prompts: PromptLibrary, content: Content) -> str:
 def request_of(content: Content) -> str:
     """All that a model under test is sent, as one text for people."""
     parts = [("System", content.system_prompt), ("Tools", ", ".join(tool.name for tool in content.tools))]
-    parts += [(turn.role.title(), Answer(text=turn.content, tool_calls=turn.tool_calls).shown) for turn in content.history]
+    parts += [
+        (turn.role.title(), Answer(text=turn.content, tool_calls=turn.tool_calls).shown) for turn in content.history
+    ]
     parts += [("User", content.input), *(("User, next", turn.input) for turn in content.follow_ups)]
     given = [(role, text) for role, text in parts if text.strip()]
     return "\n\n".join(f"[{role}]\n{text}" for role, text in given) if len(given) > 1 else content.input

@@ -45,7 +45,9 @@ async def prefer(gateway: "Gateway", judge: str, content: Content, first: Answer
     scorer = scorer_for(gateway.models[judge], gateway.prompts) if content.needs_judge else None
     orders = [scorer and scorer.comparison(content, *order) for order in (answers, answers[::-1])]
     if not all(orders):
-        return _by_scores(*await all_finished(judge_answer(gateway, gateway.prompts, judge, content, a) for a in answers))
+        return _by_scores(
+            *await all_finished(judge_answer(gateway, gateway.prompts, judge, content, a) for a in answers)
+        )
     passed = [{check.passed for check in await run_verifiers(content, answer)} for answer in answers]
     if None in passed[0] | passed[1]:
         return Preference(None, "a verifier crashed")

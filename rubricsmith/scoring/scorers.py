@@ -206,7 +206,8 @@ def _for_comparing(content: Content, answer: Answer) -> Exchange:
 
 # The format has no closing delimiters, only headings, so an answer must not be able to write one.
 _HEADING = re.compile(
-    r"#{2,}(?=\W{0,8}(?:task description|the instruction|response (?:to|[ab]\b)|reference answer|score rubric|feedback))",
+    r"#{2,}(?=\W{0,8}(?:task description|the instruction|response (?:to|[ab]\b)"
+    r"|reference answer|score rubric|feedback))",
     re.IGNORECASE,
 )
 _TURN_MARK = re.compile(r"\[(/?INST)\]|<(/?s)>")

@@ -1,4 +1,5 @@
 from .abilities import model_abilities as model_abilities
+from .agreement import FEWEST_ANSWERS as FEWEST_ANSWERS
 from .agreement import krippendorff_alpha as krippendorff_alpha
 from .analysis import analyze as analyze
 from .calibration import Calibration as Calibration

@@ -6,6 +6,9 @@ from numpy.typing import ArrayLike
 from rubricsmith.domain.records import Record
 from rubricsmith.stats.matrices import Floats, as_matrix, mean_present, number_or_none
 
+FEWEST_ANSWERS = 30
+"""With fewer, a correlation says next to nothing."""
+
 
 class Agreement(Record):
     """Two raters, on the answers that both have scored."""

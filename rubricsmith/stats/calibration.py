@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
-from scipy.special import stdtrit
 
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.records import Record
-from rubricsmith.stats.agreement import pearson
+from rubricsmith.stats.agreement import FEWEST_ANSWERS, pearson
+from rubricsmith.stats.comparisons import SIGNIFICANCE, paired_test
 from rubricsmith.stats.matrices import Floats, Indices, divide, mean_present, number_or_none
 from rubricsmith.stats.means import CONFIDENCE, estimate_means
 
-FEWEST_ANSWERS = 30
 PRECISION = 0.15
 """There are enough human scores when the interval of a correlation reaches no further than this either way."""
 # A jury is as good as the best within the first gap, or within the second if a paired test cannot tell them apart.
@@ -88,6 +87,38 @@ class Calibration(Record):
     warnings: list[str]
 
 
+class Improvement(Record):
+    """One judge before and after a change, on the answers that it scored both times."""
+
+    n: int
+    pearson_before: float
+    pearson_after: float
+    distance_before: float
+    distance_after: float
+    is_real: bool
+    """One measure got better beyond chance, and the other got no worse."""
+
+
+def measure_improvement(before: Floats, after: Floats, human: Floats, items: Sequence[str]) -> Improvement:
+    both = ~np.isnan(before + after)
+    # Abstaining on the hard answers would pass for agreement.
+    as_willing = np.isnan(after).mean() <= np.isnan(before).mean() + _LARGEST_GAP
+    before, after, human = before[both], after[both], human[both]
+    places = np.unique(np.asarray(items), return_inverse=True)[1][both]
+    lead, error = _lead_in_correlation(after, before, human, places)
+    distances = np.abs(np.array([before, after]) - human)
+    (closer,), (p,) = paired_test(distances[:1] - distances[1:], sources=places) if both.any() else ([0.0], [1.0])
+    correlates, is_closer = lead > 1.96 * error and closer >= 0, closer > 0 and p < SIGNIFICANCE and lead >= -_NO_GAP
+    return Improvement(
+        n=len(human),
+        pearson_before=pearson(before, human) or 0,
+        pearson_after=pearson(after, human) or 0,
+        distance_before=np.nan_to_num(mean_present(distances[0])).item(),
+        distance_after=np.nan_to_num(mean_present(distances[1])).item(),
+        is_real=bool(as_willing and (correlates or is_closer)),
+    )
+
+
 def calibrate(ratings: Ratings) -> Calibration:
     people = np.array(list(ratings.people.values()))
     human = mean_present(people, axis=0)
@@ -128,7 +159,7 @@ def correlate(first: Floats, second: Floats, items: Indices) -> Correlation:
     return Correlation(pearson=value, low=min(low, value), high=max(high, value), n=n)
 
 
-def lead_in_correlation(first: Floats, second: Floats, human: Floats, items: Indices) -> tuple[float, float]:
+def _lead_in_correlation(first: Floats, second: Floats, human: Floats, items: Indices) -> tuple[float, float]:
     """How much better `first` correlates with people than `second` on the same answers, and its standard error."""
     all_three = ~np.isnan(first + second + human)
     first, second, human, items = first[all_three], second[all_three], human[all_three], items[all_three]
@@ -157,6 +188,8 @@ def _jackknife_error(left_out: Floats) -> float:
 
 
 def _t(draws: int) -> float:
+    from scipy.special import stdtrit  # It would slow the start of every report.
+
     return float(stdtrit(max(draws - 1, 1), (1 + CONFIDENCE) / 2))
 
 
@@ -237,7 +270,7 @@ def _choose_juries(ratings: Ratings, names: list[str], human: Floats, items: Ind
     best = max(scores, key=lambda jury: (round(agreement[jury], 9), -len(jury)))
 
     def as_good(jury: tuple[str, ...]) -> bool:
-        gap, error = lead_in_correlation(scores[best], scores[jury], human, items)
+        gap, error = _lead_in_correlation(scores[best], scores[jury], human, items)
         return gap <= _NO_GAP or gap <= min(_LARGEST_GAP, 1.645 * error)
 
     def price(jury: tuple[str, ...]) -> tuple[int, float, int, float]:

@@ -40,12 +40,12 @@ def corrected_mean(
     # The jackknife counts the noise in the slope, which the usual formula leaves out.
     influence = left_out.mean() - left_out
     variance = (n - 1) * influence.var() + slope**2 * lean.var() / len(lean)
-    width = scale[1] - scale[0] if scale else np.ptp(scores) or np.ptp(lean)
+    width = float(scale[1] - scale[0] if scale else np.ptp(scores) or np.ptp(lean))
     error = np.sqrt(variance + _UNSEEN_MISS * (width / n) ** 2)
-    t = stdtrit(n - 1, (1 + CONFIDENCE) / 2)
+    t = float(stdtrit(n - 1, (1 + CONFIDENCE) / 2))
     margin = t * error if np.ptp(scores) else max(t * error, _UNSEEN_SCORES * width / n)
     # Where the misses have a long tail on one side, the Edgeworth expansion of t both widens and shifts the interval.
-    skew = divide(np.mean(influence**3), influence.var().round(18) ** 1.5, 0)
+    skew = float(divide(np.mean(influence**3), influence.var().round(18) ** 1.5, 0))
     margin *= min(1 + skew**2 / n, 1.2)
     shift = np.clip(skew * (2 * t**2 + 1) / (6 * np.sqrt(n)) * error, -margin / 8, margin / 8)
     ends = np.array([estimate, estimate + shift - margin, estimate + shift + margin])

@@ -44,12 +44,11 @@ class RefinementRow(SQLModel, table=True):
     turn: int = Field(primary_key=True)
     first_answer_hash: str
     answer_hash: str
-    judging: str
     score: float | None
     remarks: str
 
 
-texts, human_scores, refinements = map(table_of, (TextRow, HumanScoreRow, RefinementRow))
+texts, human_scores, refinements = table_of(TextRow), table_of(HumanScoreRow), table_of(RefinementRow)
 
 Feedback = Literal["none", "checklist"]
 
@@ -72,7 +71,7 @@ class HumanScore:
 
 @dataclass(frozen=True, slots=True)
 class Refinement:
-    """One try at an instance. Turn 1 is the first answer."""
+    """One try at an instance. Turn 0 is the first answer."""
 
     release: str
     protocol: str
@@ -83,10 +82,9 @@ class Refinement:
     turn: int
     first_answer_hash: str
     answer_hash: str
-    judging: str
-    """A hash of the jury and its set-up."""
     score: float | None
     remarks: str
+    """The judge's feedback, as JSON."""
 
 
 def keep_texts(connection: Connection, by_hash: Mapping[str, Any]) -> None:

@@ -24,6 +24,7 @@ class ScoreRow(SQLModel, table=True):
     judge: str = Field(primary_key=True)
     judge_identity: str = Field(primary_key=True)
     sample: int = Field(primary_key=True)
+    attempt: int = Field(primary_key=True)
     content_hash: str
     capability: str
     task: str
@@ -82,6 +83,16 @@ class StoredScore:
     """The share of a checklist's points or of the verifiers, unclipped."""
     tag_scores: str = ""
     """A JSON object, or nothing. It is decoded only when asked for, since most readers of scores have no use for it."""
+    attempt: int = 0
+    """Which of the model's answers to this instance it is."""
+    remarks: str = ""
+    """A JSON object of the judge's `feedback` and `abstention`. It is read only when asked for."""
+    stored_name: str = ""
+    """The model's name, where `model` has a suffix."""
+
+    @property
+    def name(self) -> str:
+        return self.stored_name or self.model
 
     @property
     def by_tag(self) -> dict[str, float]:
@@ -93,7 +104,7 @@ class StoredScore:
         return self.judge_identity == VERIFIERS
 
 
-_FIELDS = [field.name for field in fields(StoredScore)]
+_FIELDS = [field.name for field in fields(StoredScore)][:-1]
 _ANSWER = ("release", "protocol", "instance_id", "model", "model_identity")
 _SAME = {name: scores.c[name] == bindparam(name) for name in _FIELDS}
 _SAME_JUDGE = _SAME["judge"] & _SAME["judge_identity"]
@@ -101,27 +112,32 @@ _SAME_ANSWER = _SAME["answer_hash"] & _SAME["content_hash"]
 _SUPERSEDED = delete(scores).where(
     *(_SAME[name] for name in _ANSWER),
     or_(
-        _SAME["model_setup"] & (_SAME_JUDGE | ~_SAME_ANSWER),
+        _SAME["model_setup"] & _SAME["attempt"] & (_SAME_JUDGE | ~_SAME_ANSWER),
+        _SAME["model_setup"] & (scores.c.attempt >= bindparam("attempts")),
         # Where the set-up was not recorded, the same answer shows that it is the same model.
         (scores.c.model_setup == "") & _SAME_JUDGE & _SAME_ANSWER,
     ),
 )
 
 
-def save(connection: Connection, verdicts: Sequence[tuple[StoredScore, dict[str, str]]]) -> None:
-    """Stores scores with the judge's remarks, in place of that judge's earlier ones and of any for another answer."""
-    rows = [
-        {name: getattr(score, name) for name in _FIELDS} | {"remarks": json.dumps(remarks)}
-        for score, remarks in verdicts
-    ]
-    if rows:
-        connection.execute(_SUPERSEDED, rows)
+def save(connection: Connection, verdicts: Sequence[tuple[StoredScore, int]]) -> None:
+    """Stores scores in place of that judge's earlier ones and of any for another answer.
+
+    Each comes with the number of answers that its model now has to its instance.
+    """
+    if rows := [{name: getattr(score, name) for name in _FIELDS} for score, _ in verdicts]:
+        connection.execute(_SUPERSEDED, [row | {"attempts": n} for row, (_, n) in zip(rows, verdicts, strict=True)])
         connection.execute(insert(scores), rows)
 
 
-def listing(connection: Connection, *, release: str | None = None) -> list[StoredScore]:
+def listing(
+    connection: Connection, *, release: str | None = None, instance_id: str | None = None, remarks: bool = False
+) -> list[StoredScore]:
     """Oldest first. A name that has stood for several models gets a suffix, so that they never merge."""
-    query = select(*(scores.c[name] for name in _FIELDS)).order_by(scores.c.created_at, *scores.primary_key)
+    query = select(*scores.c[tuple(_FIELDS if remarks else _FIELDS[:-1])])
+    query = query.order_by(scores.c.created_at, *scores.primary_key)
+    if instance_id is not None:
+        query = query.where(scores.c.instance_id == instance_id)
     if release is not None:
         query = query.where(scores.c.release == release)
     models = _labels(
@@ -137,6 +153,7 @@ def listing(connection: Connection, *, release: str | None = None) -> list[Store
         replace(
             score,
             model=models.get((score.model, score.model_identity, score.model_setup), score.model),
+            stored_name=score.model,
             judge=judges.get((score.judge, score.judge_identity, ""), score.judge),
         )
         for score in stored

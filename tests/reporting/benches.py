@@ -63,7 +63,7 @@ def grade(workspace, release, by_model, *, judge="judge", protocol="default", le
         for model, own in by_model.items()
         for place, (instance, score) in enumerate(zip(instances, own, strict=False))
     ]
-    workspace.database.write(lambda connection: scores.save(connection, [(verdict, {}) for verdict in verdicts]))
+    workspace.database.write(lambda connection: scores.save(connection, [(verdict, 1) for verdict in verdicts]))
 
 
 def spend(workspace, ids, purpose, dollars, run="drafting"):

@@ -1,4 +1,6 @@
 import re
+from base64 import b64encode
+from hashlib import sha256
 from html.parser import HTMLParser
 
 import pytest
@@ -8,7 +10,7 @@ from tests.reporting.benches import draft, grade
 
 HOSTILE = '<script>alert(1)</script>"><img src=//host.invalid/x>{{ 7*7 }}[red]'
 TAGS = "html head meta title link style body header nav main section footer aside figure figcaption div span p bdi"
-TAGS += " h1 h2 h3 ol ul li a dl dt dd table thead tbody tr th td small code"
+TAGS += " h1 h2 h3 ol ul li a dl dt dd table thead tbody tr th td small code button dialog form script"
 
 
 class Page(HTMLParser):
@@ -40,6 +42,7 @@ def page(tmp_path, cli):
 
 def test_markup_in_any_text_stays_text(page):
     assert page.tags <= set(TAGS.split())
+    assert page.html.count("<script") == page.html.count("</script") == 2
     for kind in ("", "x:drafter", "capability", "model", "j", "absent"):
         assert kind + HOSTILE in page.texts
 
@@ -47,6 +50,12 @@ def test_markup_in_any_text_stays_text(page):
 def test_the_page_refers_to_nothing_outside_itself(page):
     references = {value for name, value in page.attributes if name in ("href", "src", "srcset", "action", "poster")}
     anchors = {f"#{value}" for name, value in page.attributes if name == "id"}
-    assert references == anchors | {"data:,"}
+    assert references == anchors - {"#answers", "#answer-data"} | {"data:,"}
     assert not re.search(r"url\(|@import|image-set", page.html)
-    assert ("content", "default-src 'none'; style-src 'unsafe-inline'; img-src data:") in page.attributes
+    script = b64encode(sha256(re.search(r"<script>(.*)</script>", page.html, re.DOTALL)[1].encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{script}'"
+    assert ("content", policy) in page.attributes
+
+
+def test_the_page_does_not_say_what_was_spent(page):
+    assert "Cost" not in page.html

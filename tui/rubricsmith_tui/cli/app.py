@@ -48,6 +48,7 @@ _COMMANDS = {
     "Measure": {
         "evaluate": "Answer and grade a release.",
         "report": "Report what the benchmark can tell apart.",
+        "compare": "Have the judges choose between two models' answers.",
         "calibrate": "Measure the judges against people's scores.",
         "analyze": "Analyze any file of scores.",
     },

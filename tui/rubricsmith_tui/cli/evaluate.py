@@ -8,12 +8,15 @@ from cyclopts.validators import Number
 from rubricsmith import Workspace
 from rubricsmith.domain import checked_budget
 from rubricsmith.evaluation import (
+    MAX_ANSWER_SAMPLES,
+    MAX_REFINEMENTS,
     MAX_SAMPLES,
     Evaluation,
-    EvaluationSettings,
     ProtocolName,
     Run,
     caveats,
+    check_thresholds,
+    checked_settings,
     estimate,
     graded_paths,
 )
@@ -33,6 +36,11 @@ def command(
     language: Names = (),
     protocol: ProtocolName = "default",
     judge_samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_SAMPLES))] = 1,
+    samples: Annotated[int, Parameter(validator=Number(gte=1, lte=MAX_ANSWER_SAMPLES))] = 1,
+    refine: Annotated[int, Parameter(validator=Number(gte=0, lte=MAX_REFINEMENTS))] = 0,
+    guided: bool = False,
+    fail_under: Annotated[float | None, Parameter(validator=Number(gte=1, lte=5))] = None,
+    baseline: str | None = None,
     out: Path | None = None,
     overwrite: bool = False,
     budget: Budget = None,
@@ -42,8 +50,8 @@ def command(
     """Answer and grade a release.
 
     Args:
-        model: Models that answer, by their names in the config.
-        responses: Grade the answers in this file instead: JSON Lines of id, model and response, or BiGGen's format.
+        model: Models that answer, by their names in the config. Stored answers of any other model are graded again.
+        responses: Grade the answers in this file instead: JSON, JSON Lines, CSV or XLSX.
         release: The version; the latest by default.
         private_split: Use the release's private split.
         judge: Judges to use in place of the configured ones.
@@ -52,6 +60,11 @@ def command(
         language: Only these languages.
         protocol: With biggen, sample and aggregate as the BiGGen Bench does.
         judge_samples: Verdicts from each judge on each answer; the median counts.
+        samples: Answers from each model to each instance; the mean counts.
+        refine: Give each model this many more tries after its first answer, and score each.
+        guided: Before each try, tell the model which checklist items it missed.
+        fail_under: Exit with 1 if a model's score is below this. An instance without a score counts as 1.
+        baseline: Exit with 1 if a paired test shows a model to be worse than this one.
         out: Write answers and grades in BiGGen's format, one file for each model.
         overwrite: Let --out replace a file that is not an unedited one of the same model's grades.
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
@@ -59,7 +72,7 @@ def command(
     """
     checked_budget(budget)
     workspace = context.open_workspace()
-    settings = EvaluationSettings(
+    settings = checked_settings(
         models=model,
         responses=responses,
         release=release,
@@ -70,6 +83,11 @@ def command(
         languages=language,
         protocol=protocol,
         samples=judge_samples,
+        answer_samples=samples,
+        refine=refine,
+        guided=guided,
+        fail_under=fail_under,
+        baseline=baseline,
         batch=batch,
         out=out,
         overwrite=overwrite,
@@ -95,7 +113,8 @@ def resume(workspace: Workspace, run: Run) -> int:
 
 
 def _conclude(evaluation: Evaluation) -> int:
-    evaluate_views.show_evaluation(evaluation)
+    thresholds = check_thresholds(evaluation)
+    evaluate_views.show_evaluation(evaluation, thresholds)
     if evaluation.stopped_by:
         context.say(f"Stopped: {evaluation.stopped_by}", "bold red")
     elif evaluation.failures:
@@ -110,4 +129,4 @@ def _conclude(evaluation: Evaluation) -> int:
         context.say(f"Nothing was scored for {', '.join(unscored)}. `rubricsmith doctor` tries each judge.", "bold red")
         return 1
     context.say("`rubricsmith report` adds intervals and paired tests.")
-    return 0
+    return 0 if all(threshold.passed for threshold in thresholds) else 1

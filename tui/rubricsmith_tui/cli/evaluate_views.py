@@ -9,14 +9,16 @@ from dataclasses import asdict
 from rich import progress
 from rich.console import Group
 from rich.table import Column, Table
+from rich.text import Text
 
 from rubricsmith.domain import dollars
-from rubricsmith.evaluation import Estimate, Evaluation, OnProgress, Progress, caveats
+from rubricsmith.evaluation import Estimate, Evaluation, OnProgress, Progress, Threshold, caveats
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.text import plain
 
 _SECONDS_BETWEEN_LOG_LINES = 15
 _REASONS_SHOWN = 3
+_FALLS_SHOWN = 20
 
 
 @contextmanager
@@ -62,7 +64,7 @@ def show_estimates(estimates: list[Estimate]) -> None:
     context.say("This estimate leaves out stored replies, prompt caching, retries and reasoning.")
 
 
-def show_evaluation(evaluation: Evaluation) -> None:
+def show_evaluation(evaluation: Evaluation, thresholds: list[Threshold]) -> None:
     graded = evaluation.in_order()
     value = {
         "run": evaluation.run,
@@ -70,16 +72,34 @@ def show_evaluation(evaluation: Evaluation) -> None:
         "protocol": evaluation.plan.settings.protocol,
         "scores": [
             {"id": one.instance.id, "model": one.entrant.name, "score": one.score, "fraction": one.fraction}
+            | ({"sample": one.attempt} if one.entrant.attempts(one.instance) > 1 else {})
+            | ({"turns": [later.score for later in one.tries]} if one.tries else {})
             for one in graded
         ],
         "models": list(map(asdict, evaluation.standings())),
+        "thresholds": list(map(asdict, thresholds)),
         "abstentions": sum(one.score is None for one in graded),
         "unfinished": evaluation.unfinished,
         "calls": evaluation.calls,
         "cost_usd": evaluation.cost_usd,
         "warnings": caveats(evaluation.plan),
     }
-    context.emit(value, lambda: _summary(evaluation))
+    context.emit(value, lambda: Group(_summary(evaluation), *(line for one in thresholds for line in _outcome(one))))
+
+
+def _outcome(check: Threshold) -> Iterator[Text]:
+    line = f"{'Passed' if check.passed else 'Failed'}: {check.model} scores {check.score:.2f}"
+    if check.kind == "baseline":
+        line += f" against the baseline's {check.limit:.2f} (p = {check.p:.3f})."
+    else:
+        line += f", and {check.limit:g} is needed."
+    line += f" Instances that count as 1 for lack of a score: {check.unscored:,}." * bool(check.unscored)
+    line += f" {check.problem}" * bool(check.problem)
+    yield plain(line, "bold green" if check.passed else "bold red")
+    if not check.passed:
+        yield from (plain(f"  {one.id}: {one.baseline:.3g} to {one.score:.3g}") for one in check.fell[:_FALLS_SHOWN])
+        if len(check.fell) > _FALLS_SHOWN:
+            yield plain(f"  and {len(check.fell) - _FALLS_SHOWN:,} more, which --json lists")
 
 
 def _summary(evaluation: Evaluation) -> Group:
@@ -112,6 +132,7 @@ def _summary(evaluation: Evaluation) -> Group:
         notes.append(f"Not ranked, for lack of scores on the same instances: {', '.join(unranked)}")
     if cut_off := sum(graded.answer.cut_off for graded in evaluation.graded):
         notes.append(f"Answers cut off at their token limit: {cut_off}")
+    notes += [f"{s.model} by turn: {', '.join(f'{mean:.2f}' for mean in s.by_turn)}" for s in standings if s.by_turn]
     notes.append(f"New calls: {evaluation.calls:,} ({dollars(evaluation.cost_usd)})")
     return Group(plain(title), table, *map(plain, notes))
 

@@ -20,6 +20,7 @@ def command(
     *,
     out: Path | None = None,
     overwrite: bool = False,
+    no_answers: bool = False,
     findings: bool = False,
     release: str | None = None,
     private_split: bool = False,
@@ -31,6 +32,7 @@ def command(
     Args:
         out: Also write the report to this .html file, as one self-contained page.
         overwrite: Let --out replace a file that is not an earlier, unedited report.
+        no_answers: Leave the instances, the answers and the judges' reasons out of that page.
         findings: Report what the gates found in the instances instead. With --out, a page to send to their authors.
         release: The release's version; by default the latest that has scores. `none` is for responses that belong to
             no release.
@@ -60,7 +62,13 @@ def command(
         if out:
             context.say(f"Wrote {out}.")
         return
-    report = workspace.report(release, private=private_split, protocol=protocol, judges=comma_separated(judge))
+    report = workspace.report(
+        release,
+        private=private_split,
+        protocol=protocol,
+        judges=comma_separated(judge),
+        answers=bool(out) and not no_answers,
+    )
     if out:
         kind = "a report on the private split" if private_split else "a report"
         with Output(workspace.root, out, kind, private=private_split, overwrite=overwrite).writing() as staged:

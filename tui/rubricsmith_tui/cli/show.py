@@ -6,9 +6,11 @@ from rich.rule import Rule
 from rich.text import Text
 
 from rubricsmith.domain import Draft
+from rubricsmith.evaluation import StoredAnswer
 from rubricsmith.review import Dossier
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import ReviewerName
+from rubricsmith_tui.views.evaluated import evaluated_view
 from rubricsmith_tui.views.evidence import evidence_pages
 from rubricsmith_tui.views.findings import verdict_line
 from rubricsmith_tui.views.instance import instance_view
@@ -17,7 +19,7 @@ from rubricsmith_tui.views.summary import identity_line, standing_line
 
 
 def command(id: str, /, *, revision: int | None = None, reviewer: ReviewerName = None) -> None:
-    """Show a candidate and its evidence. After this, you can no longer score its answers blind.
+    """Show a candidate, its evidence and evaluated answers. After this, you cannot score its panel's answers blind.
 
     Args:
         id: A candidate's id, or an instance's.
@@ -29,7 +31,15 @@ def command(id: str, /, *, revision: int | None = None, reviewer: ReviewerName =
     if dossier.answers:
         workspace.review_session(reviewer).blind.reveal(dossier.candidate.id)
     shown = revision or dossier.candidate.revision
-    context.emit(_flat(dossier, shown), lambda: _view(dossier, shown))
+    evaluated = workspace.answers_to(dossier.candidate.instance_id) if dossier.candidate.instance_id else []
+    value = _flat(dossier, shown) | {"evaluated": list(map(_evaluated, evaluated))}
+    context.emit(value, lambda: _view(dossier, shown, evaluated))
+
+
+def _evaluated(one: StoredAnswer) -> dict[str, object]:
+    place = {"model": one.place.model, "release": one.place.release or None, "sample": one.place.attempt}
+    scores = {"score": one.score, "verdicts": one.reasons(), "human_scores": one.people}
+    return {**place, "answer": one.answer.shown if one.answer else None, **scores}
 
 
 def _flat(dossier: Dossier, revision: int) -> dict[str, object]:
@@ -43,7 +53,7 @@ def _flat(dossier: Dossier, revision: int) -> dict[str, object]:
     return {**candidate, "revision": revision, **content, **assessment, **evidence}
 
 
-def _view(dossier: Dossier, revision: int) -> RenderableType:
+def _view(dossier: Dossier, revision: int, evaluated: list[StoredAnswer]) -> RenderableType:
     head = [identity_line(dossier), standing_line(dossier)]
     if revision < dossier.candidate.revision:
         head.append(Text(f"This is revision {revision}, which a later one has replaced.", "yellow"))
@@ -52,9 +62,11 @@ def _view(dossier: Dossier, revision: int) -> RenderableType:
         body = instance_view(given) if given else Text("It has no draft.")
         return spaced([Text("\n").join(head), body, verdict_line(dossier.assessment)])
     head.append(verdict_line(dossier.assessment))
+    titled = evidence_pages(dossier, {}, previews=False)
+    titled |= {"Evaluated answers": lambda: evaluated_view(evaluated)} if evaluated else {}
     pages = [
         part
-        for title, page in evidence_pages(dossier, {}, previews=False).items()
+        for title, page in titled.items()
         for part in (Rule(Text(title, "bold"), style="dim", align="left"), page())
     ]
     return spaced([Text("\n").join(head), instance_view(dossier.content, dossier.assessment.faults), *pages])

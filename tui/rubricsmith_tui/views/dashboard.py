@@ -91,11 +91,19 @@ def _cost(figures: Dashboard) -> Group:
 def _agreement(figures: Dashboard) -> RenderableType:
     if not figures.agreement:
         return _nothing("Press b in the queue to score answers before you see the judges.")
+    from rubricsmith.stats import FEWEST_ANSWERS  # It brings NumPy, which would slow the screen's start.
+
     headers = ("answers", "Pearson", "leniency", "distance")
     table = columns("judge", *headers, numeric=headers)
     for judge, each in figures.agreement.items():
-        measures = ((each.pearson, ".2f"), (each.mean_difference, "+.2f"), (each.mean_distance, ".2f"))
+        measures = (
+            (each.pearson if each.n >= FEWEST_ANSWERS else None, ".2f"),
+            (each.mean_difference, "+.2f"),
+            (each.mean_distance, ".2f"),
+        )
         table.add_row(plain(judge), f"{each.n:,}", *("–" if x is None else format(x, form) for x, form in measures))
+    if any(each.n < FEWEST_ANSWERS for each in figures.agreement.values()):
+        table.caption = f"A correlation needs at least {FEWEST_ANSWERS} answers."
     return table
 
 
