@@ -139,6 +139,7 @@ def _real_request(config: Config, prompts: PromptLibrary, role: str, small: bool
             input=content.input,
             background={"rejections": (), "edits": ()},
             examples=(),
+            history=(),
             note="",
         )
         return Request(messages, 256 if small else 4096, "doctor", temperature=0.3)

@@ -30,7 +30,8 @@ def run_check(tmp_path_factory, monkeypatch):
 def test_the_manual_s_example_works(run_check):
     page = (Path(__file__).parents[2] / "docs" / "screen.md").read_text(encoding="utf-8")
     (source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    (finding,) = run_check(source, "house_rules:no_email_addresses", input="Write to kim@example.org about it.")
+    found = run_check(source, "house_rules:no_email_addresses", input="Write to kim@example.org about it.")
+    (finding,) = (each for each in found if each.check != "personal_data")
     assert (finding.check, finding.field, finding.quote) == ("email_address", "input", "kim@example.org")
     assert run_check(source, "house_rules:no_email_addresses") == ()
 
