@@ -61,7 +61,7 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
     writer, gates = ProbeWriter(case, critic), case.setup.gates
     kinds = _kinds(writer)
     high = gates.probe_high if case.content.needs_judge else _TOP
-    run_right = partial(_run, writer, expected=f"at least {high:g}", holds=lambda score: score >= high)
+    run_right = partial(_run, writer, expected=f"at least {high:g}" if high < _TOP else "5", holds=lambda score: score >= high)
 
     def stops(last: Probe) -> bool:
         return last.result == "pending" or (_is_an_error(case, last) and not case.setup.exhaustive)
@@ -226,6 +226,15 @@ def _basis(writer: ProbeWriter, probe: Probe, answer: ScoredAnswer) -> Basis:
     return "confirmed" if len({config.models[name].label for name in models}) > 1 else "suspected"
 
 
+def _reasons(content: Content, answer: ScoredAnswer) -> str:
+    if content.scoring != "checklist":
+        feedback = next((verdict.feedback for verdict in answer.verdicts if verdict.feedback), "")
+        return feedback and f" The {'judge' if content.needs_judge else 'verifiers'} said: {shortened(feedback, 600)}"
+    lost = [f"item {n + 1}" for n, item in enumerate(content.checklist) if is_met(answer, n) == (item.weight < 0)]
+    lost += [f"verifier {n + 1}" for n, check in enumerate(answer.verdicts[0].checks) if not check.passed]
+    return f" It lost points on {', '.join(lost) or 'no item'}."
+
+
 def _finding(writer: ProbeWriter, probe: Probe) -> Finding:
     check, content, answer = f"probe_{probe.kind}", writer.case.content, probe.answer
     if probe.result == "invalid" or answer is None:
@@ -233,8 +242,7 @@ def _finding(writer: ProbeWriter, probe: Probe) -> Finding:
     if probe.part is None:
         message = f"{_ANSWER_NAMES[probe.kind]} scored {answer.score:.2g}, and should score {probe.expected}."
         message += f" Its fault: {probe.fault}" if probe.fault else ""
-        if feedback := next((verdict.feedback for verdict in answer.verdicts if verdict.feedback), ""):
-            message += f" The {'judge' if content.needs_judge else 'verifiers'} said: {shortened(feedback, 600)}"
+        message += _reasons(content, answer)
         refused = probe.kind in _RIGHT and any(not each.passed for each in answer.verdicts[0].checks)
         scorer = "verifiers" if refused else "score_rubric" if content.scoring == "rubric" else content.scoring
         field: str = "reference_answer" if probe.kind == "reference" else scorer

@@ -233,3 +233,14 @@ async def test_a_panel_model_without_tools_stops_the_run_before_a_draft_or_a_che
         with pytest.raises(ModelUnusable, match="'weak' cannot be given tools"):
             await run
     assert {call.last for call in server.calls} == {"Hello."}
+
+
+async def test_a_right_answer_that_a_checklist_marks_down_names_the_items(bench, server, world):
+    def strict(call):
+        on_the_other_route = template_of(call) == "judge/item" and "(reworded" in call.text
+        return "No" if on_the_other_route and shapes.ITEMS[0][0] in call.last else world(call)
+
+    server.responder = strict
+    (fault,) = (await one_candidate(bench(NO_REVISIONS), CHECKLIST)).assessment.faults
+    assert (fault.check, fault.basis, fault.field) == ("probe_reworded", "confirmed", "checklist")
+    assert fault.message.endswith("It lost points on item 1.")

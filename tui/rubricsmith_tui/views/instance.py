@@ -45,7 +45,6 @@ def exchange_view(content: Draft, faults: Sequence[Finding] = ()) -> Group:
     return spaced(
         [
             field("System prompt", "system_prompt"),
-            _tools(content) if content.tools else None,
             _history(content, faults) if content.history else None,
             field("Input", "input"),
             field("Reference answer", "reference_answer"),
@@ -54,6 +53,8 @@ def exchange_view(content: Draft, faults: Sequence[Finding] = ()) -> Group:
                 for number in range(len(content.follow_ups))
                 for title, name in (("Follow-up", "input"), ("Reference for follow-up", "reference_answer"))
             ),
+            # Their descriptions can fill several screens, so they follow the request.
+            _tools(content) if content.tools else None,
             _labels(content),
         ]
     )
