@@ -20,6 +20,8 @@ from rubricsmith.files.opening import (
 MAX_DEPTH = 20
 LINE_EXTENSIONS = (".jsonl", ".ndjson")
 
+_MOST_SHARED = 50
+_FENCE = re.compile(r"\s*```\w*\s*")
 _SPACE = re.compile(r"\s*")
 
 
@@ -91,7 +93,7 @@ def _holds_lines(path: Path) -> bool:
 
 def _lines(path: Path, file: IO[str]) -> Iterator[tuple[str, None, object]]:
     for number, line in enumerate(bounded_lines(path, file), 1):
-        if not line.strip():
+        if not line.strip() or _FENCE.fullmatch(line):
             continue
         place = f"{path}, line {number}"
         try:
@@ -123,15 +125,24 @@ class _Document:
             raise _invalid(self._place, "more follows its end", "Put the objects in a list, or each on one line.")
 
     def _members(self) -> Iterator[tuple[str, str | None, object]]:
+        """Plain values ahead of a list, such as a canary or a system prompt, hold for each object in it."""
+        ahead: dict[str, tuple[str, object]] = {}
+        shared: dict[str, object] = {}
         for _ in self._entries("{", "}"):
             place, key = self._place, self._value()
             if not isinstance(key, str):
                 raise _invalid(place, "expected a key in quotes")
             self._expect(":")
             if self._peek() == "[":
-                yield from self._items()
+                shared |= {name: value for name, (_, value) in ahead.items() if name != "id"}
+                ahead.clear()
+                for at, _, item in self._items():
+                    yield at, None, shared | item if isinstance(item, dict) else item
+            elif isinstance(value := self._value(), dict) or len(ahead) >= _MOST_SHARED:
+                yield f"{place} ({key[:80]})", key, value
             else:
-                yield f"{place} ({key[:80]})", key, self._value()
+                ahead[key] = f"{place} ({key[:80]})", value
+        yield from ((place, key, value) for key, (place, value) in ahead.items())
 
     def _items(self) -> Iterator[tuple[str, None, object]]:
         for number, _ in enumerate(self._entries("[", "]"), 1):

@@ -1,6 +1,7 @@
 """How a row says that it is scored: a rubric, a checklist, verifiers, or an answer that can be checked."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from string import ascii_uppercase
 from typing import Any
@@ -36,10 +37,11 @@ _CALLS = ("ground_truth", "possible_answer", "answers", "expected_tool_calls", "
 _CHECKLISTS = ("checklist", "rubrics", "rubric_items", "grading_criteria", "decomposed_questions")
 _ITEM_TEXTS = ("question", "criterion", "criteria", "text", "description", "requirement")
 _ITEM_WEIGHTS = ("weight", "points", "score")
-_SHORT_ANSWER_WORDS = 12
+_SHORT_ANSWER_WORDS = 25
 
-_NUMBER = r"[-−]?\$?(?:\d{1,3}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?(?:/\d+)?"
+_NUMBER = r"[-−]?\$?(?:\d{1,3}(?:,\d{3})+|0\d{0,2}|[1-9]\d*)(?:\.\d+)?(?:/\d+|[eE][-+]?\d{1,3})?"
 _LAST_LINE = re.compile(rf"(?:^|\n)\s*(?:####|A:) *({_NUMBER})\s*\Z|#### *({_NUMBER})\s*\Z")
+_WIDE = re.compile("[０-９．，－]+")
 _LEVELS = re.compile(
     r"\s*\[?(.+?)\]?" + "".join(rf"\s*\n\s*Score {n}:\s*(.+?)" for n in range(1, 6)) + r"\s*", re.DOTALL
 )
@@ -62,7 +64,7 @@ def read_scoring(cells: Cells, asked: Asked, numbering: Callable[[], Numbering])
         keys, column = _answer_key(cells) if not (is_scored or asked.follow_ups) else ([], "")
         reference = _reference(cells, asked) or next(iter(keys), "")
         if not (is_scored or asked.follow_ups):
-            verifiers, checklist = _from_answer(keys, column, reference)
+            verifiers, checklist = _from_answer(asked.input, keys, column, reference)
             cells.is_bare_answer = True
     fields = {"reference_answer": reference, "score_rubric": rubric, "checklist": checklist, "verifiers": verifiers}
     return fields | ({"scoring": cells.text("scoring").strip().casefold()} if cells.first("scoring") else {})
@@ -178,14 +180,19 @@ def _holds_more(value: object) -> bool:
     return isinstance(value, dict) and len(value) > 1
 
 
-def _from_answer(keys: list[str], column: str, reference: str) -> tuple[list[Any], list[Any]]:
+def _from_answer(question: str, keys: list[str], column: str, reference: str) -> tuple[list[Any], list[Any]]:
     """Verifiers or a checklist for a row that has only an answer. A long one needs a rubric first."""
     key = keys[0].strip() if len(keys) == 1 else ""
-    if re.fullmatch(_NUMBER, key):
-        return [{"kind": "math", "value": key.replace("$", "")}], []
+    # A year is a fact, and an answer names it among other dates.
+    is_year = re.fullmatch(r"[12]\d{3}", key) and re.search(r"(?i)\b(what|which) year\b|^when\b", question)
+    if (
+        re.fullmatch(_NUMBER, number := unicodedata.normalize("NFKC", key) if _WIDE.fullmatch(key) else key)
+        and not is_year
+    ):
+        return [{"kind": "math", "value": number.replace("$", "")}], []
     if (final := _final_number(key or reference)) is not None:
         return [{"kind": "math", "value": final}], []
-    is_short = all(len(each.split()) <= _SHORT_ANSWER_WORDS and len(each) <= 120 for each in keys)
+    is_short = all(len(each.split()) <= _SHORT_ANSWER_WORDS and len(each) <= 200 for each in keys)
     if not keys or not is_short:
         return [], []
     if re.search(r"\\[a-z]{2,}|\w\^[\w{]", key) or (key and boxed(reference) == key):

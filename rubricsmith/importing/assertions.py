@@ -27,9 +27,11 @@ _IN_A_CELL = re.compile(
 def read_assertions(cells: Cells) -> tuple[list[Any], list[Any]]:
     """If one cannot be carried over, none is: the others alone would pass answers that the test fails."""
     columns = [name for name in cells if re.fullmatch(rf"{COLUMN}(_\d+)?", name)]
+    if (prefixed := _IN_A_CELL.fullmatch(str(cells.peek("expected")))) and prefixed[2]:
+        columns.append("expected")
     verifiers, checklist = [], []
     for assertion in (each for name in columns if cells.first(name) for each in _listed(cells.peek(name), name)):
-        kind, value = str(assertion.get("type")), assertion.get("value")
+        kind, value = str(assertion.get("type")).strip().casefold(), assertion.get("value")
         usable = not assertion.get("transform") and not re.match(r"file://|.*\{\{", str(value))
         if usable and kind in _JUDGED and isinstance(value, str):
             checklist.append({"question": _JUDGED[kind].format(value), "weight": assertion.get("weight") or 1})

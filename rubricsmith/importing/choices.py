@@ -18,7 +18,18 @@ _COLUMN = re.compile(r"(?:(?:option|choice|answer|op|ending)_?)?([a-j])|(?:optio
 _WRONG = re.compile(r"(?:incorrect_answer|wrong_answer|distractor)_?\d")
 _KEYS = (
     *("answerkey", "answer_key", "answer_letter", "correct_option", "correct_choice", "answer", "correct_answer"),
-    *("answer_index", "answer_idx", "target", "label", "gold", "correct", "ideal", "ground_truth", "reference_answer"),
+    *(
+        "answer_index",
+        "answer_idx",
+        "target",
+        "label",
+        "cop",
+        "gold",
+        "correct",
+        "ideal",
+        "ground_truth",
+        "reference_answer",
+    ),
 )
 _LETTERS = re.compile(r"\(?([A-Za-z])[.)]?")
 
@@ -95,10 +106,16 @@ def _from_list(cells: Cells, answer_column: str) -> Choices | None:
     if not column or is_blank(given):
         cells.take(column)
         return None
+    if (
+        column == "options"
+        and isinstance(given, dict)
+        and not all(len(key) < 3 or key in ("text", "label") for key in given)
+    ):
+        return None  # They are settings.
     if not isinstance(given, list | dict):
         cells.take(column)
         lines = [line.strip() for line in re.split(r"\n" if "\n" in str(given) else r"\|", str(given)) if line.strip()]
-        if len(lines) < 2:
+        if len(lines) < 2 or lines[0].startswith(("[", "{")):
             raise ValueError(f"{column}: it must be a JSON list, or have an option a line (see --map {column}=)")
         given = lines
     cells.take(column)

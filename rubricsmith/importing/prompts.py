@@ -8,7 +8,16 @@ from rubricsmith.importing.cells import Cells, decoded, is_blank, not_text, stru
 
 QUESTIONS = (
     *("input", "prompt", "question", "problem", "query", "user_input", "user_prompt", "user_message", "user_query"),
-    *("question_text", "prompt_text", "input_text", "inputs", "problem_statement", "ctx", "instruction"),
+    *(
+        "question_text",
+        "question_stem",
+        "prompt_text",
+        "input_text",
+        "inputs",
+        "problem_statement",
+        "ctx",
+        "instruction",
+    ),
 )
 CONVERSATIONS = ("messages", "conversations", "conversation", "conversation_input", "dialogue", "dialog", "turns")
 _SYSTEM_PROMPTS = ("system_prompt", "system", "system_message", "system_instruction")
@@ -126,7 +135,7 @@ def _is_message(item: object) -> bool:
 def _messages(cells: Cells, column: str, items: list[Any], *, script: bool = False) -> list[Message]:
     """Bare texts take turns, the user first, unless they are a script of the user's turns alone."""
     messages: list[Message] = []
-    for item in (inner for each in items for inner in (each if isinstance(each, list) else [each])):
+    for item in (inner for each in items for inner in (_one_turn(each) if isinstance(each, list) else [each])):
         turn = "assistant" if not script and messages and messages[-1]["role"] == "user" else "user"
         if isinstance(item, str):
             messages.append({"role": turn, "content": item})
@@ -137,6 +146,21 @@ def _messages(cells: Cells, column: str, items: list[Any], *, script: bool = Fal
         else:
             messages.append(_message(cells, column, without_nulls(item), turn))
     return messages
+
+
+def _one_turn(items: list[Any]) -> list[Any]:
+    """A list within the list is sent at once, so the user's messages in a row are one."""
+    joined: list[Any] = []
+    for item in items:
+        if joined and _is_users_text(joined[-1]) and _is_users_text(item):
+            joined[-1] = item | {"content": f"{joined[-1]['content']}\n\n{item['content']}"}
+        else:
+            joined.append(item)
+    return joined
+
+
+def _is_users_text(item: object) -> bool:
+    return isinstance(item, dict) and item.get("role") == "user" and isinstance(item.get("content"), str)
 
 
 def _message(cells: Cells, column: str, item: dict[str, Any], turn: str) -> Message:

@@ -45,12 +45,14 @@ _TAG_LISTS = ("tags", "example_tags", "secondary_tags")
 _TAG_VALUES = ("category", "subject", "primary_tag")
 _METADATA = ("metadata", "additional_metadata")
 _BOOKKEEPING = (ESCAPED_COLUMN, "canary", "grading", "")
-# A file of results repeats each instance for each answer. The first column tells it, and the rest are left out.
+_WRAPPERS = ("vars", "item", "inputs", "outputs", "reference_outputs")
+# A file of results repeats each instance for each answer. The key tells such a file, and the rest are left out.
 _RESULTS = {
-    "response_model_name": ("response", "feedback", "score", "eval_model_name"),
-    "orig_response": ("orig_feedback", "orig_score", "instruction", "input", "output"),
+    "response_model_name": ("response_model_name", "response", "feedback", "score", "eval_model_name"),
+    "orig_instruction": ("orig_response", "orig_feedback", "orig_score", "instruction", "input", "output"),
 }
 _ORIGINALS = {"orig_instruction": "input", "orig_reference_answer": "reference_answer"}
+_TOTAL = re.compile(r"\s*(grand |sub)?totals?:?\s*", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -94,10 +96,12 @@ def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
 
 
 def by_field(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str]) -> dict[str, Any]:
-    """An object's values under the names that a table's columns would get. promptfoo keeps its own under `vars`."""
-    pairs = list(fields.items())
-    if isinstance(fields.get("vars"), dict):
-        pairs = [pair for pair in pairs if pair[0] != "vars"] + list(fields["vars"].items())
+    """An object's values under the names that a table's columns would get. Some tools keep them one level down."""
+    pairs = [
+        pair
+        for key, value in fields.items()
+        for pair in (value.items() if key in _WRAPPERS and isinstance(value, dict) else [(key, value)])
+    ]
     named: dict[str, Any] = {}
     for key, value in pairs:
         name = column_name(str(key), aliases) or str(key)
@@ -109,7 +113,10 @@ def by_field(place: str, fields: Mapping[str, Any], aliases: Mapping[str, str]) 
 
 def id_of(named: Mapping[str, Any]) -> tuple[str, str]:
     """The column that names the row, and what it holds."""
-    column = next((name for name in IDS if not is_blank(named.get(name))), "id")
+    # In BiGGen's layout the other names have never counted, and `key` may also be an answer key.
+    is_biggen = "reference_answer" in named and named.keys() & {"score_rubric", "rubric", "criteria"}
+    names = IDS[:1] if is_biggen else [name for name in IDS if name != "key" or "instruction_id_list" in named]
+    column = next((name for name in names if not is_blank(named.get(name))), "id")
     value = named.get(column)
     # pandas makes floats of a column of whole numbers that has a gap.
     return column, text_of(int(value) if isinstance(value, float) and value.is_integer() else value, column)
@@ -143,7 +150,7 @@ def _bad(place: str, problem: str) -> UserError:
 
 
 def _without_results(named: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    results = [name for marker, others in _RESULTS.items() if marker in named for name in (marker, *others)]
+    results = [name for marker, others in _RESULTS.items() if marker in named for name in others]
     left_out = [name for name in named if name in results or name.startswith(UNMAPPED)]
     kept = {name: value for name, value in named.items() if name not in left_out and name not in _BOOKKEEPING}
     for original, name in _ORIGINALS.items():
@@ -155,11 +162,13 @@ def _without_results(named: Mapping[str, Any]) -> tuple[dict[str, Any], list[str
 def _content(cells: Cells, numbering: Callable[[], Numbering]) -> tuple[Draft, list[str]]:
     """And the columns that went into its metadata."""
     asked = read_prompt(cells)
+    if _TOTAL.fullmatch(asked.input):
+        raise ValueError(f"input: {asked.input.strip()!r} looks like a spreadsheet's line of totals, and no question")
     fields = read_scoring(cells, asked, numbering)
     fields |= {name: value for name, value in vars(asked).items() if name != "reply"}
     fields |= {"source_id": _name(cells.text("source_id"), "source_id") or None, "tags": _tags(cells)}
     cells.refuse_media()
-    if cells.first("files") and "sandbox" in cells:
+    if cells.first("files") and isinstance(decoded(cells.peek("files")), dict):
         raise not_text("files")
     metadata: dict[str, Any] = {}
     for column in _METADATA:

@@ -144,6 +144,8 @@ LAYOUTS = {
         },
         CALLED,
     ),
+    "year": ({"problem": "In what year was it built?", "answer": "1998"}, {"scoring": "checklist"}),
+    "exponent": ({"question": Q, "answer": "1.2E+03"}, math("1.2E+03")),
     "deepeval": (
         {"input": Q, "expected_output": "Pear.", "context": ["Pears are."]},
         {"input": Q, "reference_answer": "Pear."},
@@ -261,6 +263,7 @@ def test_a_promptfoo_config_keeps_its_default_assertions_and_names_what_it_canno
     ("row", "words"),
     [
         ({"question": Q, "image": {"path": "a"}}, "field image: it holds an image"),
+        ({"question": "Total", "answer": 12}, "line of totals"),
         ({"question": Q, "file_name": "clip.wav"}, "field file_name"),
         ({"messages": [{"role": "user", "content": [{"type": "input_audio"}]}]}, "'input_audio'"),
         ({"question": Q, "choices": OPTIONS, "answer": "E"}, "'E' is not among the options"),
@@ -294,6 +297,13 @@ def test_a_file_imported_before_metadata_was_kept_is_still_unchanged(workspace, 
     row = {"id": "a", "input": Q, "reference_answer": "Pear.", "criteria": "Right?"} | LEVELS
     workspace.import_instances(write(tmp_path / "t.jsonl", [row]))
     assert workspace.import_instances(write(tmp_path / "t.jsonl", [row | {"author": "x"}])).unchanged == 1
+
+
+def test_values_around_the_rows_reach_each_of_them(workspace, tmp_path):
+    rows = [{"inputs": {"question": Q}, "outputs": {"target": "(B)"}}]
+    (tmp_path / "t.json").write_text(json.dumps({"canary": "x", "system": "Be brief.", "examples": rows}, indent=1))
+    workspace.import_instances(tmp_path / "t.json")
+    assert [(i.system_prompt, i.input, i.verifiers[0].value) for i in workspace.instances()] == [("Be brief.", Q, "B")]
 
 
 def test_a_markdown_fence_is_no_row(workspace, tmp_path):
