@@ -65,6 +65,7 @@ class LogReport(Record):
     """How many different values of each kind were replaced in the chosen; None if they were left."""
     skipped: int
     """Rows that could not be read."""
+    first_fault: str | None
 
 
 class Source(Record):

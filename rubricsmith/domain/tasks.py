@@ -39,6 +39,13 @@ class DocumentUse(Settings):
     answerable: bool = True
     retrieval: bool = False
 
+    @property
+    def requirement(self) -> str:
+        """What the critic holds a draft to."""
+        if not self.answerable:
+            return "A question that none of the source passages answers."
+        return "A question that no single source passage is enough to answer." if self.passages > 1 else ""
+
 
 class TaskSpec(Settings):
     capability: Text
@@ -91,6 +98,8 @@ class TaskSpec(Settings):
     def _intends_what_it_asks_for(self) -> Self:
         if self.documents and not self.documents.answerable and "unanswerable" not in self.intended:
             object.__setattr__(self, "intended", (*self.intended, "unanswerable"))
+        if self.documents and (needed := self.documents.requirement) and needed not in self.input_requirements:
+            object.__setattr__(self, "input_requirements", (*self.input_requirements, needed))
         return self
 
     @property

@@ -61,7 +61,9 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
     writer, gates = ProbeWriter(case, critic), case.setup.gates
     kinds = _kinds(writer)
     high = gates.probe_high if case.content.needs_judge else _TOP
-    run_right = partial(_run, writer, expected=f"at least {high:g}" if high < _TOP else "5", holds=lambda score: score >= high)
+    run_right = partial(
+        _run, writer, expected=f"at least {high:g}" if high < _TOP else "5", holds=lambda score: score >= high
+    )
 
     def stops(last: Probe) -> bool:
         return last.result == "pending" or (_is_an_error(case, last) and not case.setup.exhaustive)

@@ -29,7 +29,17 @@ _REPLIES = {
     "model_response",
 }
 _TIMES = {"timestamp", "time", "ts", "created", "created_at"}
-_WRITTEN_FOR_A_TEST = {"reference_answer", "reference", "ideal", "expected_output", "expected_answer", "ground_truth"}
+_WRITTEN_FOR_A_TEST = {
+    "reference_answer",
+    "reference",
+    "ideal",
+    "expected_output",
+    "expected_answer",
+    "ground_truth",
+    "possible_answer",
+    "expected_tool_calls",
+    "target",
+}
 
 
 def looks_logged(columns: Mapping[str, Any], draft: Draft) -> bool:
@@ -59,7 +69,7 @@ def _ratings(value: Any, name: str) -> Iterator[float]:
             yield from _ratings(item, name)
     elif value is not None and _FEEDBACK.search(name):
         text = str(value).strip().replace("👎", "down").replace("👍", "up")
-        number = re.fullmatch(r"([-+]?\d{1,3}(?:[.,]\d+)?)(?: ?/ ?\d+| stars?)?", text)
+        number = re.fullmatch(r"([-+]?\d{1,3}(?:[.,]\d+)?(?:[eE][-+]?0\d?)?)(?: ?/ ?\d+| stars?)?", text)
         rating = float(number[1].replace(",", ".")) if number else _WORDS.get(column_key(text[:30]))
         if rating is not None:
             yield (-1 if rating > 0 else 1) if _INVERTED.search(name) else rating

@@ -17,6 +17,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.tables import column_key
 from rubricsmith.importing.admission import Admission, admit
+from rubricsmith.importing.logs import refusing_personal_data
 from rubricsmith.importing.rows import Incoming
 from rubricsmith.importing.sources import SourceReader, find_release
 from rubricsmith.importing.spool import Defaults, arrivals, write_spool
@@ -66,6 +67,7 @@ def import_instances(
     renumber: bool = False,
     skip_invalid: bool = False,
     private: bool = False,
+    scrub: bool = True,
     rows: Iterable[Incoming] | None = None,
     specs: Sequence[TaskSpec] = (),
 ) -> ImportReport:
@@ -93,7 +95,13 @@ def import_instances(
         defaults = Defaults(default_task(task, source), bool(task), language, credit or name, license or stated_license)
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
         read = (row for path, shown in paths.items() for row in reader.read(path, shown))
-        claims = write_spool(chain(rows or (), read), spool, defaults, default_language, on_bad_row)
+        claims = write_spool(
+            chain(rows or (), refusing_personal_data(read) if scrub else read),
+            spool,
+            defaults,
+            default_language,
+            on_bad_row,
+        )
         if not claims:
             hint = (
                 f"The first of {len(skipped):,} faults: {skipped[0]}" if skipped else "Check that it is the right file."

@@ -3,13 +3,14 @@
 import heapq
 import math
 import random
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rubricsmith.domain.candidates import LogReport
 from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.phrasing import shortened
+from rubricsmith.errors import UserError
 from rubricsmith.importing.feedback import complaint_in, rating_of
 from rubricsmith.importing.rows import Incoming
 from rubricsmith.importing.stand_ins import StandIns
@@ -43,8 +44,8 @@ class Log:
 
     least: int = 0
     """How many conversations it must keep at least."""
+    faults: Sequence[UserError] = ()
     total: int = 0
-    skipped: int = 0
     pool: list[Incoming] = field(default_factory=list)
     """Drawn evenly from all."""
     _worst: list[tuple[float, float, Incoming]] = field(default_factory=list)
@@ -91,7 +92,8 @@ class Log:
             chosen=len(rows),
             bad_feedback=sum(bad),
             personal_data=counts,
-            skipped=self.skipped,
+            skipped=len(self.faults),
+            first_fault=self.faults[0].message if self.faults else None,
         )
 
 
@@ -130,3 +132,17 @@ def _as_questions(rows: Sequence[Incoming], bad: Sequence[bool], stand_ins: Stan
         )
         for row, fields in zip(rows, stand_ins.scrubbed(kept) if stand_ins else kept, strict=True)
     ]
+
+
+def refusing_personal_data(rows: Iterable[Incoming]) -> Iterator[Incoming]:
+    """A plain import stores rows as they are, with all their columns."""
+    for row in rows:
+        if row.is_logged:
+            stand_ins = StandIns()
+            stand_ins.scrubbed([row.id, row.content.model_dump(mode="json")])
+            if stand_ins.counts:
+                raise UserError(
+                    f"{row.place} looks like a logged conversation with personal data ({', '.join(stand_ins.counts)}).",
+                    hint="--as candidates --complete replaces it by stand-ins, and --keep-personal-data stores it.",
+                )
+        yield row

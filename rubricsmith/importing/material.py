@@ -56,7 +56,7 @@ def read_material(
         for row in rows:
             material.rows.append(row)
             if sample or row.is_logged:
-                material.log, material.rows = Log(least=sample or 0).add(material.rows).add(rows), []
+                material.log, material.rows = Log(sample or 0, material.faults).add(material.rows).add(rows), []
             elif len(material.rows) > MAX_QUESTIONS:
                 raise UserError(f"{source} has over {MAX_QUESTIONS:,} rows.", hint="Split it, or add --sample N.")
     # Every real log has a few rows that cannot be used, and nobody can go back and mend them.
@@ -76,7 +76,7 @@ def read_log(sources: Sequence[str | Path]) -> Log:
     if not log.total:
         names = ", ".join(map(str, sources))
         raise faults[0] if faults else UserError(f"{names} holds no conversation.", hint="Check the path.")
-    log.skipped = len(faults)
+    log.faults = faults
     return log
 
 

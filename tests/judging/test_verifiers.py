@@ -62,7 +62,9 @@ def test_math_reads_the_final_answer(value, text, wrong):
     assert (passes("math", text, value=value), passes("math", text, value=wrong)) == (True, False)
 
 
-@pytest.mark.parametrize("text", ["It is 17 or 18.", "It is 18 or 17.", "Answer: 18:30", "I cannot say.", r"\boxed{}", "1" * 5000])
+@pytest.mark.parametrize(
+    "text", ["It is 17 or 18.", "It is 18 or 17.", "Answer: 18:30", "I cannot say.", r"\boxed{}", "1" * 5000]
+)
 def test_math_fails_a_hedge_or_no_answer(text):
     assert passes("math", text, value="18") is False
 

@@ -86,6 +86,7 @@ def test_an_unanswerable_question_is_checked_against_several_passages(bench, cli
     critique = next(call.text for call in server.calls if template_of(call) == "verify/critique")
     assert all(text in critique for text in (FERRY, FARES, LEAVE, VPN))
     assert "a question that cannot be answered" in critique
+    assert "none of the source passages answers" in critique
     assert workspace.dossier(workspace.candidates()[0].id).content.metadata["answerable"] is False
 
 

@@ -95,7 +95,8 @@ def test_a_wrong_answer_is_flagged_with_a_fix_and_never_rewritten(bench, cli, se
     )
     shown = cli("show", workspace.candidates()[0].id, "--json").json
     assert (shown["status"], shown["reference_answer"], len(shown["revisions"])) == ("flagged", "It costs 70 euros.", 1)
-    assert next(each for each in shown["findings"] if each["check"] == "wrong_reference")["fix"][0]["new"] == "68"
+    assert cli("fix", shown["id"], "--reviewer", "a").code == 0
+    assert contents(workspace)[0].reference_answer == "It costs 68 euros."
 
 
 def test_a_revision_changes_only_what_a_model_wrote_and_the_card_says_who_wrote_what(
@@ -131,6 +132,13 @@ def test_a_revision_changes_only_what_a_model_wrote_and_the_card_says_who_wrote_
     reviewer.approve(candidate.id, force=True)
     card = (workspace.releases.create().path / "README.md").read_text()
     assert "| `reference_answer` | 1 | 0 | 0 |\n| `score_rubric` | 0 | 0 | 1 |\n| `checklist` | 0 | 1 | 0 |" in card
+
+
+def test_private_questions_name_no_task_and_stay_private(bench, cli, tmp_path):
+    workspace = bench(SCREEN_ONLY)
+    sheet = write_sheet(tmp_path / "q.csv", [(SUBJECTS["bread"].format("salt"), "", "")])
+    assert cli("import", sheet, *COMPLETE, "--private-split", "--json").json["new_tasks"] == ["imported/q"]
+    assert [(each.queued, each.private) for each in workspace.candidates()] == [(True, True)]
 
 
 def test_a_run_stopped_by_its_budget_resumes(bench, cli, tmp_path):
@@ -201,6 +209,7 @@ def test_neither_a_server_nor_the_workspace_sees_a_logs_personal_data(bench, cli
 def test_scrubbing_can_be_turned_off_and_the_screen_then_flags(bench, cli, tmp_path):
     workspace = bench(SCREEN_ONLY)
     (tmp_path / "log.csv").write_text(f"session_id,prompt,response\n1,Please write to {PRIVATE[0]} about it.,No.\n")
+    assert "row 2 looks like a logged conversation with personal data" in cli("import", tmp_path / "log.csv").err
     cli("import", tmp_path / "log.csv", *COMPLETE, "--keep-personal-data")
     assert [(PRIVATE[0] in each.title, each.reason) for each in workspace.candidates()] == [(True, "personal_data")]
 

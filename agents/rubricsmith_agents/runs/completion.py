@@ -118,7 +118,6 @@ async def _chosen(
 ) -> tuple[list[Incoming], LogReport | None]:
     if material.log is None:
         return material.rows, None
-    material.log.skipped = len(material.faults)
     return await material.log.sample(sample or _SAMPLE, partial(workspace.topic_vectors, gateway), scrub=scrub)
 
 

@@ -65,11 +65,12 @@ def command(
         "renumber": renumber,
         "skip_invalid": skip_invalid,
         "private": private_split,
+        "scrub": scrub,
     }
     if complete and as_ != "candidates":
         raise UserError("What a model completes must be reviewed.", hint="Add --as candidates.")
     if complete:
-        return _complete(source, options | {"sample": sample, "scrub": scrub}, budget, dry_run)
+        return _complete(source, options | {"sample": sample}, budget, dry_run)
     if dry_run or sample is not None or budget is not None:
         raise UserError("--dry-run, --sample and --budget need --complete.", hint="Add --as candidates --complete.")
     report = context.open_workspace().import_instances(source, as_=as_, **options)

@@ -73,7 +73,7 @@ def tell_of_log(log: LogReport | None) -> None:
     if log is None:
         return
     bad = f", {log.bad_feedback:,} of them with bad feedback" * bool(log.bad_feedback)
-    skipped = f" {counted(log.skipped, 'row')} could not be read." * bool(log.skipped)
+    skipped = f" {counted(log.skipped, 'row')} could not be read. The first: {log.first_fault}" * bool(log.skipped)
     context.say(f"Chose {log.chosen:,} of {counted(log.conversations, 'conversation')}{bad}.{skipped}")
     if log.personal_data is not None:
         found = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in log.personal_data.items())

@@ -10,7 +10,7 @@ from rubricsmith.domain import Content, Decision, Origin, Revision
 from rubricsmith.files import dump_yaml
 from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
-from rubricsmith_tui.views.parts import dotted, hanging, in_words, prose, section, spaced
+from rubricsmith_tui.views.parts import dotted, hanging, in_words, section, spaced
 from rubricsmith_tui.views.word_diff import word_diff
 
 _DECISIONS = {
@@ -91,7 +91,7 @@ def _origin(origin: Origin) -> Group:
         "document": origin.passage and origin.passage.source,
     }
     rows = hanging((plain(in_words(name), "dim"), plain(value)) for name, value in facts.items() if value)
-    return section("Origin", rows, *([prose(origin.passage.text)] if origin.passage else []), remark=origin.kind)
+    return section("Origin", rows, remark=origin.kind)
 
 
 def _when(timestamp: float) -> str:
