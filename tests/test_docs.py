@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+import yaml
 
 from docs.generate import PAGES
 from rubricsmith import Workspace
@@ -62,6 +63,17 @@ def test_starting_from_your_own_material(bench, cli):
         (bench.root / name).write_text(text)
     follow("how-to/your-own-material.md", cli, bench, [("-n 2", "-n 1 --oversample 1")])
     assert [candidate.origin.kind for candidate in bench.candidates()] == ["imported"] * 4 + ["drafted"] * 2
+
+
+def test_the_workflow_for_ci(bench, cli):
+    asyncio.run(generate(bench, "travel_plan", 1, oversample=1))
+    bench.reviewer("reviewer-a").approve(*bench.candidates())
+    bench.releases.create()
+    workflow = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/how-to/ci.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    steps = [step.get("run", "") for step in yaml.safe_load(workflow)["jobs"]["evaluate"]["steps"]]
+    for candidate, codes in (("strong", [0, 0]), ("weak", [1, 0])):
+        lines = [re.sub("current", "middle", step.replace("candidate", candidate)) for step in steps]
+        assert [cli(*line.split()[1:]).code for line in lines if line.startswith("rubricsmith")] == codes
 
 
 def test_adding_a_capability(bench, cli):
