@@ -21,10 +21,7 @@ def corrected(report: Report) -> Section:
         for s in report.leaderboard
         if (own := by_model.get(s.model))
     ]
-    note = (
-        f"It takes {FEWEST_TO_CORRECT} human scores for a model, of answers chosen at random, as "
-        "`rubricsmith calibrate --score N` chooses them."
-    )
+    note = f"It takes {FEWEST_TO_CORRECT} human scores for a model, and their answers must have been chosen at random."
     return Section(
         "Scores corrected by people",
         "The score that people would give, estimated from the judges' scores and their errors on the answers that "
