@@ -45,7 +45,10 @@ class Cells:
 
     def first(self, *names: str) -> str:
         """The first of these columns that is left and holds anything, or else the empty text."""
-        return next((name for name in names if not is_blank(self._left.get(name))), "")
+        for name in names:
+            if name in self._left and not is_blank(self._left[name]):
+                return name
+        return ""
 
     def take(self, name: str) -> Any:
         return self._left.pop(name, None)

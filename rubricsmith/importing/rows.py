@@ -183,7 +183,8 @@ def _content(cells: Cells, numbering: Callable[[], Numbering]) -> tuple[Draft, l
         if not text.isascii() and _SURROGATE.search(text):
             raise ValueError(f"{name}: it holds half of a surrogate pair, which is not text")
     try:
-        draft.model_dump_json()
+        if draft.metadata or draft.tools or draft.verifiers or draft.tags or draft.history:
+            draft.model_dump_json()
     except ValueError:
         raise ValueError("metadata: it, a tool or a verifier holds half of a surrogate pair") from None
     return draft, unused

@@ -9,10 +9,12 @@ import pyarrow.parquet
 import pytest
 import yaml
 
+from rubricsmith.domain.queue import Query
 from rubricsmith.errors import UserError
 from rubricsmith.scoring.portable.tool_calls import example_call
 from rubricsmith.scoring.portable.verifying import verify
 from tests.releases.helpers import write_jsonl
+from tests.review.driving import reviewing
 
 Q, OPTIONS = "Which is a fruit?", ["Leek", "Pear", "Kale"]
 ASKED = {"input": f"{Q}\n\nA. Leek\nB. Pear\nC. Kale", "reference_answer": "B. Pear"}
@@ -291,6 +293,14 @@ def test_questions_alone_wait_as_candidates_until_their_answers_come(cli, worksp
     assert (report["imported"], len(report["unfinished"]), "'9'" in report["notes"][0]) == (1, 1, True)
     assert [(i.id, i.verifiers[0].value) for i in workspace.instances()] == [("2", "4")]
     assert len(workspace.candidates()) == 2
+
+
+@pytest.mark.parametrize("view", ["queue", "all", "incomplete"])
+async def test_review_passes_over_unfinished_candidates(workspace, tmp_path, view):
+    rows = [{"id": "open", "question": "Why is it so?"}, {"id": "sum", "question": "What is 2 + 2?", "answer": 4}]
+    workspace.import_instances(write(tmp_path / "q.jsonl", rows), as_="candidates")
+    async with reviewing(workspace, query=Query(status=view)) as screen:
+        assert ("What is 2 + 2?" in screen.text, "Why is it so?" in screen.text) == (view != "incomplete", False)
 
 
 def test_a_file_imported_before_metadata_was_kept_is_still_unchanged(workspace, tmp_path):

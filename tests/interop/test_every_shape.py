@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rubricsmith.scoring.portable.tool_calls import example_call
 from tests.evaluation.benches import configure, grade
 from tests.factories import make_instance
 from tests.interop.conftest import TOOLS
@@ -153,3 +154,35 @@ def test_mlcroissant_loads_every_shape(workspace, tool):
         ["Why?"],
         [5, 3, -2],
     )
+
+
+def test_inspect_scores_published_tool_calls_and_solutions_as_evaluate_does(cli, server, tool, shared_data, tmp_path):
+    folder = shared_data / "shapes"
+    with configure(tmp_path / "published", server) as workspace:
+        workspace.import_instances(folder / "bfcl_simple.json", answers=folder / "bfcl_simple.possible_answer.json")
+        workspace.import_instances(folder / "gsm8k_solutions.jsonl")
+        by_input = {instance.input: instance for instance in workspace.instances()}
+        workspace.releases.create()
+
+    def recorded(call):
+        """A published solution, or the published call, of which every third is spoilt."""
+        if not (instance := by_input.get(call.last)):
+            return "Hello."
+        if not instance.tools:
+            return instance.metadata["175b_verification"]["solution"]
+        arguments = example_call(instance.verifiers[0].calls[0].model_dump())["arguments"]
+        return Answer("", tool_calls=[(call.tools[0], arguments if instance.instance_idx % 3 else {"other": 1})])
+
+    server.responder = recorded
+    rows = cli("evaluate", "--model", "strong", "--json", at=workspace.root).json["scores"]
+    assert (len(rows), {row["score"] for row in rows}) == (400, {1, 5})
+    assert cli("export", "--format", "inspect", "--out", tmp_path / "out", at=workspace.root).code == 0
+    tool(
+        *("inspect/bin/inspect", "eval", "task.py", "--model", "openai-api/local/strong-1", "--log-format", "json"),
+        *("--log-dir", tmp_path / "logs"),
+        cwd=tmp_path / "out",
+        LOCAL_BASE_URL=server.url,
+        LOCAL_API_KEY="test-key",
+    )
+    samples = json.loads(next((tmp_path / "logs").glob("2*.json")).read_text())["samples"]
+    assert {one["id"]: one["scores"]["rubric"]["value"] for one in samples} == {row["id"]: row["score"] for row in rows}
