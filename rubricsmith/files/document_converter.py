@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from pathlib import Path
 
 import xberg
@@ -26,6 +27,9 @@ async def _pages(path: Path) -> list[str]:
     )
     # As bytes, so that nothing in a name is taken for an address.
     data = await asyncio.to_thread(path.read_bytes)
+    if "htm" in path.suffix.lower():
+        # It loses the headings of a page whose accents are separate characters, as macOS may write them.
+        data = unicodedata.normalize("NFC", data.decode()).encode()
     source = xberg.ExtractInput(kind="bytes", bytes=data, filename=f"document{path.suffix.lower()}")
     (document,) = (await xberg.extract(source, config)).results
     numbered = {page.page_number: page.content for page in document.pages or ()} or {1: document.content}
