@@ -41,6 +41,12 @@ def test_a_passage_cites_its_file_and_its_page_or_heading(manuals):
     }
 
 
+def test_a_page_keeps_its_headings_however_its_accents_are_stored(tmp_path):
+    page = f'<html><head><meta charset="utf-8"></head><body><h1>Cafe\u0301</h1><p>{LEAVE}</p></body></html>'
+    (tmp_path / "a.html").write_text(page, encoding="utf-8")
+    assert [passage.source for passage in read_passages([tmp_path])] == ["a.html, Café"]
+
+
 def test_a_scan_and_a_broken_file_are_refused_by_name(manuals):
     write_pdf(manuals / "scan.pdf", ["", ""])
     with pytest.raises(UserError, match=r"scan\.pdf is a scanned PDF"):
@@ -70,6 +76,7 @@ def test_a_retrieval_question_spans_related_passages_and_keeps_them_out_of_its_p
     assert "--source" in cli("generate", "help/manual", "-n", 1).err
     assert cli("generate", "help/manual", "-n", 1, "--source", manuals, "--json").json["counts"] == {"ready": 1}
     assert all(FERRY in call.text and FARES in call.text for call in server.calls if call.model == "weak")
+    assert cli("show", workspace.candidates()[0].id, "--json").json["gate_status"] == "ready"
     assert cli("approve", workspace.candidates()[0].id, "--reviewer", "a").code == 0
     (instance,) = workspace.instances()
     assert instance.metadata["passages"] == [

@@ -104,7 +104,10 @@ def _history(content: Draft, faults: Sequence[Finding]) -> Group:
 
 def _labels(content: Draft) -> Group | None:
     labels = [("tags", ", ".join(content.tags)), ("made from", content.source_id or "")]
-    labels += [(name, value if isinstance(value, str) else _json(value)) for name, value in content.metadata.items()]
+    for name, value in content.metadata.items():
+        # The passages of a candidate have a page of their own.
+        text = value if isinstance(value, str) else _json(value)
+        labels.append((name, shortened(text, 120) if name == "passages" else text))
     rows = [(plain(shortened(one_line(name), 24), "dim"), plain(value)) for name, value in labels if value]
     return section("Labels", hanging(rows), remark="no model sees these") if rows else None
 
