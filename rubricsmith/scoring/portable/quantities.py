@@ -28,7 +28,8 @@ _HAN_NUMBER = re.compile(
     f"([{_HAN_DIGIT}十][{_HAN_DIGIT}十百千万萬亿億]{{0,20}})(?:[点點]([{_HAN_DIGIT}]{{1,20}}))?(?![共起定些样般])"
 )
 _MINUS_WORD = re.compile(
-    rf"(?:[负負]|マイナス|마이너스|سالب|\bnegative|(?:(?<=is )|(?<=st )|(?<=: ))minus|(?<== )(?:minus|[-−])) ?(?=[\d{_HAN_DIGIT}十])"
+    rf"(?:[负負]|マイナス|마이너스|سالب|\bnegative|(?:(?<=is )|(?<=st )|(?<=: ))minus|(?<== )(?:minus|[-−]))"
+    rf" ?(?=[\d{_HAN_DIGIT}十])"
 )
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _SPELT = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | dict(
@@ -48,7 +49,8 @@ _FORMULA = re.compile(
     r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|(?<!\\)\$(?=\S)((?:[^$]|\\\$)+?)(?<=[^\s\\])\$(?![\d<])"
 )
 _QUANTITY = re.compile(
-    rf"{_FORMULA.pattern}|(?<![A-Za-z^_\d])({_TERM}(?:(?: ?[-+*/^×·÷x] ?|(?<=\d):| (?=\\)|(?<=[a-z]) )?{_TERM}|\^?[{{}}])*)"
+    rf"{_FORMULA.pattern}|(?<![A-Za-z^_\d])"
+    rf"({_TERM}(?:(?: ?[-+*/^×·÷x] ?|(?<=\d):| (?=\\)|(?<=[a-z]) )?{_TERM}|\^?[{{}}])*)"
 )
 _UNIT_POWER = re.compile(r"(?<=[a-z]m)\^\{?[23]\}?|(?<=[ \d]m)\^\{?[23]\}?|(?<=ft|in)\^\{?[23]\}?")
 _DECORATION = re.compile(
