@@ -212,6 +212,8 @@ class Decision(Record):
     """The checks that an approval passed over."""
     undoes: int | None = None
     created_at: float
+    together: int | None = None
+    """How many candidates were decided at one stroke; None if that was not recorded."""
 
 
 class Candidate(Record):

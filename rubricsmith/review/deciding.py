@@ -45,12 +45,13 @@ class Reviewer:
 
     def approve(self, *candidates: Candidate | str, force: bool = False) -> list[Candidate]:
         """Without `force`, raises `OverrideNeeded` for a failed gate, missing evidence or another's rejection."""
-        return self._apply([self._approval(seen, force) for seen in self._seen(candidates)])
+        chosen = self._seen(candidates)
+        return self._apply([self._approval(seen, force, len(chosen)) for seen in chosen])
 
     def reject(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
         """Of an approved instance, only an edit can be rejected: the approved text comes back as a new revision."""
         changes: list[Change] = []
-        for seen in self._seen(candidates):
+        for seen in (chosen := self._seen(candidates)):
             if self._database.read(partial(revisions.has_pending_edit, candidate=seen)):
                 changes.append(partial(self._restore, seen=seen, reason=_required(reason)))
                 continue
@@ -61,16 +62,18 @@ class Reviewer:
                     else "Nothing was changed."
                 )
                 raise UserError(f"{seen.id} is {seen.status}, so it cannot be rejected.", hint=hint)
-            changes.append(self._vote(seen, action="reject", reason=_required(reason)))
+            changes.append(self._vote(seen, action="reject", reason=_required(reason), together=len(chosen)))
         return self._apply(changes)
 
     def retire(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
         """Takes instances out of the benchmark. Their ids are never used again."""
         changes: list[Change] = []
-        for seen in self._seen(candidates):
+        for seen in (chosen := self._seen(candidates)):
             if seen.status != "approved":
                 raise UserError(f"{seen.id} is {seen.status}.", hint="Only an approved instance can be retired.")
-            changes.append(partial(decisions.retire, seen=seen, reviewer=self.name, reason=_required(reason)))
+            changes.append(
+                partial(decisions.retire, seen=seen, reviewer=self.name, reason=_required(reason), together=len(chosen))
+            )
         return self._apply(changes)
 
     def undo(self, *candidates: Candidate | str) -> list[Candidate]:
@@ -123,7 +126,7 @@ class Reviewer:
         note = f"Turned down revision {seen.revision}: {reason}"
         return revisions.append(connection, seen, held.content, held.assessment, author=self.name, note=note)
 
-    def _approval(self, seen: Candidate, force: bool) -> Change:
+    def _approval(self, seen: Candidate, force: bool, together: int) -> Change:
         """Every finding that it passes over is recorded, though a warning needs no `force`."""
         if self._database.read(partial(revisions.is_damaged, candidate=seen)):
             hint = "Edit it in `rubricsmith review`, where [missing] marks what to fill in."
@@ -140,7 +143,7 @@ class Reviewer:
                 hint=f"Read `rubricsmith show {seen.id}`; --force approves it anyway, and is recorded.",
             )
         overrode = [*objections, *(fault.check for fault in assessment.faults), *["disputed"] * seen.disputed]
-        return self._vote(seen, action="approve", overrode=list(dict.fromkeys(overrode)))
+        return self._vote(seen, action="approve", overrode=list(dict.fromkeys(overrode)), together=together)
 
     def _vote(self, seen: Candidate, **details: Any) -> Change:
         setup = self._assessor.setup(seen.capability, seen.task)

@@ -32,9 +32,10 @@ def vote(
     reviewer: str,
     reason: str = "",
     overrode: Sequence[str] = (),
+    together: int = 1,
 ) -> Candidate:
     row = unmoved(connection, seen)
-    last_decision = _record(connection, row, action, reviewer, reason=reason, overrode=overrode)
+    last_decision = _record(connection, row, action, reviewer, reason=reason, overrode=overrode, together=together)
     ruling = tally(votes(history(connection, row.id), row.revision), quorum)
     standing: dict[str, Any]
     if ruling == "approved" or (row.approved_revision == row.revision and row.ruling == "approved"):
@@ -52,9 +53,9 @@ def vote(
     return get(connection, row.id)
 
 
-def retire(connection: Connection, seen: Candidate, *, reviewer: str, reason: str) -> Candidate:
+def retire(connection: Connection, seen: Candidate, *, reviewer: str, reason: str, together: int = 1) -> Candidate:
     row = unmoved(connection, seen)
-    last_decision = _record(connection, row, "retire", reviewer, reason=reason)
+    last_decision = _record(connection, row, "retire", reviewer, reason=reason, together=together)
     change(connection, row, last_decision=last_decision, ruling="retired", reopened=False)
     return get(connection, row.id)
 
@@ -106,6 +107,7 @@ def _record(
     reason: str = "",
     overrode: Sequence[str] = (),
     undoes: int | None = None,
+    together: int = 1,
 ) -> int:
     id: int = (connection.scalar(select(func.max(decisions.c.id))) or 0) + 1
     connection.execute(
@@ -118,6 +120,7 @@ def _record(
             reason=json.dumps(reason),
             overrode=json.dumps(list(overrode)),
             undoes=undoes,
+            together=together,
             before=json.dumps({name: getattr(row, name) for name in _STANDING}),
             created_at=time.time(),
         )

@@ -70,6 +70,7 @@ class DecisionRow(SQLModel, table=True):
     # The candidate's standing before this decision, which an undo puts back.
     before: str
     created_at: float
+    together: int | None = None
 
 
 class EvidenceRow(SQLModel, table=True):
