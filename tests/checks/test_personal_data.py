@@ -18,6 +18,10 @@ PLANTED = [
     ("card", "{}", "378282246310005"),
     ("iban", "Send it to {} today", "DE89 3704 0044 0532 0130 00"),
     ("account", "My account number is {}.", "48291057"),
+    ("account", "account {}", "0000123456"),
+    ("phone", "order {}", "555 867 5309"),
+    ("key", "my key is {}", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"),
+    ("key", "I pasted {} there", "Qw7ErT2yUi9OpA4sDf6GhJ1kLz8XcV3bNm5Q"),
     ("national_id", "{} is mine", "536-22-8174"),
     ("key", "export KEY={}", "sk-" + "proj-Ab3dEf6hIj9kLm2nOp5q"),
     ("key", "my password is {} and it fails", "Tr0ub4dor&3"),
@@ -54,10 +58,10 @@ def test_one_value_has_one_stand_in_however_and_wherever_it_is_written():
     stand_ins = StandIns()
     log = ["Is 48291057 closed?", "Account no. 4829-1057, +1 415 555 0132", "(415) 555-0132", {"account_id": 77120394}]
     assert stand_ins.scrubbed(log) == [
-        "Is 0000000001 closed?",
-        "Account no. 0000000001, +1 555 000 0001",
+        "Is 000-ACCT-0001 closed?",
+        "Account no. 000-ACCT-0001, +1 555 000 0001",
         "+1 555 000 0001",
-        {"account_id": "0000000002"},
+        {"account_id": "000-ACCT-0002"},
     ]
     assert stand_ins.counts == {"account": 2, "phone": 1}
 

@@ -32,7 +32,7 @@ _STAND_INS: dict[Kind, str] = {
     "iban": "XX00 0000 0000 {:06d}",
     "card": "0000 0000 00 {:06d}",
     "national_id": "000-00-{:04d}",
-    "account": "0000{:06d}",
+    "account": "000-ACCT-{:04d}",
     "ip_address": "2001:db8::{:x}",
     "phone": "+1 555 000 {:04d}",
 }
@@ -120,7 +120,7 @@ _AS_A_REFERENCE = re.compile(
 _IN_A_SUM = re.compile(r"(?:[=*/^×÷$€£¥<>]|\d ?[-+]) ?$")
 # A number without a country code is tried in these. Between them they have the usual lengths and prefixes.
 _TRUNK_ZERO_REGIONS = ("GB", "DE", "FR", "IT", "NL", "AU", "IN", "JP", "KR", "TH", "ID", "KE", "ZA", "BR", "TR")
-_NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}([.-])\d{3}\1)\d{4}")
+_NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}([.-])\d{3}\1|[2-9]\d\d [2-9]\d\d )\d{4}")
 _DATE = re.compile(r"\d{1,2}([./-])\d{1,2}\1\d{4}\b|\d{4}([./-])\d\d\2\d\d\b")
 
 
@@ -134,8 +134,13 @@ def _always(value: str, before: str) -> bool:
 
 def _is_secret(value: str, before: str) -> bool:
     """Not a word of a sentence, nor code that fetches the secret."""
-    is_code = re.search(r"(?i)^[$<{%]|^[a-z_.]+\d?[(\[]|your|example|x{4}|\*{3}", value)
+    is_code = re.search(r"(?i)^[$<{%]|^[a-z_.]+\d?[(\[]|your|x{4}|\*{3}", value)
     return not is_code and bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+
+
+def _looks_random(value: str, before: str) -> bool:
+    """A hash has one case, and a long name in code has few capitals."""
+    return all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d.*\d")) and len(re.findall("[A-Z]", value)) > 8
 
 
 def _leading(is_real: Callable[[str, str], bool]) -> Callable[[str, str], int]:
@@ -176,9 +181,11 @@ def _is_phone(value: str, before: str) -> bool:
         or re.fullmatch(r"\d+\.\d+|\d{4} ?- ?\d{4}(?<=[12][09]\d\d)", value)
     ):
         return False
+    if _NORTH_AMERICAN.fullmatch(value):
+        return True
     if _AS_A_REFERENCE.search(before):
         return False
-    if _as_phone(before) or _NORTH_AMERICAN.fullmatch(value):
+    if _as_phone(before):
         return True
     if value.lstrip("(").startswith(("+", "00")):
         return phonenumbers.is_possible_number_string("+" + digits.removeprefix("00"), "ZZ")
@@ -198,7 +205,7 @@ def _is_valid_in(region: str, digits: str) -> bool:
 
 _ISSUED_KEY = r"""(?x) (?<![A-Za-z0-9_-]) (?:
       (?:sk|pk|rk|gsk|xai|pplx|whsec|glpat|npm|pypi|hf|r8|gh[pousr]|github_pat|xox[abeprs]|shpat)[-_]
-      (?=[A-Za-z0-9_-]{0,200}[A-Z0-9])[A-Za-z0-9_-]{16,}
+      (?=[A-Za-z0-9_-]{0,200}(?:[A-Z0-9]|[a-z]{20}))[A-Za-z0-9_-]{16,}
     | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[A-Za-z0-9_-]{30,}
     | (?:SG\.|ya29\.|eyJ)[A-Za-z0-9_-]{10,}[A-Za-z0-9_.-]{10,}[A-Za-z0-9_-]
 )"""
@@ -226,6 +233,8 @@ _RULES: list[tuple[Kind, re.Pattern[str], Callable[[str, str], int]]] = [
         _always,
     ),
     ("key", re.compile(_NAMED_SECRET), _is_secret),
+    ("key", re.compile(r"(?i)key\W{1,4}(?:is\W{1,3})?(?P<value>[a-z0-9_-]{20,200})"), _is_secret),
+    ("key", re.compile(r"(?<![\w+/-])[A-Za-z0-9]{32,64}(?![\w+/=-])", re.ASCII), _looks_random),
     ("iban", re.compile(rf"{_START}[A-Za-z]{{2}}\d\d(?:[ -]?[A-Za-z0-9]){{11,30}}"), _leading(_is_iban)),
     ("iban", re.compile(rf"{_START}[A-Z]{{2}}\d\d(?: ?[A-Z0-9]{{4}})(?: ?\d){{8,26}}{_END}"), _always),
     ("card", re.compile(rf"{_START}(?<!\+)\d{{4}}(?:[ -]?\d){{9,19}}{_END}"), _leading(_is_card)),
