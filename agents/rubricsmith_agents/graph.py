@@ -28,7 +28,9 @@ async def at_start(state: State) -> Literal["plan", "revise", "screen"]:
 
 
 async def after_gate(state: State, following: str) -> str:
-    failed = state["last_gate"] == "failed" and not state["case"].setup.exhaustive
+    # A person's row reaches review whatever the screen finds, so its answer is always verified.
+    goes_on = state["case"].setup.exhaustive or (following == "verify" and state["case"].origin.given is not None)
+    failed = state["last_gate"] == "failed" and not goes_on
     return "decide" if failed or state["last_gate"] == "missing" else following
 
 

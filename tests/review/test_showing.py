@@ -3,6 +3,7 @@ import signal
 import pytest
 from rich.cells import cell_len
 
+import rubricsmith_agents as agents
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.queue import Query
 from rubricsmith_tui.views.instance import exchange_view
@@ -118,3 +119,12 @@ async def test_a_candidate_laid_out_ahead_is_not_revealed_and_never_shown_out_of
         tested.reviewer("bo").edit(ahead.candidate.id, make_content(input="Changed meanwhile."))
         await tui.press("j")
         assert (tui.open_id, "Changed meanwhile." in tui.text) == (ahead.candidate.id, True)
+
+
+async def test_a_completed_row_shows_who_wrote_each_field_and_its_notes(tested, tmp_path):
+    tested.reviewer("a").approve(*[each for each in tested.candidates() if each.queued], force=True)
+    (tmp_path / "q.csv").write_text("question,notes\nHow do I appeal a parking fine?,must mention the deadline\n")
+    await agents.complete(tested, tmp_path / "q.csv")
+    async with reviewing(tested, size=LARGE) as screen:
+        assert "a person input" in " ".join(screen.text.split())
+        assert "must mention the deadline" in screen.text

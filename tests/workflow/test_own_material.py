@@ -39,8 +39,22 @@ def contents(workspace):
     return [workspace.dossier(candidate.id).content for candidate in workspace.candidates()]
 
 
-def test_thirty_rows_reach_review_with_every_given_cell_unchanged(bench, cli, server, tmp_path):
+def test_thirty_rows_reach_review_with_every_given_cell_unchanged(bench, cli, server, world, tmp_path):
     workspace = bench()
+    problem = {
+        "kind": "wrong_reference",
+        "field": "reference_answer",
+        "quote": "costs 70 euros",
+        "explanation": "It is 68.",
+        "effect": "right_answer_loses",
+        "consequence": "The right price loses.",
+        "trial_answer": "68",
+        "fix": [{"old": "70", "new": "68"}],
+    }
+    critique = json.dumps({"analysis": "", "problems": [problem]})
+    server.responder = lambda call: (
+        critique if template_of(call) == "verify/critique" and "70 euros" in call.last else world(call)
+    )
     rows = [
         (
             f" {SUBJECTS['refund' if n % 2 else 'router'].format(words(n, 1))}\n“Thanks”\u00a0",
@@ -51,6 +65,7 @@ def test_thirty_rows_reach_review_with_every_given_cell_unchanged(bench, cli, se
         )
         for n in range(30)
     ]
+    rows[5] = (SUBJECTS["refund"].format("lamp at 80 euros less 15%"), "It costs 70 euros.", "")
     sheet = write_sheet(tmp_path / "experts.csv", rows)
     assert cli("import", sheet, *COMPLETE, "--dry-run", "--json").json["attempts"] == 30
     assert not server.calls
@@ -70,33 +85,15 @@ def test_thirty_rows_reach_review_with_every_given_cell_unchanged(bench, cli, se
     tasks = [candidate.task for candidate in workspace.candidates()]
     assert not set(tasks[::2]) & set(tasks[1::2])
 
+    wrong = workspace.candidates()[5]
+    assert "wrong_reference" in [finding.check for finding in workspace.dossier(wrong.id).assessment.faults]
+    assert cli("fix", wrong.id, "--reviewer", "a").code == 0
+    assert workspace.dossier(wrong.id).content.reference_answer == "It costs 68 euros."
+
     write_sheet(sheet, [*rows, (SUBJECTS["refund"].format("kettle"), "", "")])
     again = cli("import", sheet, *COMPLETE, "--json").json
     assert (again["imported"], again["unchanged"], again["new_tasks"]) == (1, 30, [])
     assert workspace.candidates()[-1].task in tasks[1::2]
-
-
-def test_a_wrong_answer_is_flagged_with_a_fix_and_never_rewritten(bench, cli, server, world, tmp_path):
-    workspace = bench()
-    problem = {
-        "kind": "wrong_reference",
-        "field": "reference_answer",
-        "quote": "costs 70 euros",
-        "explanation": "It is 68.",
-        "effect": "right_answer_loses",
-        "consequence": "The right price loses.",
-        "trial_answer": "68",
-        "fix": [{"old": "70", "new": "68"}],
-    }
-    critique = json.dumps({"analysis": "", "problems": [problem]})
-    server.responder = lambda call: critique if "critique" in str(template_of(call)) else world(call)
-    cli(
-        "import", write_sheet(tmp_path / "q.csv", [("What is 80 euros less 15%?", "It costs 70 euros.", "")]), *COMPLETE
-    )
-    shown = cli("show", workspace.candidates()[0].id, "--json").json
-    assert (shown["status"], shown["reference_answer"], len(shown["revisions"])) == ("flagged", "It costs 70 euros.", 1)
-    assert cli("fix", shown["id"], "--reviewer", "a").code == 0
-    assert contents(workspace)[0].reference_answer == "It costs 68 euros."
 
 
 def test_a_revision_changes_only_what_a_model_wrote_and_the_card_says_who_wrote_what(
