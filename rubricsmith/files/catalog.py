@@ -39,6 +39,11 @@ class Catalog:
         """The specification, or a minimal one, so that stored instances outlive a deleted file."""
         return self.find(capability, task) or _minimal(capability, task)
 
+    def measures(self, capability: str, task: str) -> str:
+        """What the task measures, or nothing if no specification says more than its name."""
+        stated = self.get(capability, task).measures
+        return "" if stated == _minimal(capability, task).measures else stated
+
     def is_adopted(self, capability: str, task: str) -> bool:
         """Whether the workspace's own file says what the task measures. The one that `import` writes does not."""
         spec = self.own.get((capability, task))

@@ -30,6 +30,8 @@ class Changes:
     provenance: list[str] = field(default_factory=list)
     """Instances whose text is the same and whose manifest entry is not."""
     metadata: list[FieldChange] = field(default_factory=list)
+    known_edits: list[tuple[str, list[FieldChange]]] | None = None
+    """Read in advance, where `new` will not last."""
 
     @property
     def level(self) -> Level:
@@ -41,7 +43,9 @@ class Changes:
 
     def edits(self) -> Iterator[tuple[str, list[FieldChange]]]:
         """Each edited instance's id, with the fields that differ."""
-        if self.old:
+        if self.known_edits is not None:
+            yield from self.known_edits
+        elif self.old:
             for before, after in zip(self.old.select(self.edited), self.new.select(self.edited), strict=True):
                 yield after.id, _differences(_flatten(before), _flatten(after))
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import builtins
 import logging
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,11 +16,12 @@ from rubricsmith.config.settings import BenchmarkSettings
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.errors import UserError
+from rubricsmith.files.catalog import Catalog
 from rubricsmith.releases.adopting import catch_up
 from rubricsmith.releases.changes import Changes, compare
-from rubricsmith.releases.creating import Creation
+from rubricsmith.releases.creating import Creation, Preview
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
-from rubricsmith.releases.private_split import Split, settle_split
+from rubricsmith.releases.private_split import Split, find_split
 from rubricsmith.releases.release import Erratum, Release, file_errata, private_split_of, problems_in, require_intact
 from rubricsmith.releases.versions import parse_version, versions_in
 from rubricsmith.store import candidates
@@ -33,8 +36,8 @@ _log = logging.getLogger("rubricsmith")
 class Releases:
     """Wherever a version is taken, `latest` or None means the highest."""
 
-    def __init__(self, root: Path, database: Database, settings: BenchmarkSettings) -> None:
-        self._root, self._database, self._settings = root, database, settings
+    def __init__(self, root: Path, database: Database, settings: BenchmarkSettings, catalog: Catalog) -> None:
+        self._root, self._database, self._settings, self._catalog = root, database, settings, catalog
         self.folder, self.private_folder = root / RELEASES_FOLDER, root / PRIVATE_FOLDER
 
     def list(self) -> builtins.list[Release]:
@@ -67,33 +70,59 @@ class Releases:
         self, version: str | None = None, *, parent: str | None = None, only: Sequence[str] = (), note: str = ""
     ) -> Release:
         """Freezes the approved instances or, with `only`, just those instances' changes on top of `parent`."""
+        return self.get(self.make(version, parent=parent, only=only, note=note).version)
+
+    def make(
+        self,
+        version: str | None = None,
+        *,
+        parent: str | None = None,
+        only: Sequence[str] = (),
+        note: str = "",
+        dry_run: bool = False,
+    ) -> Preview:
+        """As `create`, with what its maker should know. A dry run leaves no release, and makes nothing private."""
         if parent and not only:
             raise UserError("A release from an earlier one must name its changes.", hint="Add --only ID.")
-        database, state = self._database, self._root / STATE_FOLDER
-        database.require_writable()
-        with FileLock(state / RELEASE_LOCK):
+        with self._staging() as staging:
             if version and (self.folder / str(parse_version(version))).exists():
                 raise UserError(f"Release {version} already exists.", hint="Leave the version out to get the next one.")
-            catch_up(self._root, database, strict=True)
             latest = self.verified() if only or versions_in(self.folder) else None
-            split = self._settle()
+            split = self._find_split() if dry_run else self._settle()
             self._refuse_leaks(split, only)
             base = self.verified(parent) if parent else latest
-            staging = state / "staging"
-            shutil.rmtree(staging, ignore_errors=True)
-            try:
-                creation = Creation(self._root, database, self._settings, staging, base, only)
-                made = self.get(creation.publish(version, latest, note))
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
+            creation = Creation(self._root, self._database, self._settings, staging, base, only, split.newly_private)
+            sealed = creation.seal(version, latest, note, self._catalog)
+            if not dry_run:
+                creation.publish(sealed)
         if split.exposed:
             exposed = counted(len(split.exposed), "private instance")
             _log.warning("Warning: an earlier public release holds a copy or a translation of %s.", exposed)
-        return made
+        return replace(sealed, warnings=[*sealed.warnings, *self._reminders(sealed)])
 
-    def diff(self, old: str, new: str, *, private: bool = False) -> Changes:
-        before, after = (self.verified(version, private=private) for version in (old, new))
-        return compare(before, after, (before.manifest.benchmark, after.manifest.benchmark))
+    @contextmanager
+    def _staging(self) -> Iterator[Path]:
+        self._database.require_writable()
+        staging = self._root / STATE_FOLDER / "staging"
+        with FileLock(staging.with_name(RELEASE_LOCK)):
+            catch_up(self._root, self._database, strict=True)
+            shutil.rmtree(staging, ignore_errors=True)
+            try:
+                yield staging
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+
+    def diff(self, old: str, new: str | None = None, *, private: bool = False) -> Changes:
+        """Without `new`, against what the workspace would release now."""
+        before = self.verified(old, private=private)
+        if new is not None:
+            after = self.verified(new, private=private)
+            return compare(before, after, (before.manifest.benchmark, after.manifest.benchmark))
+        with self._staging() as staging:
+            held_back = self._find_split().newly_private
+            creation = Creation(self._root, self._database, self._settings, staging, self.get(), (), held_back)
+            changes = creation.changes_from(self.get(old))[private]
+            return replace(changes, known_edits=list(changes.edits()))
 
     def verify(self, version: str | None = None) -> builtins.list[str]:
         """A sentence for each sign of tampering; none if the release is as it was made."""
@@ -141,7 +170,7 @@ class Releases:
         file_errata(part.path.parent, errata or [Erratum(version=release.version, note=note)])
         return part
 
-    def reminders(self, release: Release) -> builtins.list[str]:
+    def _reminders(self, sealed: Preview) -> builtins.list[str]:
         """What the maker of a new release should know, and the public need not."""
         reminders = []
         if waiting := self._database.read(store.approved_but_queued):
@@ -149,15 +178,13 @@ class Releases:
                 f"An edit or an audit's finding awaits review on {counted(len(waiting), 'approved instance')} "
                 f"({_some(waiting)}); releases hold the last approved text."
             )
-        if not release.manifest.private_sha256 and any(
+        if not sealed.private and any(
             other.manifest.private_sha256 and not private_split_of(self._root, other) for other in self.list()
         ):
             reminders.append(
                 f"An earlier release has a private split that is not in {self.private_folder}, so this one has none, "
                 "and its text was not compared with that split's."
             )
-        if errata := release.errata():
-            reminders.append(f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in errata}))}.")
         return reminders
 
     def settle_private_split(self, asked: Collection[str] = ()) -> set[str]:
@@ -165,9 +192,15 @@ class Releases:
         return self._settle(asked).still_public
 
     def _settle(self, asked: Collection[str] = ()) -> Split:
+        split = self._find_split(asked)
+        if split.newly_private:
+            self._database.write(lambda connection: store.make_private(connection, split.newly_private))
+        return split
+
+    def _find_split(self, asked: Collection[str] = ()) -> Split:
         private = [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
         share = self._settings.private_share
-        return settle_split(self._database, share, asked, self.list(), private)
+        return find_split(self._database, share, asked, self.list(), private)
 
     def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:
         with self._database.snapshot() as connection:

@@ -3,20 +3,26 @@
 import heapq
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Literal
 
 from rubricsmith.config.settings import BenchmarkSettings
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
+from rubricsmith.domain.instances import Instance
 from rubricsmith.errors import UserError
+from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.outputs import hide_folder_from_git
 from rubricsmith.releases import documents
 from rubricsmith.releases.changes import Changes, compare
+from rubricsmith.releases.counts import Counts
 from rubricsmith.releases.croissant import croissant
-from rubricsmith.releases.documents import Counts
 from rubricsmith.releases.manifest import (
     CARD,
     CHANGELOG,
@@ -28,6 +34,7 @@ from rubricsmith.releases.manifest import (
     INSTANCES,
     MANIFEST,
     About,
+    Entry,
     FileRecord,
     Manifest,
     Parent,
@@ -38,26 +45,44 @@ from rubricsmith.releases.manifest import (
     json_document,
     json_line,
 )
-from rubricsmith.releases.provenance import entry_for
-from rubricsmith.releases.release import Item, Release, ReleaseData, last_private_split
+from rubricsmith.releases.provenance import Remarks, entry_for, issues_of
+from rubricsmith.releases.release import Erratum, Release, ReleaseData, errata_in, last_private_split
 from rubricsmith.releases.versions import LEVELS, choose_version
 from rubricsmith.store import candidates, instance_ids
 from rubricsmith.store import releases as store
 from rubricsmith.store.database import Database
 
+_Item = tuple[Instance, Entry, Remarks]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The release that `create` would make."""
+
+    version: str
+    sha256: str
+    instances: int
+    private: int
+    changelog: str
+    """Its own section."""
+    card: str
+    warnings: list[str]
+
 
 class StagedRelease(ReleaseData):
     """The data comes first, because the version follows from it."""
 
-    def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[Item]) -> None:
+    def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[_Item]) -> None:
         super().__init__(path)
         self.split, self.about, self.counts = split, about, Counts()
+        self.section = ""
+        """Its part of the changelog, once it is sealed."""
         path.mkdir(parents=True)
         with self._writing(INSTANCES) as instances, self._writing(ENTRIES) as entries:
-            for instance, entry in items:
+            for instance, entry, remarks in items:
                 instances.write(json_line(instance_fields(instance) | {"canary": about.canary}))
                 entries.write(json_line(entry.model_dump(mode="json")))
-                self.counts.count(instance, entry)
+                self.counts.count(instance, entry, remarks)
 
     def seal(
         self,
@@ -67,7 +92,9 @@ class StagedRelease(ReleaseData):
         highest: Mapping[tuple[str, str], int],
         *,
         note: str,
-        changed_at: float,
+        reasons: Mapping[str, str],
+        catalog: Catalog,
+        day: str,
         private_sha256: str | None = None,
     ) -> str:
         """Writes the other files, and returns the hash of the manifest."""
@@ -89,9 +116,10 @@ class StagedRelease(ReleaseData):
             files={},
         )
         self._write(GIT_ATTRIBUTES, "* -text\n")
-        self._write(CHANGELOG, documents.changelog(manifest, changes, parent))
-        self._write(CARD, documents.card(manifest, self.counts))
-        described = croissant(manifest, self.counts, file_sha256(self.path / INSTANCES), changed_at)
+        self.section = documents.changelog_section(manifest, changes, reasons)
+        self._write(CHANGELOG, documents.changelog(self.section, parent))
+        self._write(CARD, documents.card(manifest, self.counts, catalog, day))
+        described = croissant(manifest, self.counts, file_sha256(self.path / INSTANCES), day)
         self._write(CROISSANT, json_document(described))
         hashes = {name: file_sha256(self.path / name) for name in FILE_DESCRIPTIONS}
         files = {name: FileRecord(sha256=hashes[name], description=text) for name, text in FILE_DESCRIPTIONS.items()}
@@ -123,28 +151,37 @@ class Creation:
         staging: Path,
         parent: Release | None,
         only: Sequence[str],
+        also_private: Collection[str],
     ) -> None:
         self._root, self._database, self._parent = root, database, parent
         self._private_parent = last_private_split(root, parent)
         with database.snapshot() as connection:
             places = {place.candidate: place for place in store.places(connection)}
             self._highest = instance_ids.highest(connection)
-            self._changed_at = store.last_change(connection)
+            places |= {id: places[id]._replace(private=True) for id in also_private if id in places}
+            # Not the clock, so that the same workspace always gives the same bytes.
+            changed_at = int(os.environ.get("SOURCE_DATE_EPOCH") or store.last_change(connection))
+            self._day = time.strftime("%Y-%m-%d", time.gmtime(changed_at))
             named = [candidates.get(connection, id) for id in only]
             for candidate in named:
                 if candidate.status not in ("approved", "retired"):
                     raise UserError(f"{candidate.id} is {candidate.status}.", hint="Approve it first.")
             replaced = {candidate.instance_id for candidate in named}
 
-            def items(base: Release | None, private: bool) -> Iterator[Item]:
+            def items(base: Release | None, private: bool) -> Iterator[_Item]:
+                errata: dict[str | None, list[Erratum]] = defaultdict(list)
+                for erratum in errata_in(root / (PRIVATE_FOLDER if private else RELEASES_FOLDER)):
+                    errata[erratum.sha256].append(erratum)
                 ids = [
                     place.candidate
                     for place in places.values()
                     if place.approved and place.private == private and (not only or place.instance_id in replaced)
                 ]
-                current = ((row.instance, entry_for(row, places)) for row in store.approved(connection, ids))
-                kept = (item for item in base.items() if item[0].id not in replaced) if base and only else ()
-                return heapq.merge(current, kept, key=_order)
+                current = ((row.instance, entry_for(row, places), row) for row in store.approved(connection, ids))
+                kept = ((*item, None) for item in base.items() if item[0].id not in replaced) if base and only else ()
+                merged: Iterable[tuple[Instance, Entry, store.Approved | None]] = heapq.merge(current, kept, key=_order)
+                for instance, entry, row in merged:
+                    yield instance, entry, Remarks(issues_of(entry, row), errata.get(entry.sha256, ()))
 
             if not (first := next(items(parent, False), None)):
                 raise UserError("There is no public approved instance to release.", hint="Approve or import some.")
@@ -153,9 +190,9 @@ class Creation:
             self._public = StagedRelease(staging / "public", "public", about, items(parent, False))
             self._private = StagedRelease(staging / "private", "private", about, items(self._private_parent, True))
 
-    def publish(self, asked: str | None, latest: Release | None, note: str) -> str:
-        """Chooses the version, and moves the release into place in one step."""
-        changes = self._changes_from(self._parent)
+    def seal(self, asked: str | None, latest: Release | None, note: str, catalog: Catalog) -> Preview:
+        """Chooses the version and writes every file, still out of sight."""
+        changes = self.changes_from(self._parent)
         if not asked and all(part.level == "none" for part in changes):
             raise UserError(
                 f"Nothing has changed since release {self._parent and self._parent.version}.",
@@ -163,31 +200,35 @@ class Creation:
             )
         # Whoever upgrades from the latest release must be warned too, if this one branches off before it.
         branches = latest and self._parent and latest.version != self._parent.version
-        levels = [part.level for part in (*changes, *(self._changes_from(latest) if branches else ()))]
+        levels = [part.level for part in (*changes, *(self.changes_from(latest) if branches else ()))]
         version = choose_version(asked, latest.version if latest else None, max(levels, key=LEVELS.index))
 
-        private_sha256 = None
-        if self._private.counts.total:
-            private_sha256 = self._private.seal(
-                version, self._private_parent, changes[1], self._highest, note=note, changed_at=self._changed_at
-            )
-        sha256 = self._public.seal(
-            version,
-            self._parent,
-            changes[0],
-            self._highest,
-            note=note,
-            changed_at=self._changed_at,
-            private_sha256=private_sha256,
+        changed = [id for part in changes for id in (*part.edited, *part.removed)]
+        reasons = self._database.read(lambda connection: store.reasons(connection, changed))
+        seal = partial(
+            StagedRelease.seal, highest=self._highest, note=note, reasons=reasons, catalog=catalog, day=self._day
         )
-        self._database.write(lambda connection: store.remember(connection, version, sha256))
-        if private_sha256:
-            self._keep_private(version)
-        (self._root / RELEASES_FOLDER).mkdir(exist_ok=True)
-        self._public.path.rename(self._root / RELEASES_FOLDER / version)
-        return version
+        held_back = self._private.counts.total
+        private_sha256 = seal(self._private, version, self._private_parent, changes[1]) if held_back else None
+        sha256 = seal(self._public, version, self._parent, changes[0], private_sha256=private_sha256)
+        card = (self._public.path / CARD).read_text(encoding="utf-8")
+        counts = self._public.counts
+        warnings = counts.license_warnings(self._public.about.license)
+        if counts.errata:
+            warnings.append(
+                f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in counts.errata}))}."
+            )
+        return Preview(version, sha256, counts.total, held_back, self._public.section, card, warnings)
 
-    def _changes_from(self, old: Release | None) -> tuple[Changes, Changes]:
+    def publish(self, sealed: Preview) -> None:
+        """Moves the release into place in one step."""
+        self._database.write(lambda connection: store.remember(connection, sealed.version, sealed.sha256))
+        if sealed.private:
+            self._keep_private(sealed.version)
+        (self._root / RELEASES_FOLDER).mkdir(exist_ok=True)
+        self._public.path.rename(self._root / RELEASES_FOLDER / sealed.version)
+
+    def changes_from(self, old: Release | None) -> tuple[Changes, Changes]:
         abouts = (old.manifest.benchmark, self._public.about) if old else None
         return compare(old, self._public, abouts), compare(last_private_split(self._root, old), self._private)
 
@@ -201,10 +242,10 @@ class Creation:
         self._private.path.rename(folder / version)
 
 
-def _order(item: Item) -> tuple[str, str, int, str]:
+def _order(item: tuple[Instance, Entry, object]) -> tuple[str, str, int, str]:
     return item[0].capability, item[0].task, item[0].instance_idx, item[0].id
 
 
-def _canary(name: str, first: Item) -> str:
+def _canary(name: str, first: _Item) -> str:
     """Drawn from content, so that the same content gives the same bytes and no two benchmarks share it."""
     return f"DO NOT TRAIN ON THIS BENCHMARK DATA. canary GUID {uuid.uuid5(uuid.NAMESPACE_OID, name + first[1].sha256)}"

@@ -1,11 +1,9 @@
 """A release's Croissant 1.0 metadata."""
 
-import os
-import time
 from typing import Any
 
 from rubricsmith.domain.instances import Rubric
-from rubricsmith.releases.documents import Counts
+from rubricsmith.releases.counts import Counts
 from rubricsmith.releases.manifest import FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Manifest
 
 _TERMS = (
@@ -47,8 +45,7 @@ _WITHOUT_A_TYPE = {"tools": "the tools' parameters", "verifiers": "the verifiers
 _NUMBERS = {"instance_idx": "sc:Integer", "checklist_weight": "sc:Float"}
 
 
-def croissant(manifest: Manifest, counts: Counts, instances_sha256: str, changed_at: float) -> dict[str, Any]:
-    """It is dated by the last change and not by the clock, so that the same workspace always gives the same bytes."""
+def croissant(manifest: Manifest, counts: Counts, instances_sha256: str, day: str) -> dict[str, Any]:
     about = manifest.benchmark
     license = about.license
     standard = "1-5 rubric" if counts.scoring["rubric"] == counts.total else "rubric, checklist or verifiers"
@@ -67,7 +64,7 @@ def croissant(manifest: Manifest, counts: Counts, instances_sha256: str, changed
     fields += rubric if counts.fields["score_rubric"] else []
     later = {name: text for name, text in LATER_FIELDS.items() if counts.fields[name]}
     listed = (
-        {"checklist": "Weighted yes/no items. A negative one describes a fault."} if counts.format_version > 1 else {}
+        {"checklist": "Weighted yes/no items. A negative one describes a fault."} if counts.has_later_shapes else {}
     )
     fields += [field for name, text in (listed | later).items() for field in _later_fields(name, text)]
     untyped = [part for name, part in _WITHOUT_A_TYPE.items() if name in later]
@@ -81,7 +78,7 @@ def croissant(manifest: Manifest, counts: Counts, instances_sha256: str, changed
         "name": about.name,
         "description": about.description or f"A benchmark in which each instance has its own {standard}.",
         "version": manifest.version,
-        "datePublished": time.strftime("%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH") or changed_at))),
+        "datePublished": day,
         "inLanguage": sorted(counts.languages),
         **{name: value for name, value in stated.items() if value},
         "distribution": [

@@ -1,101 +1,31 @@
 """What a release says of itself: its card, its changelog, and the counts behind them."""
 
+import json
 import re
-from collections import Counter, defaultdict
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
+from html import escape
+from importlib.resources import files
 from typing import Any
+from urllib.parse import quote
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rubricsmith.domain.instances import Instance, Rubric
-from rubricsmith.domain.languages import base_language
-from rubricsmith.domain.licenses import conflict
+from rubricsmith.domain.languages import base_language, language_name
 from rubricsmith.domain.phrasing import counted
+from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.yaml_files import dump_yaml
 from rubricsmith.releases.changes import Changes
-from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Entry, Manifest
+from rubricsmith.releases.counts import Counts
+from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Manifest
 from rubricsmith.releases.release import Release
 
-
-class Counts:
-    def __init__(self) -> None:
-        self.total = 0
-        self.model_written = 0
-        self.edited = 0
-        self.unreviewed = 0
-        self.overridden = 0
-        self.tasks: Counter[tuple[str, str]] = Counter()
-        self.languages: Counter[str] = Counter()
-        self.origins: Counter[str] = Counter()
-        self.scoring: Counter[str] = Counter()
-        self.fields: Counter[str] = Counter()
-        """How many lines have each field."""
-        self.has_item_tags = False
-        self.format_version = 1
-        self.sources: Counter[tuple[str, str]] = Counter()
-        """Imported instances, by source and licence; an unknown one is empty."""
-        self.precursor_licenses: Counter[str] = Counter()
-        self.completed = 0
-        self.writers: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        """For each field of the instances that a model completed."""
-        self.reviewers: Counter[str] = Counter()
-        self.models: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.gates: defaultdict[str, Counter[str]] = defaultdict(Counter)
-
-    def count(self, instance: Instance, entry: Entry) -> None:
-        self.total += 1
-        self.model_written += bool(entry.models.get("drafters"))
-        self.completed += bool(entry.written_by)
-        for part, writer in entry.written_by.items():
-            self.writers[re.sub(r"\.\d+", "[]", part)][writer] += 1
-        self.edited += bool(entry.editors)
-        self.unreviewed += not entry.reviewers
-        self.overridden += bool(entry.overrode)
-        self.tasks[instance.capability, instance.task] += 1
-        self.languages[instance.language] += 1
-        self.origins[entry.origin] += 1
-        self.scoring[instance.scoring] += 1
-        self.fields.update(written := instance.model_dump().keys())
-        self.has_item_tags |= any(item.tags for item in instance.checklist)
-        if written & LATER_FIELDS or self.has_item_tags or any(item.weight < 0 for item in instance.checklist):
-            self.format_version = 2
-        if entry.origin == "imported":
-            self.sources[entry.source or "", entry.license or ""] += 1
-        for license in {precursor.license for precursor in entry.precursors}:
-            if license:
-                self.precursor_licenses[license] += 1
-        for reviewer in entry.reviewers:
-            self.reviewers[reviewer] += 1
-        for role, identities in entry.models.items():
-            self.models[role].update(identities)
-        for gate, result in entry.gates.items():
-            self.gates[gate][result] += 1
-
-    def license_warnings(self, own: str | None) -> list[str]:
-        ours = f"this benchmark is licensed {own}" if own else "this benchmark states no licence"
-        imported: Counter[str] = Counter()
-        for (_, license), count in self.sources.items():
-            imported[license] += count
-        warnings = []
-        for license, count in sorted(imported.items()):
-            if not license:
-                warnings.append(f"No licence is recorded for {counted(count, 'imported instance')}.")
-            elif demand := conflict(license, own):
-                warnings.append(
-                    f"Licence conflict: {license}, which covers {counted(count, 'imported instance')}, "
-                    f"{demand}, but {ours}."
-                )
-        for license, count in sorted(self.precursor_licenses.items()):
-            if demand := conflict(license, own):
-                warnings.append(
-                    f"Possible licence conflict: instances under {license} served as examples or originals for "
-                    f"{counted(count, 'drafted instance')}. {license} {demand}, but {ours}."
-                )
-        return warnings
-
-
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_LONGEST_PART = 2500
 _CHANGELOG_TITLE = "# Changelog\n"
 # The Hub refuses a card whose licence it does not list.
 _HUB_LICENSES = re.compile(
@@ -121,12 +51,91 @@ def _as_text(value: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join("".join(c if c >= " " else " " for c in str(value)).split()))
 
 
-def card(manifest: Manifest, counts: Counts) -> str:
+def _block(text: str, language: str = "text") -> _Markdown:
+    """In a fence that is longer than any inside it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return _Markdown("\n".join([fence + language, *text.strip("\n").splitlines(), fence]))
+
+
+def card(manifest: Manifest, counts: Counts, catalog: Catalog, day: str) -> str:
+    assert counts.example
     later = {name: text for name, text in LATER_FIELDS.items() if counts.fields[name]}
     body = _render(
-        "card", manifest=manifest, about=manifest.benchmark, counts=counts, files=FILE_DESCRIPTIONS, later=later
+        "card",
+        manifest=manifest,
+        about=manifest.benchmark,
+        counts=counts,
+        capabilities=_capabilities(counts, catalog),
+        example=counts.example,
+        example_parts=[(title, _shortened(text)) for title, text in _parts(counts.example)],
+        script=files("rubricsmith.releases").joinpath("templates", "grade.py.txt").read_text(encoding="utf-8"),
+        citation=manifest.benchmark.citation or _citation(manifest, day),
+        files=FILE_DESCRIPTIONS,
+        later=later,
     )
     return _with_front_matter(_front_matter(manifest, counts), body)
+
+
+def _capabilities(counts: Counts, catalog: Catalog) -> list[dict[str, Any]]:
+    tasks = defaultdict(list)
+    for (capability, task), count in sorted(counts.tasks.items()):
+        tasks[capability].append((task, count, catalog.measures(capability, task)))
+    return [
+        {
+            "name": name,
+            "description": spec.description if (spec := catalog.capability(name)) else "",
+            "tasks": own,
+            "instances": sum(count for _, count, _ in own),
+        }
+        for name, own in tasks.items()
+    ]
+
+
+def _parts(instance: Instance) -> list[tuple[str, str]]:
+    fields, rubric = instance.model_dump(mode="json"), instance.score_rubric
+    levels = [rubric.criteria, *(f"{score}: {text}" for score, text in enumerate(rubric.levels, 1))] if rubric else []
+
+    def as_json(name: str) -> str:
+        return "\n".join(json.dumps(part, ensure_ascii=False) for part in fields.get(name, ()))
+
+    return [
+        ("System prompt", instance.system_prompt),
+        ("Tools", as_json("tools")),
+        ("Earlier turns", as_json("history")),
+        ("Input", instance.input),
+        ("Reference answer", instance.reference_answer),
+        ("Follow-ups", as_json("follow_ups")),
+        ("Rubric", "\n".join(levels)),
+        ("Checklist", "\n".join(f"[{item.weight:+g}] {item.question}" for item in instance.checklist)),
+        ("Verifiers", as_json("verifiers")),
+    ]
+
+
+def _shortened(text: str) -> str:
+    """A code block does not wrap by itself."""
+    shown = text[:_LONGEST_PART] + " […]" * (len(text) > _LONGEST_PART)
+    return "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in shown.strip().splitlines())
+
+
+def _citation(manifest: Manifest, day: str) -> str:
+    about = manifest.benchmark
+
+    def braced(text: str) -> str:
+        return "{" + re.sub(r"[&%$#_]", r"\\\g<0>", " ".join(re.sub(r"[\\{}~^]", " ", text).split())) + "}"
+
+    fields = {
+        "title": braced(about.name),
+        "author": " and ".join(map(braced, about.authors)),
+        "year": day[:4],
+        "note": f"Version {manifest.version}",
+        "url": quote(about.url or "", safe=":/?&=#%~+@"),
+    }
+    key = re.sub(r"[^a-z0-9]", "", about.name.lower()) or "benchmark"
+    return (
+        f"@misc{{{key}{day[:4]},\n"
+        + "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
+        + "}"
+    )
 
 
 def hub_card(release: Release, data_file: str, release_folder: str) -> str:
@@ -135,6 +144,8 @@ def hub_card(release: Release, data_file: str, release_folder: str) -> str:
     fields = yaml.safe_load(front_matter)
     del fields["dataset_info"]  # A Parquet file states its own types.
     fields["configs"] = _configs(data_file)
+    body = body.replace("(CHANGELOG.md)", f"({release_folder}/CHANGELOG.md)")
+    body = body.replace("\ncp -r FOLDER ", f"\ncp -r FOLDER/{release_folder} ")
     body = body.replace("\n## Files of the release\n", f"\n## Files of the release, in `{release_folder}/`\n")
     if errata := release.errata():
         body += "\n## Errata\n\n" + "".join(f"- {_as_text(erratum)}\n" for erratum in errata)
@@ -146,10 +157,20 @@ def export_readme(release: Release, instructions: str) -> str:
     return _render("export", manifest=release.manifest, about=about, warnings=release.warnings(), how=instructions)
 
 
-def changelog(manifest: Manifest, changes: Changes, parent: Release | None) -> str:
+def changelog_section(manifest: Manifest, changes: Changes, reasons: Mapping[str, str]) -> str:
+    """`reasons` says, by id, why an instance was edited or retired."""
+    added, edited, removed = defaultdict(list), defaultdict(list), defaultdict(list)
+    for instance in changes.new.select(changes.added if manifest.parent else []):
+        added[f"{instance.capability}/{instance.task}", language_name(instance.language)].append(instance.id)
+    for id, fields in changes.edits():
+        edited[tuple(change.field for change in fields), reasons.get(id)].append(id)
+    for id in changes.removed:
+        removed[reasons.get(id)].append(id)
+    return _render("changelog", manifest=manifest, changes=changes, added=added, edited=edited, removed=removed)
+
+
+def changelog(section: str, parent: Release | None) -> str:
     """This version's section, above those of its ancestors."""
-    edits = ((id, [change.field for change in fields]) for id, fields in changes.edits())
-    section = _render("changelog", manifest=manifest, changes=changes, edits=edits)
     earlier = (parent.path / CHANGELOG).read_text(encoding="utf-8").removeprefix(_CHANGELOG_TITLE) if parent else ""
     return f"{_CHANGELOG_TITLE}\n{section}{earlier}"
 
@@ -207,5 +228,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["markdown"] = lambda text: _Markdown("\n".join(text.strip().splitlines()))
+    environment.filters["html"] = lambda text: _Markdown(escape(" ".join(text.split())))
+    environment.filters["block"] = _block
+    environment.filters["language"] = language_name
     environment.filters["counted"] = counted
     return environment

@@ -14,7 +14,7 @@ from rubricsmith.domain.records import Record, explain
 from rubricsmith.errors import UserError
 
 FORMAT_VERSION = 2
-"""A release is written in the oldest format that can hold it. Format 2 has the fields in `LATER_FIELDS`."""
+"""A release is written in the oldest format that can hold it. Format 2 has `LATER_FIELDS` and more entry keys."""
 
 INSTANCES = "instances.jsonl"
 ENTRIES = "manifest-entries.jsonl"
@@ -80,6 +80,12 @@ class Precursor(Record):
     license: str | None
 
 
+_FORMAT_1_ENTRY = {
+    *("id", "sha256", "origin", "source", "license", "precursors"),
+    *("models", "prompts", "editors", "reviewers", "gates", "overrode"),
+}
+
+
 class Entry(Record):
     """What the manifest says of one instance."""
 
@@ -96,9 +102,15 @@ class Entry(Record):
     """For each part of an instance that a model completed."""
     editors: tuple[str, ...] = ()
     reviewers: tuple[str, ...] = ()
+    approved: Literal["one_by_one", "in_bulk"] | None = Field(default=None, exclude_if=lambda way: not way)
+    """In bulk if no reviewer approved it on its own. None if nobody did, or it was not recorded how."""
     gates: dict[str, str] = Field(default_factory=dict)
     overrode: tuple[str, ...] = ()
     """The checks that its approval passed over."""
+
+    @property
+    def has_later_keys(self) -> bool:
+        return self.model_dump().keys() > _FORMAT_1_ENTRY
 
     def license_under(self, benchmark_license: str | None) -> str | None:
         """An import keeps its source's licence, even an unknown one; the rest have the benchmark's."""

@@ -21,7 +21,7 @@ _Link = tuple[str, str]
 
 @dataclass
 class Split:
-    """What could not be held back. Candidates are given by id."""
+    """What must be held back, and what cannot be. Candidates are given by id."""
 
     still_public: set[str] = field(default_factory=set)
     """Asked to be private, and released already."""
@@ -29,12 +29,13 @@ class Split:
     """Private, though a copy of them was released."""
     leaking: set[str] = field(default_factory=set)
     """Released, and since edited to hold private text."""
+    newly_private: set[str] = field(default_factory=set)
 
 
-def settle_split(
+def find_split(
     database: Database, share: float, asked: Collection[str], public: Sequence[Release], private: Sequence[Release]
 ) -> Split:
-    """Holds back the candidates `asked` for, `share` of the approved ones, and all that is related to private text."""
+    """It is to hold back the candidates `asked` for, `share` of the approved ones, and all related to private text."""
     with database.snapshot() as connection:
         members = {member.id: member for member in store.members(connection)}
         marked = {m.id for m in members.values() if m.private or (m.origin.source or "").endswith(PRIVATE_CREDIT)}
@@ -46,14 +47,12 @@ def settle_split(
         seeds = {*marked, *asked, *suspects, *survey.only_on_disk} - survey.released
         held_back = _related(seeds | survey.draw(share, links), links, survey.released)
         crossing = _crossing(links, survey.released, held_back)
-        split = Split(
+        return Split(
             still_public=set(asked) & survey.released,
             exposed={secret for _, secret in crossing if secret in members},
             leaking=survey.edited_into(crossing, held_back),
+            newly_private={id for id in held_back if id in members and not members[id].private},
         )
-    if chosen := {id for id in held_back if id in members and not members[id].private}:
-        database.write(lambda connection: store.make_private(connection, chosen))
-    return split
 
 
 class _Survey:

@@ -1,14 +1,16 @@
 """An approved instance's manifest entry, from its history."""
 
-from collections.abc import Iterable, Mapping
-from typing import Literal, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, get_args
 
 from rubricsmith.config.models import Provider
 from rubricsmith.domain.authorship import Writer, writers
-from rubricsmith.domain.candidates import Origin, Source
+from rubricsmith.domain.candidates import Decision, Origin, Source
+from rubricsmith.domain.findings import NOT_ABOUT_THE_INSTANCE
 from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.votes import live, votes
 from rubricsmith.releases.manifest import Entry, Precursor, instance_sha256
+from rubricsmith.releases.release import Erratum
 from rubricsmith.store.releases import Approved, Place
 
 _MODEL_PREFIXES = tuple(f"{provider}:" for provider in get_args(Provider))
@@ -57,6 +59,7 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         else {},
         editors=_sorted(earlier.editors, editors),
         reviewers=earlier.reviewers if reviewed_elsewhere else _sorted(vote.reviewer for vote in approvals),
+        approved=earlier.approved if reviewed_elsewhere else _how_approved(approvals),
         gates=dict(sorted(gates.items())),
         overrode=earlier.overrode
         if reviewed_elsewhere
@@ -64,6 +67,29 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
             last.assessment.ignored, *(d.overrode for d in live(approved.decisions) if d.revision == last.number)
         ),
     )
+
+
+def _how_approved(approvals: Sequence[Decision]) -> Literal["one_by_one", "in_bulk"] | None:
+    sizes = {vote.together for vote in approvals}
+    return "one_by_one" if 1 in sizes else "in_bulk" if sizes and None not in sizes else None
+
+
+class Remarks(NamedTuple):
+    """What the card tells of an instance beyond its entry."""
+
+    issues: Sequence[tuple[str, str]] = ()
+    """The severity and check of each finding that stands. Not its message, which may quote a private instance."""
+    errata: Sequence[Erratum] = ()
+
+
+def issues_of(entry: Entry, approved: Approved | None) -> list[tuple[str, str]]:
+    """Of an instance that came from an earlier release, only its entry can tell."""
+    assessment = approved.steps[-1].assessment if approved else None
+    if assessment and any(result != "missing" for result in assessment.gates.values()):
+        faults = [fault for fault in assessment.faults if fault.check not in NOT_ABOUT_THE_INSTANCE]
+        return sorted({(fault.severity, fault.check) for fault in faults})
+    passed_over = set(entry.overrode) - NOT_ABOUT_THE_INSTANCE - {"incomplete", "disputed", "rejected", "retired"}
+    return [("warning", check) for check in sorted(passed_over)]
 
 
 def written_by(origin: Origin, revisions: Iterable[tuple[Draft, str]]) -> dict[str, Writer]:

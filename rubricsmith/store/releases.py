@@ -1,5 +1,6 @@
 """What releases need from the database, and what it remembers of them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -119,6 +120,22 @@ def approved(connection: Connection, ids: Sequence[str]) -> Iterator[Approved]:
     """The approved revisions of these candidates, streamed in the same order."""
     for start in range(0, len(ids), BATCH):
         yield from _approved_batch(connection, ids[start : start + BATCH])
+
+
+def reasons(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+    """By instance id, why it was retired or else the note on the revision that stands, where there is one."""
+    retired = (decisions.c.id == candidates.c.last_decision) & (decisions.c.action == "retire")
+    standing = (revisions.c.candidate == candidates.c.id) & (revisions.c.number == candidates.c.approved_revision)
+    query = select(candidates.c.instance_id, func.coalesce(decisions.c.reason, revisions.c.note)).select_from(
+        candidates.outerjoin(decisions, retired).outerjoin(revisions, standing & (candidates.c.status == "approved"))
+    )
+    listed = list(ids)
+    return {
+        id: json.loads(reason)
+        for start in range(0, len(listed), BATCH)
+        for id, reason in connection.execute(query.where(candidates.c.instance_id.in_(listed[start : start + BATCH])))
+        if reason
+    }
 
 
 def approved_but_queued(connection: Connection) -> list[str]:

@@ -16,7 +16,7 @@ node_is_recent() {
     node -e 'const [major, minor] = process.versions.node.split("."); process.exit(major * 100 + +minor < 2222 ? 1 : 0)' 2>/dev/null
 }
 
-python_tool data 'datasets==5.2.0' 'mlcroissant[parquet]==1.1.1'
+python_tool data 'datasets==5.2.0' 'mlcroissant[parquet]==1.1.1' 'openai==3.76.1'
 VERIFIERS=('jsonschema>=4.23' 'math-verify>=0.9,<0.10' 'pydantic-monty>=1.7,<2')
 python_tool inspect 'inspect-ai==0.3.298' 'openai==3.76.1' "${VERIFIERS[@]}"
 python_tool lm-eval 'lm-eval[api]==0.4.13' "${VERIFIERS[@]}"

@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from rubricsmith.exporting.exports import export
 from tests.factories import make_instance
 from tests.releases.helpers import awkward_instances, fill, rows_of
 
@@ -30,6 +32,27 @@ def test_datasets_loads_a_release_whose_first_checklist_comes_after_megabytes(wo
     fill(workspace, [*long, *awkward_instances()])
     rows = json.loads(tool("data/bin/python", "-c", LOAD_DATASET, workspace.releases.create().path).stdout)
     assert only_instance_fields(rows[len(long) :]) == rows_of(awkward_instances())
+
+
+@pytest.mark.parametrize("format", [None, "huggingface"])
+def test_the_cards_script_grades_a_model(workspace, tool, server, tmp_path, format):
+    checklist = [{"question": "Is it kind?", "weight": 4}, {"question": "Is it long?", "weight": -1}]
+    history = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hi."}]
+    shapes = [
+        {},
+        {"checklist": checklist, "scoring": "checklist", "history": history},
+        {"follow_ups": [{"input": "And?"}]},
+    ]
+    fill(workspace, [make_instance(index, **shape) for index, shape in enumerate(shapes)])
+    release = workspace.releases.create()
+    folder = tmp_path / "exported" if format else release.path
+    if format:
+        export(release, format, folder, root=workspace.root, prompts=workspace.prompts)
+    script = re.search(r"```python\n(.*?)```", (folder / "README.md").read_text(), re.DOTALL)[1]
+    server.responder = lambda call: "Of 5 it is so.\n" + ("**Yes**" if "item" in call.last[:20] else "Score: 3")
+    variables = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none"}
+    printed = tool("data/bin/python", "-c", script, folder, "model", "judge", **variables).stdout
+    assert printed == "Mean score: 3.50\nScored: 2. No verdict: 0. Left out: 1.\n"
 
 
 def test_mlcroissant_validates_and_loads_the_release(release, tool):

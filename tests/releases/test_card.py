@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from rubricsmith.domain.candidates import Assessment, Origin, Source
 from rubricsmith.domain.licenses import conflict
 from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
+from tests.evaluation.benches import configure, respond
 from tests.factories import make_content, make_instance, make_workspace
 from tests.releases.helpers import approve, edit, fill
 
@@ -42,6 +44,7 @@ def test_the_manifest_gives_each_instance_its_history(drafted):
         "models": {"drafters": ["openai:drafter"], **TESTED.model_dump(mode="json")["models"]},
         "prompts": {"draft/input": "cafe", "judge/rubric": "beef"},
         "reviewers": ["reviewer-a"],
+        "approved": "one_by_one",
         "gates": TESTED.gates,
         "overrode": ["too_hard"],
     }
@@ -95,10 +98,50 @@ def test_the_panel_stays_disclosed_after_an_edit_and_after_an_offline_audit_in_a
     assert (audited.models, audited.gates) == (before.models, before.gates | {"screen": "flagged"})
 
 
+def test_the_card_tells_a_consumer_what_it_measures_what_is_wrong_and_how_it_was_reviewed(cli, workspace):
+    broken = make_instance(1, reference_answer="It is \x0crac{1}{2} of the day, so go early.")
+    fill(workspace, [make_instance(0, input="Plan this:\n```\n</details>\n```"), broken], license="MIT")
+    workspace.releases.create()
+    workspace.releases.add_errata("1.0.0", [broken.id], "The fraction is garbled.")
+    cli("audit", "--offline", at=workspace.root)
+    new = [
+        candidates.NewCandidate("a", "b", "ko", Origin(kind="drafted"), content=make_content(n), assessment=TESTED)
+        for n in range(5, 8)
+    ]
+    first, *rest = workspace.database.write(lambda connection: candidates.add(connection, new))
+    workspace.reviewer("reviewer-a").approve(first, force=True)
+    workspace.reviewer("reviewer-a").approve(*rest, force=True)
+    card = (workspace.releases.create().path / "README.md").read_text()
+    for words in (
+        f"- **travel_plan** (2): {workspace.catalog.get('planning', 'travel_plan').measures.split()[0]}",
+        f"- {broken.id}: The fraction is garbled.",
+        f"latex damage check found a fault in 1 instance: {broken.id}.",
+        "| Approved one by one | 1 |\n| Approved in bulk, and so perhaps not read | 2 |\n| Imported straight",
+        "@misc{testbench",
+    ):
+        assert words in card
+    assert f"This is {broken.id}" not in card
+
+
+def test_an_example_cannot_leave_its_fence(workspace):
+    fill(workspace, [make_instance(0, input="Plan this:\n```\n<b>x</b>")])
+    assert "````text\nPlan this:\n```\n<b>x</b>\n````" in (workspace.releases.create().path / "README.md").read_text()
+
+
+def test_the_cards_commands_grade_a_model_from_the_folder_alone(cli, drafted, tmp_path, server):
+    server.responder = respond
+    target = re.search(r"cp -r FOLDER (\S+)", (drafted.path / "README.md").read_text())[1]
+    configure(tmp_path / "grading", server).close()
+    shutil.copytree(drafted.path, tmp_path / target)
+    assert cli("evaluate", "--model", "weak", "--json", at=tmp_path / "grading").json["models"][0]["score"] == 2
+
+
 def test_names_stay_text_in_the_card(workspace):
     fill(workspace, [make_instance(0, capability="<script>a|b", task="[x](http://y) {{ 7*7 }}")])
     card = (workspace.releases.create().path / "README.md").read_text()
-    assert r"| \<script\>a\|b | \[x\](http://y) {{ 7\*7 }} | 1 |" in card
+    assert r"| \<script\>a\|b | Not stated. | 1 | 1 |" in card
+    assert r"- **\[x\](http://y) {{ 7\*7 }}** (1)" in card
+    assert "<script>" not in card
     assert "No licence is recorded for 1 imported instance" in card
 
 

@@ -114,4 +114,4 @@ def test_git_with_windows_line_ends_keeps_the_bytes_and_leaves_out_the_private_s
     assert not (tmp_path / "windows/private").exists()
     with Workspace(tmp_path / "windows") as clone:
         assert approve_new(clone, "new") == ID(2)
-        assert "private split that is not in" in clone.releases.reminders(clone.releases.create())[0]
+        assert "private split that is not in" in clone.releases.make().warnings[-1]

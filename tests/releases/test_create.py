@@ -46,7 +46,13 @@ def test_the_version_follows_from_the_change(workspace, first):
         last = reopened.releases.create(note="One went stale.")
     assert (last.version, last.manifest.parent.version) == ("3.0.0", "2.0.0")
     changelog = (last.path / "CHANGELOG.md").read_text()
-    expected = ["One went stale.", f"Removed {ID(1)}", f"Edited {ID(0)}: reference_answer", "funding", f"Added {ID(3)}"]
+    expected = [
+        "One went stale.",
+        f"Removed {ID(1)}",
+        f"Edited {ID(0)}: reference_answer",
+        "funding",
+        f"in English: {ID(3)}",
+    ]
     assert sorted(expected, key=changelog.index) == expected
     assert last.manifest.benchmark.canary == first.manifest.benchmark.canary
 

@@ -22,6 +22,7 @@ def create(
     parent: Annotated[str | None, Parameter(name="--from")] = None,
     only: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
     note: Annotated[str, Parameter(show_default=False)] = "",
+    dry_run: bool = False,
 ) -> None:
     """Freeze the approved instances as a new release.
 
@@ -30,26 +31,23 @@ def create(
         parent: The release to which --only applies, if not the latest.
         only: Ship the changes to these instances and nothing else that was approved since.
         note: A few words for the changelog.
+        dry_run: Show its version, card, changelog and warnings, and release nothing.
     """
     releases = context.open_workspace().releases
-    release = releases.create(version, parent=parent, only=only, note=note)
-    warnings = [*release.manifest.warnings, *releases.reminders(release)]
-    for warning in warnings:
+    made = releases.make(version, parent=parent, only=only, note=note, dry_run=dry_run)
+    path, held = releases.folder / made.version, f"{made.version} with {counted(made.instances, 'instance')}"
+    value = {name: found for name, found in asdict(made).items() if dry_run or name not in ("changelog", "card")}
+    if dry_run:
+        outcome = f"This would release {held}" + f", and hold back {made.private:,} more" * bool(made.private)
+        card = made.card.partition("\n---\n\n")[2]
+        context.emit(
+            value | {"path": str(path)}, f"{card}\n# Changelog\n\n{made.changelog}\n{outcome}. Nothing was written."
+        )
+    else:
+        hidden = f" {made.private:,} more are in {releases.private_folder}, which git ignores." * bool(made.private)
+        context.emit(value | {"path": str(path)}, f"Released {held} in {path}.{hidden}")
+    for warning in made.warnings:
         context.warn(warning)
-    manifest = release.manifest
-    held_back = releases.get(release.version, private=True).manifest.instances if manifest.private_sha256 else 0
-    context.emit(
-        {
-            "version": release.version,
-            "path": str(release.path),
-            "sha256": release.sha256,
-            "instances": manifest.instances,
-            "private": held_back,
-            "warnings": warnings,
-        },
-        f"Released {release.version} with {counted(manifest.instances, 'instance')} in {release.path}."
-        + (f" {held_back:,} more are in {releases.private_folder}, which git ignores." if held_back else ""),
-    )
 
 
 @command.command(name="list", sort_key=1)
@@ -76,12 +74,12 @@ def list_() -> None:
 
 
 @command.command(sort_key=2)
-def diff(old: str, new: str, /, *, private_split: bool = False) -> None:
-    """Show what changed between two releases, field by field.
+def diff(old: str, new: str | None = None, /, *, private_split: bool = False) -> None:
+    """Show what changed since a release, or between two, field by field.
 
     Args:
         old: A version.
-        new: Another version, or `latest`.
+        new: Another version, or `latest`. By default, what the workspace would release now.
         private_split: Compare their private splits instead.
     """
     changes = context.open_workspace().releases.diff(old, new, private=private_split)

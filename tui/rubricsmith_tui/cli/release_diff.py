@@ -11,8 +11,6 @@ from rubricsmith.releases import Changes, FieldChange
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.word_diff import word_diff
 
-# Matching word by word takes time that grows with the square of the length.
-
 
 def diff_view(changes: Changes, edits: list[tuple[str, list[FieldChange]]]) -> Group:
     counts = f"{len(changes.added):,} added, {len(changes.edited):,} edited, {len(changes.removed):,} removed"
@@ -28,7 +26,8 @@ def _lines(changes: Changes, edits: list[tuple[str, list[FieldChange]]]) -> Iter
         for change in fields:
             yield plain(f"  {change.field}", "bold")
             yield Padding(word_diff(_as_text(change.before), _as_text(change.after)), (0, 0, 0, 4), expand=False)
-    yield from (plain(f"~ {id} (its manifest entry only)", "dim") for id in changes.provenance)
+    if changes.provenance:
+        yield plain(f"Same text, with a newer record of testing or review: {len(changes.provenance):,}", "dim")
 
 
 def _as_text(value: object) -> str:
