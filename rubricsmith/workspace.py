@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from rubricsmith import evaluation, gates, importing, models, reporting, review
-from rubricsmith.config.presets import Preset, write_workspace
+from rubricsmith.config.presets import LocalServer, Preset, write_workspace
 from rubricsmith.config.settings import read_config
 from rubricsmith.domain.arguments import checked_budget
 from rubricsmith.domain.candidates import Candidate, LogReport, Status
@@ -46,7 +46,7 @@ class Workspace:
         self.prompts = PromptLibrary(root / "prompts")
 
     @classmethod
-    def create(cls, path: str | Path, preset: Preset = "embedded") -> Self:
+    def create(cls, path: str | Path, preset: Preset | LocalServer = "embedded") -> Self:
         """Makes a new workspace."""
         write_workspace(Path(path).expanduser().resolve(), preset)
         return cls(path)

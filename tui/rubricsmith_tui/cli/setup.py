@@ -4,11 +4,12 @@ import asyncio
 from dataclasses import asdict
 from pathlib import Path
 
+from rich.prompt import Prompt
 from rich.table import Table
 from rich.text import Text
 
-from rubricsmith import Workspace
-from rubricsmith.config import STARTER_TASK, Preset
+from rubricsmith import Workspace, models
+from rubricsmith.config import STARTER_TASK, LocalServer, Preset
 from rubricsmith.domain import CONFIG_FILE, dollars
 from rubricsmith.evaluation import Checkup
 from rubricsmith.reporting import Overview
@@ -17,17 +18,38 @@ from rubricsmith_tui.figures import STATUS_STYLES
 from rubricsmith_tui.text import plain
 
 
-def init(folder: Path = Path(), /, *, preset: Preset = "embedded") -> None:
+def init(folder: Path = Path(), /, *, preset: Preset | None = None) -> None:
     """Make a workspace: a folder, fit for git, that holds one benchmark.
 
     Args:
         folder: Where; it is created if need be.
-        preset: The models to start with. Only embedded needs no key and no server.
+        preset: The models to start with. The default is embedded, which needs no key and no server. In a terminal,
+            you are offered the others if a provider's key is set or an Ollama or vLLM server runs on this machine.
     """
-    with Workspace.create(context.invocation.directory / folder, preset) as workspace:
-        context.emit({"path": str(workspace.root), "preset": preset}, f"Made a workspace in {workspace.root}.")
-    first = f"generate {STARTER_TASK} -n 3" if preset == "embedded" else "doctor"
+    root = context.invocation.directory / folder
+    asks = not preset and context.interactive() and not (root / CONFIG_FILE).exists()
+    name, chosen = _offer_presets() if asks else (preset or "embedded", preset or "embedded")
+    with Workspace.create(root, chosen) as workspace:
+        context.emit({"path": str(workspace.root), "preset": name}, f"Made a workspace in {workspace.root}.")
+    first = f"generate {STARTER_TASK} -n 3" if name == "embedded" else "doctor"
     context.say(f"Its models are in {CONFIG_FILE}. Next, in that folder: `rubricsmith {first}`.")
+
+
+def _offer_presets() -> tuple[str, Preset | LocalServer]:
+    offers = models.find_presets()
+    if not offers:
+        return "embedded", "embedded"
+    offers["embedded"] = "embedded", "small models that run here, with no key; they only show the workflow"
+    for name, (_, reason) in offers.items():
+        context.say(f"  {name:<10} {reason}")
+    name = Prompt.ask(
+        "Which models should it start with?",
+        choices=list(offers),
+        default=next(iter(offers)),
+        console=context.stderr,
+        case_sensitive=False,
+    )
+    return name, offers[name][0]
 
 
 def doctor() -> int:
