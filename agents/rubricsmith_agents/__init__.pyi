@@ -14,3 +14,4 @@ from .runs.estimates import Estimate as Estimate
 from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress
 from .runs.results import RunResult as RunResult
+from .runs.results import TargetResult as TargetResult

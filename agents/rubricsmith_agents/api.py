@@ -31,6 +31,8 @@ async def generate(
     sources: Sequence[str | Path] = (),
     like: Sequence[str | Path] = (),
     scrub: bool = True,
+    hard_for: str | Sequence[str] = (),
+    max_score: float | None = None,
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
@@ -41,11 +43,11 @@ async def generate(
 ) -> RunResult:
     """Drafts and tests candidates until `n` reach a person, spread evenly over the tasks and languages.
 
-    With `fill`, it drafts what the coverage targets lack instead, up to `n`.
+    With `fill`, it drafts what the coverage targets lack instead, up to `n`. With `hard_for`, it keeps only
+    candidates on which each of those models scores `max_score` or less.
     """
-    order = await asyncio.to_thread(
-        generation_order, workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive
-    )
+    options = languages, sources, fill, oversample, max_attempts, exhaustive, hard_for, max_score
+    order = await asyncio.to_thread(generation_order, workspace, tasks, n, *options)
     if not order.quotas:
         return RunResult(run=None)
     run, log = new_run(workspace, "generate", budget), None
@@ -65,13 +67,16 @@ def estimate(
     languages: str | Sequence[str] = (),
     sources: Sequence[str | Path] = (),
     like: Sequence[str | Path] = (),
+    hard_for: str | Sequence[str] = (),
+    max_score: float | None = None,
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
     exhaustive: bool = False,
 ) -> estimates.Estimate:
     """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
-    order = generation_order(workspace, tasks, n, languages, sources, fill, oversample, max_attempts, exhaustive)
+    options = languages, sources, fill, oversample, max_attempts, exhaustive, hard_for, max_score
+    order = generation_order(workspace, tasks, n, *options)
     models_for(workspace, order)
     if like:
         importing.read_log(like)

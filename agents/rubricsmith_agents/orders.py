@@ -5,6 +5,7 @@ from pydantic import ConfigDict, Field
 from rubricsmith.config.settings import Drafting
 from rubricsmith.domain.candidates import Passage, Source
 from rubricsmith.domain.records import Record
+from rubricsmith.domain.targets import Aim
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.store.runs import Run
 
@@ -38,6 +39,9 @@ class Quota(Record):
     """Briefs are numbered within a task, so that a later run carries on where earlier ones stopped."""
     source: Source | None = None
     """The instance to localize."""
+    aim: Aim | None = None
+    succeeds: Source | None = None
+    """The saturated instance to replace."""
 
     @property
     def task_name(self) -> str:
@@ -102,6 +106,7 @@ AnyOrder = Generation | Recheck
 _ORDERS: dict[str, type[AnyOrder]] = {
     "generate": Generation,
     "localize": Generation,
+    "refresh": Generation,
     "import": Completion,
     "recheck": Recheck,
     "audit": Audit,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from rubricsmith.config.settings import Drafting
 from rubricsmith.domain.candidates import Assessment, Candidate, GateResult, Revision
@@ -23,7 +23,7 @@ class State(TypedDict, total=False):
     last_gate: GateResult
     assessment: Assessment
     request: RequestedRevision | None
-    revision_due: bool
+    due: Literal["revise", "harden"] | None
     out_of_ideas: bool
 
 

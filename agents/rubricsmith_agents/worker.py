@@ -28,8 +28,8 @@ from rubricsmith_agents.graph import workflow
 from rubricsmith_agents.orders import Audit, Recheck, RequestedRevision, order_of
 from rubricsmith_agents.state import Context, State
 
-# Ten revisions, the most that can be configured, take fewer steps than this.
-_MOST_STEPS = 100
+# Ten hardenings with ten revisions each, the most that can be configured, take fewer steps than this.
+_MOST_STEPS = 1500
 
 
 class Workers(Protocol):

@@ -8,10 +8,11 @@ from pydantic import Field, field_serializer, field_validator
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.instances import Content, Draft
 from rubricsmith.domain.records import Record
+from rubricsmith.domain.targets import Aim, TargetScores
 
 GateStatus = Literal["running", "incomplete", "ready", "flagged", "filtered"]
 Status = Literal["running", "incomplete", "ready", "flagged", "filtered", "approved", "rejected", "retired"]
-GateName = Literal["screen", "verify", "probe", "panel"]
+GateName = Literal["screen", "target", "verify", "probe", "panel", "confirm"]
 GateResult = Literal["passed", "flagged", "failed", "missing", "off"]
 
 REACHES_A_PERSON: tuple[GateStatus, ...] = ("ready", "flagged")
@@ -94,6 +95,10 @@ class Origin(Record):
     notes: str = ""
     """What that person says a good answer must do."""
     localized_from: Source | None = None
+    aim: Aim | None = Field(default=None, exclude_if=lambda aim: aim is None)
+    """The models that it is made hard for."""
+    succeeds: Source | None = Field(default=None, exclude_if=lambda source: source is None)
+    """The saturated instance that it was drafted to replace."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """The hash of each drafting prompt."""
 
@@ -121,6 +126,8 @@ class Assessment(Record):
     """The panel's identities, weakest first, if stored scores ranked them otherwise than the config."""
     earlier_prompts: tuple[str, ...] = ()
     """The roles whose evidence was made under an earlier wording of their prompts."""
+    targets: dict[str, TargetScores] = Field(default_factory=dict, exclude_if=lambda targets: not targets)
+    """How the models that it is made hard for did, by their names in the config."""
 
     @field_validator("findings", mode="before")
     @classmethod
@@ -152,6 +159,7 @@ class Assessment(Record):
                 "models": {role: tuple(dict.fromkeys(models)) for role, models in roles.items()},
                 "prompts": earlier.prompts | self.prompts,
                 "panel_scores": self.panel_scores or earlier.panel_scores,
+                "targets": self.targets or earlier.targets,
             }
         )
 

@@ -11,7 +11,7 @@ from rubricsmith.domain.records import Record
 Severity = Literal["error", "warning", "note"]
 Basis = Literal["proved", "confirmed", "suspected"]
 
-LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence"})
+LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence", "target_gone"})
 """Findings about the evidence, which say nothing of the text."""
 NOT_ABOUT_THE_INSTANCE = LACK_OF_EVIDENCE | {"discrimination"}
 

@@ -29,6 +29,11 @@ class Gates(ScreenSettings):
     """Checks whose findings become notes, which neither filter nor flag."""
     max_revisions: int = Field(default=2, ge=0, le=10)
     """How often the drafter may rewrite a candidate to clear failed checks."""
+    # Stored keys hash these settings, so the next two are left out while they are unset.
+    max_hardenings: int = Field(default=3, ge=0, le=10, exclude_if=lambda count: count == 3)
+    """How often the drafter may rewrite a candidate that its target answers well."""
+    fresh_samples: int = Field(default=2, ge=1, le=20, exclude_if=lambda count: count == 2)
+    """Answers that a target gives to a finished candidate, for the score that is reported."""
     probe_high: float = Field(default=4, ge=1, le=5)
     """The lowest score that a reworded reference may get."""
     probe_low: float = Field(default=2, ge=1, le=5)

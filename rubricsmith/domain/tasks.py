@@ -80,10 +80,14 @@ class TaskSpec(Settings):
     """Examples to draft from until the task has approved instances."""
     gates: dict[str, Any] = Field(default_factory=dict)
     """Keys of `[gates]` that differ for this task."""
+    hard_for: tuple[str, ...] = Field(default=(), exclude_if=lambda models: not models)
+    """Models from `[models]` that every new candidate must be hard for, unless `--hard-for` names others."""
+    max_score: float | None = Field(default=None, ge=1, lt=5, exclude_if=lambda score: score is None)
+    """The most that those models may score; 3 if left out."""
     approvals: int | None = Field(default=None, ge=1)
     """How many different reviewers must approve an instance of this task."""
 
-    @field_validator("shape", mode="before")
+    @field_validator("shape", "hard_for", mode="before")
     @classmethod
     def _one_part_needs_no_list(cls, shape: Any) -> Any:
         return comma_separated([shape]) if isinstance(shape, str) else shape or ()

@@ -1,5 +1,5 @@
 from .assessor import Assessor as Assessor
-from .decide import GATES as GATES
+from .decide import gates_of as gates_of
 from .dismissals import Dismissals as Dismissals
 from .jury_scores import JurorVerdict as JurorVerdict
 from .jury_scores import ScoredAnswer as ScoredAnswer
@@ -8,3 +8,4 @@ from .probe import Probe as Probe
 from .screen.embeddings import Embedder as Embedder
 from .screen.screen_files import files_digest as files_digest
 from .screen.screener import Screener as Screener
+from .target import TargetAnswer as TargetAnswer

@@ -15,6 +15,7 @@ from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.messages import Message, Request
+from rubricsmith.domain.targets import TargetScores
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
 from rubricsmith.gates.critics import first_critic, second_critic
@@ -123,6 +124,8 @@ class Case:
     used_prompts: dict[str, str] = field(default_factory=dict)
     earlier: set[RoleName] = field(default_factory=set)
     """The roles whose evidence was made under an earlier prompt."""
+    targets: dict[str, TargetScores] = field(default_factory=dict)
+    """What the gates have read so far of each target's answers."""
     _writings: dict[str, Writing] = field(default_factory=dict)
     _verdicts: dict[tuple[str, Answer, int], Judging] = field(default_factory=dict)
 
@@ -203,8 +206,8 @@ class Case:
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], YES_NO_PROMPT, [text, question])
         return self._from_model(need, Written, "critics", model, [prompt, YES_NO_PROMPT], old_keys)
 
-    def answer(self, model: str, sample: int = 0) -> Answer | None:
-        """What a model under test gives."""
+    def answering(self, model: str, sample: int, sampling: Sampling) -> Answering:
+        """The key leaves `sampling` out, so each way of sampling has sample numbers of its own."""
         setup, content = self.setup, self.content
         beyond_text = {
             "tools": [tool.as_sent() for tool in content.tools],
@@ -213,10 +216,15 @@ class Case:
         }
         shown = [_turns(prompt_of(content)), sample, *[beyond_text] * any(beyond_text.values())]
         key = setup.key_of(model, shown, digest(setup.answerer(model), shown))
+        return Answering(key, model, content, sampling, sample)
+
+    def answer(self, model: str, sample: int = 0) -> Answer | None:
+        """What a panel model gives."""
+        setup, content = self.setup, self.content
         asked = {"system_prompt": content.system_prompt, "input": content.input}
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], "panel/answer", asked)
-        in_format_1 = not (sample or content.history or any(beyond_text.values()))
-        need = Answering(key, model, content, _PANEL_SAMPLING, sample)
+        in_format_1 = not (sample or content.history or content.tools or content.follow_ups)
+        need = self.answering(model, sample, _PANEL_SAMPLING)
         return self._from_model(need, Answer, "panel", model, [], old_keys if in_format_1 else ())
 
     def verdict(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:

@@ -163,8 +163,11 @@ def can_be_an_error(problem: Problem, content: Content, sought: list[Fault]) -> 
 def quotes(quote: str, content: Content) -> bool:
     fields = content.graded_fields()
     # Tools and verifiers are shown as JSON, and may be quoted so.
-    text = _squeezed(" ".join([*_strings(fields), json.dumps(fields, ensure_ascii=False)]))
-    parts = _quoted_parts(quote)
+    return stands_in(quote, " ".join([*_strings(fields), json.dumps(fields, ensure_ascii=False)]))
+
+
+def stands_in(quote: str, text: str) -> bool:
+    parts, text = _quoted_parts(quote), _squeezed(text)
     return bool(parts) and all(part in text for part in parts)
 
 

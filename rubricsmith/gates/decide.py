@@ -9,13 +9,16 @@ from rubricsmith.domain.candidates import (
     Assessment,
     GateName,
     GateResult,
+    Origin,
     Revision,
 )
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
+from rubricsmith.domain.targets import TARGET_GONE, TARGET_PASSED
 from rubricsmith.gates.case import Case, Outcome
+from rubricsmith.gates.confirm import fresh_scores, named_failures, sound_reference
 from rubricsmith.gates.dismissals import with_dismissal
 from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.needs import Need
@@ -23,15 +26,21 @@ from rubricsmith.gates.own_material import spare_given_words, status_for
 from rubricsmith.gates.panel import panel
 from rubricsmith.gates.probe import probe
 from rubricsmith.gates.screen_gate import paraphrases, screen
+from rubricsmith.gates.target import target
 from rubricsmith.gates.verify import verify
 
 STALE = Finding(check="stale", severity="warning", message="The evidence is older than the text or the settings.")
-GATES: tuple[GateName, ...] = ("screen", "verify", "probe", "panel")
+GATES: tuple[GateName, ...] = ("screen", "target", "verify", "probe", "panel", "confirm")
+FOR_TARGETS: tuple[GateName, ...] = ("target", "confirm")
+# A target's failure is the point, and the confirm gate tests it better than the panel's pattern can.
+_BESIDE_THE_AIM = {"too_easy", "too_hard", "inverted", "trivial"}
 _STEPS: dict[GateName, tuple[Callable[[Case], Outcome], ...]] = {
     "screen": (screen, paraphrases),
+    "target": (target,),
     "verify": (verify,),
     "probe": (probe,),
     "panel": (panel,),
+    "confirm": (sound_reference, named_failures, fresh_scores),
 }
 
 
@@ -43,10 +52,14 @@ class GateReport:
     scores: dict[str, tuple[float, ...]] | None = None
 
 
+def gates_of(origin: Origin) -> list[GateName]:
+    return [gate for gate in GATES if origin.aim or gate not in FOR_TARGETS]
+
+
 def check(case: Case, gate: GateName) -> GateReport:
     """One gate's result on the evidence at hand."""
     gates = case.setup.gates
-    if gate != "screen" and not getattr(gates, gate):
+    if gate not in ("screen", *FOR_TARGETS) and not getattr(gates, gate):
         return GateReport("off")
     case.missing = []
     findings: list[Finding] = []
@@ -63,7 +76,7 @@ def check(case: Case, gate: GateName) -> GateReport:
 
 def weighed(case: Case, finding: Finding) -> Finding:
     """With the severity that its basis, the settings and the reviewers allow it."""
-    if finding.check in case.setup.gates.ignore:
+    if finding.check in case.setup.gates.ignore or (case.origin.aim and finding.check in _BESIDE_THE_AIM):
         return finding.model_copy(update={"severity": "note"})
     return with_dismissal(spare_given_words(finding.as_evidence_allows, case.origin), case.as_written, case.dismissed)
 
@@ -75,15 +88,15 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
     missing: Sequence[Need] = ()
     scores = None
     # Earlier checks noted models as their replies arrived, and the panel's order must not depend on that.
-    case.used_models, case.used_prompts = {}, {}
-    for gate in GATES:
+    case.used_models, case.used_prompts, case.targets = {}, {}, {}
+    for gate in gates_of(case.origin):
         used = {role: dict(models) for role, models in case.used_models.items()}, dict(case.used_prompts)
         report = check(case, gate)
         if report.result == "missing" and "failed" in results.values():
             # A candidate that failed one gate pays for nothing after it.
             case.used_models, case.used_prompts = used
             break
-        results[gate], missing, scores = report.result, report.missing, report.scores
+        results[gate], missing, scores = report.result, report.missing, report.scores or scores
         findings += report.findings
         if report.result == "missing":
             break
@@ -99,12 +112,17 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
         ignored=tuple(check for check in case.setup.gates.ignore if any(f.check == check for f in findings)),
         panel_order=case.setup.learnt_order,
         earlier_prompts=tuple(sorted(case.earlier & case.used_models.keys())),
+        targets=dict(case.targets),
     )
     return assessment, missing
 
 
 def for_a_person(fresh: Assessment, before: Assessment) -> Assessment:
     """What to make of missing evidence for a text that the gates had decided on before."""
+    if any(finding.check == TARGET_GONE for finding in fresh.findings):
+        if before.status == "filtered":
+            return before
+        fresh = fresh.with_provenance_of(before)
     if fresh.status != "incomplete":
         return fresh.with_provenance_of(before) if fresh.earlier_prompts else fresh
     if before.status in ("running", "incomplete"):
@@ -135,7 +153,14 @@ def errors_in(assessment: Assessment) -> list[Finding]:
 
 def revision_is_due(assessment: Assessment, history: Sequence[Revision], gates: Gates) -> bool:
     checks = {error.check for error in errors_in(assessment)}
-    rewrites = list(takewhile(lambda revision: revision.fixes, reversed(history)))
+    # A hardened text is a new draft, with revisions of its own.
+    rewrites = list(takewhile(lambda revision: set(revision.fixes) - {TARGET_PASSED}, reversed(history)))
     if "too_easy" in checks and any("too_easy" in rewrite.fixes for rewrite in rewrites):
         return False
-    return bool(checks) and not checks & _FINAL and len(rewrites) < gates.max_revisions
+    return bool(checks) and not checks & {*_FINAL, TARGET_PASSED} and len(rewrites) < gates.max_revisions
+
+
+def hardening_is_due(assessment: Assessment, history: Sequence[Revision], gates: Gates) -> bool:
+    checks = {error.check for error in errors_in(assessment)}
+    hardenings = sum(TARGET_PASSED in revision.fixes for revision in history)
+    return TARGET_PASSED in checks and not checks & _FINAL and hardenings < gates.max_hardenings

@@ -1,3 +1,3 @@
+from .discovery import find_presets as find_presets
 from .gateway import Gateway as Gateway
 from .providers.threads import DaemonWorker as DaemonWorker
-from .discovery import find_presets as find_presets

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rubricsmith.domain.candidates import GateName, Status
 from rubricsmith.domain.records import Record
-from rubricsmith.gates.decide import GATES
+from rubricsmith.gates.decide import FOR_TARGETS, GATES
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
 from rubricsmith.review.coverage import Cell
@@ -41,6 +41,7 @@ def funnel(database: Database) -> list[Stage]:
             missing=counts[gate, "missing"],
         )
         for gate in GATES
+        if gate not in FOR_TARGETS or any(gate == met for met, _ in counts)
     ]
 
 

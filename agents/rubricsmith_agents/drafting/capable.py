@@ -1,6 +1,6 @@
 """A drafter that follows long instructions and writes JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import BaseModel
 
@@ -11,7 +11,7 @@ from rubricsmith.domain.records import Text
 from rubricsmith.prompts.library import request_values
 from rubricsmith.scoring.asking import as_json, as_text
 from rubricsmith.scoring.portable.sandbox import SANDBOX_LIMITS
-from rubricsmith_agents.drafting.drafter import Drafter
+from rubricsmith_agents.drafting.drafter import Drafter, T
 from rubricsmith_agents.drafting.replies import Fields, fields_in, schema_of
 
 _GRADING = ("score_rubric", "checklist", "verifiers")
@@ -64,7 +64,13 @@ class CapableDrafter(Drafter):
     def _fixed(self) -> Fields:
         return {} if self.task.system_prompt is None else {"system_prompt": self.task.system_prompt}
 
-    async def complete(self, draft: Draft, *, mistake: str = "") -> Content:
+    async def harder(self, read: Callable[[str], T], values: Fields, schema: type[BaseModel]) -> T:
+        return await self._ask("harden/instance", read, values, schema=schema, max_tokens=8192, temperature=1.0)
+
+    async def complete(self, draft: Draft, *, mistake: str = "", solution: str = "") -> Content:
+        """`solution` is what a program worked out, or what the input was built from. The references follow it."""
+        if solution:
+            draft = await self._answered(draft, solution)
         if draft.scoring == "verifiers":
             # With tools, the expected calls are the whole of a right answer.
             draft = await self._graded(draft if draft.tools else await self._answered(draft), "verifiers", mistake)
@@ -75,7 +81,7 @@ class CapableDrafter(Drafter):
         graded = await self._graded(await self._answered(draft), scoring, mistake)
         return Content(**dict(graded) | {"scoring": scoring})
 
-    async def _answered(self, draft: Draft) -> Draft:
+    async def _answered(self, draft: Draft, solution: str = "") -> Draft:
         """With a reference for each turn. A later one continues from the references before it."""
         history, references = draft.history, []
         inputs = [draft.input, *(turn.input for turn in draft.follow_ups)]
@@ -83,7 +89,7 @@ class CapableDrafter(Drafter):
             if not reference.strip():
                 turn = draft.model_copy(update={"history": history, "input": asked, "follow_ups": ()})
                 # Plain text, so that no JSON escaping comes between the model and its formulas or code.
-                values = request_values(turn)
+                values = request_values(turn) | {"solution": solution}
                 reference = await self._ask("draft/reference", as_text, values, max_tokens=4096, temperature=0.3)
             references.append(reference)
             history += (ChatMessage(role="user", content=asked), ChatMessage(role="assistant", content=reference))

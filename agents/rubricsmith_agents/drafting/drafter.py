@@ -86,6 +86,7 @@ class Drafter(ABC):
             brief=candidate.origin.brief,
             passage=candidate.origin.passage,
             like=candidate.origin.like,
+            aim=candidate.origin.aim,
             notes=candidate.origin.notes,
             given=list(parts_of(candidate.origin.given)) if candidate.origin.given else [],
             language=language_name(candidate.language),

@@ -58,6 +58,7 @@ _PARTS: dict[str, Fields] = {
     "plan": {"plan": str},
     "opening": {"system_prompt": str, "input": Text},
     "texts": {"system_prompt": str, "input": str, "reference_answer": str},
+    "solved": dict.fromkeys(("mistake", "solution", "program"), str),
     "tools": {"tools": list[Function]},
     "history": {"history": list[Turn]},
     "follow_ups": {"follow_ups": list[Text]},

@@ -4,10 +4,10 @@ from langgraph.runtime import Runtime
 
 from rubricsmith.domain.candidates import REACHES_A_PERSON
 from rubricsmith.gates import decide as gates
-from rubricsmith.gates.decide import revision_is_due
+from rubricsmith.gates.decide import hardening_is_due, revision_is_due
 from rubricsmith.gates.ranking import priorities
 from rubricsmith.store import revisions
-from rubricsmith_agents.orders import Rewriting
+from rubricsmith_agents.orders import Generation, Rewriting
 from rubricsmith_agents.state import Context, State
 
 
@@ -15,9 +15,13 @@ async def decide(state: State, runtime: Runtime[Context]) -> State:
     context, case = runtime.context, state["case"]
     assessment, _ = gates.decide(case)
     may_revise = isinstance(context.order, Rewriting) and not state.get("out_of_ideas")
+    # Hardening writes a new text, which would undo what a reviewer has asked for.
+    may_harden = may_revise and isinstance(context.order, Generation)
+    # Neither is stored yet: after a crash, a candidate that was marked `filtered` would never get its rewrite.
+    if may_harden and hardening_is_due(assessment, state["history"], case.setup.gates):
+        return {"assessment": assessment, "due": "harden"}
     if may_revise and revision_is_due(assessment, state["history"], case.setup.gates):
-        # Not stored yet: after a crash, a candidate that was marked `filtered` would never get its revision.
-        return {"assessment": assessment, "revision_due": True}
+        return {"assessment": assessment, "due": "revise"}
     tested = state["history"][-1]
     reached_a_person = tested.assessment.status in REACHES_A_PERSON
     shown = gates.for_a_person(assessment, tested.assessment) if reached_a_person else assessment
@@ -27,4 +31,4 @@ async def decide(state: State, runtime: Runtime[Context]) -> State:
             connection, case.id, tested.number, shown, settings_key=case.setup.key, priority=priority
         )
     )
-    return {"candidate": candidate, "assessment": assessment, "revision_due": False}
+    return {"candidate": candidate, "assessment": assessment, "due": None}

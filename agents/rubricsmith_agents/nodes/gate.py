@@ -1,4 +1,4 @@
-"""screen, verify, probe and panel: each gathers evidence until its gate can conclude."""
+"""The gates: each gathers evidence until it can conclude."""
 
 from typing import Protocol
 

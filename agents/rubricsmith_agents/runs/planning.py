@@ -14,6 +14,7 @@ from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.backgrounds import background_of
 from rubricsmith_agents.orders import Generation, Quota
+from rubricsmith_agents.runs.aims import aims_for
 from rubricsmith_agents.runs.material import passages_for
 
 MAX_CANDIDATES = 1_000_000
@@ -36,7 +37,10 @@ def generation_order(
     oversample: float | None,
     max_attempts: int | None,
     exhaustive: bool,
+    hard_for: str | Sequence[str] = (),
+    max_score: float | None = None,
 ) -> Generation:
+    asked_to_oversample = oversample is not None
     oversample = workspace.config.drafting.oversample if oversample is None else oversample
     if not fill and not tasks:
         raise UserError("No task was named.", hint="Name one from `rubricsmith tasks list`, or use --fill.")
@@ -58,11 +62,13 @@ def generation_order(
         places = [(spec, tags[(turn + row) % len(tags)]) for turn in range(len(tags)) for row, spec in enumerate(specs)]
         lacking = {(spec.capability, spec.task, tag): MAX_CANDIDATES for spec, tag in places}
     wanted = _deal(n or sum(lacking.values()), lacking)
-    # Without the panel's scores there would be nothing to choose by.
+    aims = aims_for(workspace.config, [workspace.catalog.get(*place[:2]) for place in wanted], hard_for, max_score)
+    # Without the panel's scores there would be nothing to choose by, and a hard candidate is too dear to throw away.
     ranked = {
         place: count
         for place, count in wanted.items()
         if workspace.catalog.get(*place[:2]).gates_over(workspace.config.gates).panel
+        and (asked_to_oversample or place[:2] not in aims)
     }
     spare = _deal(
         math.ceil(round(sum(ranked.values()) * (oversample - 1), 6)),
@@ -78,7 +84,8 @@ def generation_order(
         place = {"capability": capability, "task": task, "language": language}
         target = count + spare[capability, task, language]
         first_brief = used.get((capability, task), 0)
-        quotas.append(Quota(**place, wanted=count, target=target, first_brief=first_brief))
+        aim = aims.get((capability, task))
+        quotas.append(Quota(**place, wanted=count, target=target, first_brief=first_brief, aim=aim))
         used[capability, task] = first_brief + target
     passages = read_passages(sources)
     drafted = [workspace.catalog.get(*name) for name in dict.fromkeys(place[:2] for place in wanted)]

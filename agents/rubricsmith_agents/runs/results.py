@@ -35,6 +35,20 @@ class AuditFinding(Finding):
     id: str
 
 
+class TargetResult(Record):
+    """How hard a run's candidates are for one model."""
+
+    model: str
+    first_score: float | None
+    """Its mean score on the first drafts, before any was hardened or filtered."""
+    confirmed_score: float | None
+    """Its mean score on fresh answers to the candidates that reached review. Those answers decided nothing."""
+    interval: tuple[float, float] | None = None
+    """A 95% interval for `confirmed_score`."""
+    candidates: int = 0
+    """How many `confirmed_score` rests on."""
+
+
 class RunResult(Record):
     run: str | None
     counts: dict[str, int] = Field(default_factory=dict)
@@ -52,3 +66,6 @@ class RunResult(Record):
     """From an audit."""
     log: LogReport | None = Field(default=None, exclude_if=lambda log: log is None)
     """What was taken from the user's logs, if any were given."""
+    target: TargetResult | None = Field(default=None, exclude_if=lambda target: target is None)
+    """Of several targets, the one that scores highest."""
+    targets: tuple[TargetResult, ...] = Field(default=(), exclude_if=lambda targets: not targets)

@@ -10,6 +10,7 @@ from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.drafting.small import plain_instead
 from rubricsmith_agents.orders import AnyOrder, Generation, Rewriting
+from rubricsmith_agents.runs.aims import targets_of
 
 
 def tasks_of(workspace: Workspace, order: AnyOrder) -> list[TaskSpec]:
@@ -23,7 +24,12 @@ def tasks_of(workspace: Workspace, order: AnyOrder) -> list[TaskSpec]:
 
 def models_for(workspace: Workspace, order: AnyOrder) -> list[str]:
     """Raises if a role that the run needs is empty."""
-    return models_for_tasks(workspace, tasks_of(workspace, order), drafting=isinstance(order, Rewriting))
+    tasks, config = tasks_of(workspace, order), workspace.config
+    names = models_for_tasks(workspace, tasks, drafting=isinstance(order, Rewriting))
+    if targets := targets_of(workspace, order):
+        judged = any(task.scoring != "verifiers" for task in tasks)
+        names += [*targets, *(config.role("judges") if judged else config.roles.judges), *config.roles.critics]
+    return list(dict.fromkeys(names))
 
 
 def models_for_tasks(workspace: Workspace, tasks: Iterable[TaskSpec], *, drafting: bool) -> list[str]:
@@ -37,23 +43,29 @@ def models_for_tasks(workspace: Workspace, tasks: Iterable[TaskSpec], *, draftin
 
 
 def models_given_tools(workspace: Workspace, order: AnyOrder) -> tuple[str, ...]:
-    """The panel, if the run will have it answer an instance with tools."""
-    config = workspace.config
-    tasks = {task.name: task for task in tasks_of(workspace, order) if task.gates_over(config.gates).panel}
+    """The panel and the targets, if the run will have them answer an instance with tools."""
+    config, every_task = workspace.config, tasks_of(workspace, order)
+    with_a_panel = [task for task in every_task if task.gates_over(config.gates).panel]
+    answering = [(config.roles.panel, with_a_panel), (targets_of(workspace, order), every_task)]
+    return tuple(name for names, tasks in answering if names and _has_tools(workspace, order, tasks) for name in names)
+
+
+def _has_tools(workspace: Workspace, order: AnyOrder, specs: Iterable[TaskSpec]) -> bool:
+    config, tasks = workspace.config, {task.name: task for task in specs}
     # A small drafter writes no tools, whatever the task asks for.
     drafts_shapes = isinstance(order, Generation) and not all(config.models[n].is_small for n in config.roles.drafters)
     if drafts_shapes and any("tools" in task.shape for task in tasks.values()):
-        return config.roles.panel
+        return True
     if isinstance(order, Generation) or not tasks:
-        return ()
+        return False
     with workspace.database.snapshot() as connection:
         for candidate in (candidates.get(connection, id) for id in order.ids):
             if f"{candidate.capability}/{candidate.task}" in tasks:
                 number = candidate.revision
                 draft = revisions.one(connection, candidate.id, number).content if number else candidate.origin.given
                 if draft and draft.uses_tools:
-                    return config.roles.panel
-    return ()
+                    return True
+    return False
 
 
 def drafter_warnings(workspace: Workspace, order: AnyOrder) -> list[str]:

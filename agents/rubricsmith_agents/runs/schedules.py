@@ -178,6 +178,7 @@ class Drafted:
         origin = Origin(
             kind="drafted",
             brief=brief,
+            aim=quota.aim,
             examples=examples_for(brief, tally.pool, order.drafting.examples),
             passage=passages[of_the_task % len(passages)] if passages else None,
             like=order.like[self._attempts % len(order.like)] if order.like else "",

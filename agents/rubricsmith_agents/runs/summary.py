@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from rubricsmith.domain.candidates import Assessment
+from rubricsmith.domain.targets import TARGET_PASSED
 from rubricsmith.gates.ranking import jury_agreement
 from rubricsmith.runs.engine import Setback
 from rubricsmith.store import candidates, revisions, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Recheck
+from rubricsmith_agents.runs.aims import target_results, too_able
 from rubricsmith_agents.runs.audits import audit_findings, ranked
 from rubricsmith_agents.runs.results import RunResult
 from rubricsmith_agents.runs.roles import critic_warnings, drafter_warnings, jury_warnings
@@ -26,6 +28,7 @@ def summarize(
     scored, findings, delivered = [], [], 0
     with workspace.database.snapshot() as connection:
         spent = spending.total(connection, run=run.id)
+        targets = target_results(connection, run.id, order) if isinstance(order, Generation) else ()
         for id in (
             order.ids if isinstance(order, Recheck) else candidates.ids(connection, candidates.Filter(run=run.id))
         ):
@@ -61,6 +64,8 @@ def summarize(
             *jury_warnings(workspace, order),
         ),
         findings=ranked(findings),
+        target=max(targets, key=lambda each: each.confirmed_score or 0, default=None),
+        targets=targets,
     )
 
 
@@ -73,6 +78,8 @@ def _too_few(order: Generation, delivered: int, attempts: int, filtered: Counter
         advice = (
             f"The drafter keeps repeating itself ({copies} copies). Give the task more axes, or add another drafter."
         )
+    elif 2 * filtered[TARGET_PASSED] >= attempts - delivered > 0:
+        advice = too_able(order, filtered[TARGET_PASSED])
     elif stuck:
         advice = f"{stuck} Once that is put right, {_RESUME}"
     else:

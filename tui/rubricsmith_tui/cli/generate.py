@@ -5,7 +5,7 @@ from cyclopts import Parameter
 import rubricsmith_agents as agents
 from rubricsmith.domain import language_name, parse_languages
 from rubricsmith_tui.cli import context, run_view
-from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Ray, Scrub, Sources
+from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Models, Ray, Scrub, Sources
 
 
 def command(
@@ -15,6 +15,8 @@ def command(
     source: Sources = (),
     like: Sources = (),
     scrub: Scrub = True,
+    hard_for: Models = (),
+    max_score: float | None = None,
     fill: bool = False,
     oversample: float | None = None,
     max_attempts: int | None = None,
@@ -30,6 +32,8 @@ def command(
         n: How many should reach review, spread evenly over tasks and languages.
         source: Documents in which to ground the drafts: PDF, DOCX, HTML, Markdown, text, or folders of them.
         like: Chat logs or questions, or folders of them, on which to model the drafts.
+        hard_for: Keep only candidates that this model from [models] gets wrong. Repeat it for several.
+        max_score: The most that such a model may score, from 1 to under 5; 3 by default.
         fill: Draft what the coverage targets lack, up to -n if it is given.
         oversample: Test this many sound candidates for each one kept; 1.5 unless configured.
         max_attempts: Stop after this many drafts; four times -n by default.
@@ -40,6 +44,8 @@ def command(
         "languages": language,
         "sources": source,
         "like": like,
+        "hard_for": hard_for,
+        "max_score": max_score,
         "fill": fill,
         "oversample": oversample,
         "max_attempts": max_attempts,

@@ -20,3 +20,4 @@ Exhaustive = Annotated[bool, Parameter(help="Run every gate and ask every judge,
 Ray = Annotated[str | None, Parameter(help="Work on the Ray cluster at this address.")]
 ReviewerName = Annotated[str | None, Parameter(help="Who decides; git's user.name by default.")]
 Ids = Annotated[list[str], Parameter(help="Candidate ids or instance ids.")]
+Models = Annotated[tuple[str, ...], Parameter(show_default=False)]

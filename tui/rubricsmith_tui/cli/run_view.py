@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rubricsmith.domain import LogReport, counted, dollars
-from rubricsmith_agents import Estimate, OnProgress, Progress, RunResult
+from rubricsmith_agents import Estimate, OnProgress, Progress, RunResult, TargetResult
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.figures import STATUS_STYLES, duration
 from rubricsmith_tui.text import plain
@@ -91,7 +91,18 @@ def summary(result: RunResult) -> RenderableType:
     heading = f"Run {result.run}: {counted(result.calls, 'call')}, {dollars(result.cost_usd)}"
     if result.judge_alpha is not None:
         heading += f", judge agreement α = {result.judge_alpha:.2f}"
-    return Group(Text(heading, "bold"), table)
+    return Group(Text(heading, "bold"), table, *(plain(_how_hard(target)) for target in result.targets))
+
+
+def _how_hard(target: TargetResult) -> str:
+    if target.first_score is None:
+        return f"{target.model} answered no draft."
+    first = f"{target.model} scored {target.first_score:.2f} on the first drafts"
+    if target.confirmed_score is None:
+        return f"{first}."
+    interval = " (95% interval {:.2f} to {:.2f})".format(*target.interval) if target.interval else ""
+    kept = counted(target.candidates, "hard candidate")
+    return f"{first}, and {target.confirmed_score:.2f} on fresh answers to the {kept}{interval}."
 
 
 class _View:

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from rubricsmith.domain import language_name
-from rubricsmith.gates import GATES
+from rubricsmith.gates import gates_of
 from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import dotted, status_label
@@ -26,7 +26,7 @@ def standing_line(dossier: Dossier) -> Text:
     candidate = dossier.candidate
     gates = Text("  ").join(
         Text.assemble(_GATE_MARKS[result], (f" {gate}", "dim"))
-        for gate in GATES
+        for gate in gates_of(candidate.origin)
         if (result := dossier.assessment.gates.get(gate, "missing")) != "off"
     )
     revision = Text(f"revision {candidate.revision}" if candidate.revision > 1 else "", "dim")
