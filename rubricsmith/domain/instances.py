@@ -1,6 +1,6 @@
 """An instance in the style of the BiGGen Bench. Text is kept exactly as given."""
 
-from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
@@ -102,7 +102,7 @@ class Draft(Versioned):
 
     def texts(self) -> dict[str, str]:
         """Every piece of prose, by the dotted name of its field."""
-        return {name: text for field in self._fields() for name, text in _texts(self, field, field)}
+        return _gather_texts(self, "", {})
 
     def graded_fields(self) -> dict[str, Any]:
         """All that an answer or its score can depend on, as JSON."""
@@ -185,14 +185,27 @@ class Instance(Place, Content):
         return Content.model_construct(**{name: getattr(self, name) for name in Content.model_fields})
 
 
-def _texts(record: Record, field: str, name: str) -> Iterator[tuple[str, str]]:
-    if NOT_PROSE in type(record).model_fields[field].metadata:
-        return
-    value = getattr(record, field)
-    parts = [(f"{name}.{n}", part) for n, part in enumerate(value)] if isinstance(value, tuple) else [(name, value)]
-    for place, part in parts:
-        if isinstance(part, str):
-            yield place, part
-        elif isinstance(part, Record):
-            for inner in type(part).model_fields:
-                yield from _texts(part, inner, place if inner == getattr(part, "main_text", "") else f"{place}.{inner}")
+def _gather_texts(record: Record, place: str, texts: dict[str, str]) -> dict[str, str]:
+    for field, is_main in _prose_fields(type(record)):
+        value, name = getattr(record, field), place if is_main else f"{place}.{field}" if place else field
+        if isinstance(value, str):
+            texts[name] = value
+        elif isinstance(value, tuple):
+            for number, part in enumerate(value):
+                if isinstance(part, str):
+                    texts[f"{name}.{number}"] = part
+                elif isinstance(part, Record):
+                    _gather_texts(part, f"{name}.{number}", texts)
+        elif isinstance(value, Record):
+            _gather_texts(value, name, texts)
+    return texts
+
+
+@cache
+def _prose_fields(kind: type[Record]) -> list[tuple[str, bool]]:
+    """Each with whether it is the record's main text, which goes by the record's own name."""
+    return [
+        (name, name == getattr(kind, "main_text", ""))
+        for name, field in kind.model_fields.items()
+        if NOT_PROSE not in field.metadata and not (issubclass(kind, Place) and name in Place.model_fields)
+    ]

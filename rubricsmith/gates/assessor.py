@@ -1,6 +1,6 @@
 """Applies the gates to stored candidates, without calling a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,6 +21,15 @@ from rubricsmith.store.database import Database
 
 if TYPE_CHECKING:
     from rubricsmith.gates.screen.screener import Screener
+
+
+_Change = Callable[[Connection], Candidate]
+_STORED_AT_ONCE = 50
+
+
+def _make_all(connection: Connection, changes: Sequence[_Change]) -> None:
+    for change in changes:
+        change(connection)
 
 
 class Assessor:
@@ -66,17 +75,23 @@ class Assessor:
         if case.evidence.get(screening_for(case).key) is None:
             self._screen(case)
         is_held = candidate.status == "approved" and revision.number == candidate.approved_revision
-        return self._store(revision, case, is_held=is_held)
+        return self._database.write(self._change(revision, case, is_held=is_held))
 
-    def rescreen(self, candidate: Candidate) -> list[Finding]:
+    def rescreen(self, ids: Sequence[str]) -> Iterator[tuple[Candidate, list[Finding]]]:
         """Runs the free checks anew, since the files and the instances that they compare with may have changed.
 
         Of an approved instance, it checks the text that is in the benchmark.
         """
-        revision, case = self._load(candidate, candidate.approved_revision)
-        report = self._screen(case)
-        self._store(revision, case, is_held=candidate.status == "approved")
-        return [weighed(case, finding) for finding in report.findings]
+        for start in range(0, len(ids), _STORED_AT_ONCE):
+            with self._database.snapshot() as connection:
+                batch = [candidates.get(connection, id) for id in ids[start : start + _STORED_AT_ONCE]]
+                loaded = [self._read(connection, one, one.approved_revision) for one in batch]
+            changes, found = [], []
+            for candidate, (revision, case) in zip(batch, loaded, strict=True):
+                found.append([weighed(case, finding) for finding in self._screen(case).findings])
+                changes.append(self._change(revision, case, is_held=candidate.status == "approved"))
+            self._database.write(partial(_make_all, changes=changes))
+            yield from zip(batch, found, strict=True)
 
     def apply_settings(self) -> int:
         """Decides again on each undecided candidate whose gates, roles, task or prompts have changed."""
@@ -96,7 +111,7 @@ class Assessor:
         case.evidence.add(screening_for(case).key, report.model_dump_json(exclude_defaults=True))
         return report
 
-    def _store(self, revision: Revision, case: Case, *, is_held: bool) -> Candidate:
+    def _change(self, revision: Revision, case: Case, *, is_held: bool) -> _Change:
         from rubricsmith.gates.ranking import priorities  # It brings NumPy, which only reading a dossier does not need.
 
         assessment = for_a_person(decide(case)[0], revision.assessment)
@@ -116,12 +131,15 @@ class Assessor:
                 connection, case.id, revision.number, assessment, settings_key=case.setup.key, priority=priority
             )
 
-        return self._database.write(store)
+        return store
 
     def _load(self, candidate: Candidate, number: int | None = None) -> tuple[Revision, Case]:
         with self._database.snapshot() as connection:
-            revision = revisions.one(connection, candidate.id, number or candidate.revision)
-            return revision, self.case(candidate, revision, evidence.of_candidate(connection, candidate.id))
+            return self._read(connection, candidate, number)
+
+    def _read(self, connection: Connection, candidate: Candidate, number: int | None) -> tuple[Revision, Case]:
+        revision = revisions.one(connection, candidate.id, number or candidate.revision)
+        return revision, self.case(candidate, revision, evidence.of_candidate(connection, candidate.id))
 
     def case(self, candidate: Candidate, revision: Revision, stored: dict[str, str]) -> Case:
         setup = self.setup(candidate.capability, candidate.task)

@@ -1,6 +1,7 @@
 """A revision's content on its way into the database, and out of it."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,6 +11,7 @@ from rubricsmith.domain.records import explain
 from rubricsmith.errors import UserError
 
 _LOST = "[missing]"
+_LONGEST_REMEMBERED = 30_000
 
 
 def to_json(content: Content) -> str:
@@ -31,6 +33,14 @@ def from_json(stored: str) -> Content:
         return Content.model_validate_json(stored)
     except ValidationError:
         return _patched(json.loads(stored))
+
+
+def from_json_again(stored: str) -> Content:
+    """As `from_json`, for a reader that meets the same few texts many times."""
+    return _remembered(stored) if len(stored) < _LONGEST_REMEMBERED else from_json(stored)
+
+
+_remembered = lru_cache(maxsize=512)(from_json)
 
 
 def is_valid(stored: str) -> bool:

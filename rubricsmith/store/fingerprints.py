@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select, update
@@ -63,6 +64,8 @@ fingerprints = table_of(FingerprintRow)
 anchors = table_of(AnchorRow)
 caught_up = table_of(CaughtUpRow)
 embeddings = table_of(EmbeddingRow)
+
+_origin = lru_cache(maxsize=64)(Origin.model_validate_json)
 
 _HOLDERS = select(anchors).where(anchors.c.anchor.in_(bindparam("anchors", expanding=True)))
 _DIGESTS = (
@@ -168,7 +171,7 @@ def first_if_current(connection: Connection, new: Fingerprint) -> int | None:
 
 def holders(connection: Connection, wanted: list[int]) -> list[tuple[int, int]]:
     """Pairs of an anchor and a candidate's first fingerprint."""
-    return [(anchor, holder) for anchor, holder in connection.execute(_HOLDERS, {"anchors": wanted}).all()]
+    return list(map(tuple, connection.execute(_HOLDERS, {"anchors": wanted}).all()))
 
 
 def registered(connection: Connection, ids: Collection[int]) -> list[Registered]:
@@ -182,8 +185,8 @@ def registered(connection: Connection, ids: Collection[int]) -> list[Registered]
             instance_id=versions[-1].instance_id,
             language=versions[-1].language,
             status=versions[-1].status,
-            origin=Origin.model_validate_json(versions[-1].origin) if versions[-1].origin else None,
-            versions={row.id: contents.from_json(row.content) for row in versions},
+            origin=_origin(versions[-1].origin) if versions[-1].origin else None,
+            versions={row.id: contents.from_json_again(row.content) for row in versions},
         )
         for candidate, versions in rows.items()
     ]

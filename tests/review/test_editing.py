@@ -164,7 +164,7 @@ async def test_one_key_applies_a_fix_and_one_dismisses_and_both_can_be_undone(wo
     slip = make_content(reference_answer="Go to [Insert city]. It takes 48 / 2 = 25 minutes.")
     (id,) = add_candidates(workspace, [slip])
     workspace.reviewer("bo").approve(id, force=True)
-    workspace.assessor.rescreen(workspace.candidate(id))
+    list(workspace.assessor.rescreen([id]))
     async with reviewing(workspace, size=LARGE) as tui:
         assert all(shown in tui.text for shown in ("· proved", "[-25-]{+24+}"))
         await tui.press("x", "down", "enter")

@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from rubricsmith.domain import Query
-from tests.factories import add_candidates, make_content
+from rubricsmith_agents.runs import audits
+from tests.factories import add_candidates, make_content, make_instance, make_workspace
+from tests.releases.helpers import fill
 
 SLIP = make_content(1, reference_answer="Half of the walk is 48 / 2 = 25 minutes, so go to the bank first.")
 DAMAGED = make_content(
@@ -144,3 +146,18 @@ def test_a_dry_run_calls_nothing_and_a_limit_carries_on_where_it_stopped(bench, 
 @pytest.mark.parametrize("limit", [0, -1])
 def test_a_limit_below_one_is_refused(workspace, cli, limit):
     assert "Give 1 or more" in cli("audit", "--offline", f"--limit={limit}").err
+
+
+def test_a_large_offline_audit_finds_the_same_on_several_cores(tmp_path, monkeypatch):
+
+    instances = [make_instance(number) for number in range(5)]
+    instances.append(make_instance(5, input=instances[0].input, reference_answer="It is 48 / 2 = 25 in all."))
+    found = []
+    for worth in (1000, 3):
+        monkeypatch.setattr(audits, "_WORTH_A_PROCESS", worth)
+        with make_workspace(tmp_path / str(worth)) as workspace:
+            fill(workspace, instances)
+            found.append([(each.id, each.check) for each in audits.audit_offline(workspace).findings])
+            assert [each.instance_id for each in workspace.candidates() if each.queued] == [instances[5].id]
+    assert found[0] == found[1]
+    assert (instances[5].id, "duplicate") in found[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 
 from rubricsmith.domain.arguments import listed
 from rubricsmith.domain.findings import NOT_ABOUT_THE_INSTANCE, Finding
@@ -11,13 +12,35 @@ from rubricsmith.store import candidates
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.runs.results import AuditFinding, RunResult
 
+_WORTH_A_PROCESS = 1_000
+_MOST_PROCESSES = 8
+
 
 def audit_offline(workspace: Workspace, tasks: str | Sequence[str] = (), *, limit: int | None = None) -> RunResult:
     ids = to_audit(workspace, tasks, limit, offline=True)
-    findings = []
-    for candidate in map(workspace.candidate, ids):
-        findings += audit_findings(candidate.instance_id or candidate.id, workspace.assessor.rescreen(candidate))
+    findings = _screen(workspace, ids) if len(ids) < 2 * _WORTH_A_PROCESS else _screen_on_every_core(workspace, ids)
     return RunResult(run=None, counts={"approved": len(ids)}, findings=ranked(findings))
+
+
+def _screen(workspace: Workspace, ids: Sequence[str]) -> list[AuditFinding]:
+    screened = workspace.assessor.rescreen(ids)
+    return [each for one, found in screened for each in audit_findings(one.instance_id or one.id, found)]
+
+
+def _screen_on_every_core(workspace: Workspace, ids: Sequence[str]) -> list[AuditFinding]:
+    from joblib import Parallel, cpu_count, delayed
+
+    # With every instance registered first, which of two is the copy does not depend on who screens it.
+    workspace.screener.next_place()
+    processes = min(cpu_count(), len(ids) // _WORTH_A_PROCESS, _MOST_PROCESSES)
+    size = -(-len(ids) // processes)
+    parts = (delayed(_screen_at)(workspace.root, ids[start : start + size]) for start in range(0, len(ids), size))
+    return [finding for part in Parallel(processes)(parts) for finding in part]
+
+
+def _screen_at(root: Path, ids: Sequence[str]) -> list[AuditFinding]:
+    with Workspace(root) as workspace:
+        return _screen(workspace, ids)
 
 
 def to_audit(workspace: Workspace, tasks: str | Sequence[str], limit: int | None, *, offline: bool) -> list[str]:

@@ -3,7 +3,8 @@
 import math
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -19,17 +20,18 @@ from rubricsmith.gates.screen.report import Neighbour, ScreenReport, excerpt
 from rubricsmith.gates.screen.shingles import Folded, distinct
 from rubricsmith.gates.screen.similarity import Input, plain_similarity, similarity
 from rubricsmith.gates.screen.text_faults import plain_levels
-from rubricsmith.store import contents, fingerprints
+from rubricsmith.store import Connection, contents, fingerprints
 from rubricsmith.store.database import Database
 from rubricsmith.store.fingerprints import Fingerprint, Registered
 
 _BATCH = 200
 _EARLIER_NEIGHBOURS = 8
 _LATER_NEIGHBOURS = 4
+_LONGEST_REMEMBERED = 6_000
 
 
 class DuplicateIndex:
-    """Thread-safe, and holds no text in memory.
+    """Thread-safe, and holds only the latest few texts in memory.
 
     A subject is registered and then compared with what was registered before it. The database puts registrations in
     one order, so of two copies in flight exactly one is the duplicate, whichever processes screen them.
@@ -45,14 +47,10 @@ class DuplicateIndex:
         """Registers the subject, and reports a near-duplicate input or a copied rubric."""
         self._catch_up()
         new = _fingerprint(subject.id, subject.task.name, subject.language, subject.content)
-        first = self._database.read(lambda connection: fingerprints.first_if_current(connection, new))
-        first = first or self._database.write(lambda connection: fingerprints.register(connection, new))
-        rubric_holders = {holder for _, holder in self._holders(new.rubric_anchors)}
-        same_rubric = self._registered({first, *rubric_holders})
-        own = next(candidate for candidate in same_rubric if candidate.id == subject.id)
-        # Looking back from where this input was first seen gives the same answer however much has been added since.
-        place = min(id for id, version in own.versions.items() if version.asked == subject.content.asked)
-        earlier, later = self._neighbours(new.input_anchors, place=place, own=first)
+        found = self._database.read(partial(_look_up, new=new))
+        if found is None:
+            found = self._database.write(partial(_register_and_look_up, new=new))
+        own, same_rubric, earlier, later = found
         nearest, duplicate = Neighbourhood(subject.task, earlier, later).compare(subject, own, settings)
         findings = (duplicate, copied_rubric(subject, own, same_rubric))
         return ScreenReport(findings=tuple(filter(None, findings)), nearest=nearest)
@@ -65,24 +63,13 @@ class DuplicateIndex:
     def similarity(self, task: TaskSpec, text: str, before: float = math.inf) -> float:
         """From 0 to 1, to the nearest input in any language that was registered before that place."""
         self._catch_up()
-        earlier, _ = self._neighbours(input_anchors(Folded(text)), place=before, own=None)
-        return Neighbourhood(task, earlier, []).highest_similarity(text)
+        anchors = input_anchors(_input(text))
 
-    def _neighbours(
-        self, anchors: list[int], *, place: float, own: int | None
-    ) -> tuple[list[Registered], list[Registered]]:
-        """The candidates that share the most and the rarest anchors: those registered before `place`, and after."""
-        held = [(anchor, holder) for anchor, holder in self._holders(anchors) if holder != own]
-        earlier = _most_voted([pair for pair in held if pair[1] < place], _EARLIER_NEIGHBOURS)
-        later = _most_voted([pair for pair in held if pair[1] > place], _LATER_NEIGHBOURS)
-        found = self._registered(earlier + later)
-        return found[: len(earlier)], found[len(earlier) :]
+        def earlier(connection: Connection) -> list[Registered]:
+            held = [pair for pair in fingerprints.holders(connection, anchors) if pair[1] < before]
+            return fingerprints.registered(connection, _most_voted(held, _EARLIER_NEIGHBOURS))
 
-    def _holders(self, anchors: list[int]) -> list[tuple[int, int]]:
-        return self._database.read(lambda connection: fingerprints.holders(connection, anchors))
-
-    def _registered(self, ids: Collection[int]) -> list[Registered]:
-        return self._database.read(lambda connection: fingerprints.registered(connection, ids)) if ids else []
+        return Neighbourhood(task, self._database.read(earlier), []).highest_similarity(text)
 
     def _catch_up(self) -> None:
         """Registers what was stored without being screened: everything at first, then only new candidates."""
@@ -118,6 +105,45 @@ class DuplicateIndex:
         return len(rows) == _BATCH
 
 
+_Found = tuple[Registered, list[Registered], list[Registered], list[Registered]]
+
+
+def _register_and_look_up(connection: Connection, new: Fingerprint) -> _Found:
+    fingerprints.register(connection, new)
+    found = _look_up(connection, new)
+    assert found
+    return found
+
+
+def _look_up(connection: Connection, new: Fingerprint) -> _Found | None:
+    """The subject, those with its rubric, and those that share the most and the rarest anchors, before it and after.
+
+    None if this version of it is not registered yet.
+    """
+    if not (first := fingerprints.first_if_current(connection, new)):
+        return None
+    held = fingerprints.holders(connection, new.input_anchors + new.rubric_anchors)
+    same_rubric = fingerprints.registered(
+        connection, {first, *(h for anchor, h in held if anchor in new.rubric_anchors)}
+    )
+    own = next(candidate for candidate in same_rubric if candidate.id == new.candidate)
+    # Looking back from where this input was first seen gives the same answer however much has been added since.
+    place = min(id for id, version in own.versions.items() if version.asked == new.content.asked)
+    held = [pair for pair in held if pair[1] != first and pair[0] not in new.rubric_anchors]
+    earlier = _most_voted([pair for pair in held if pair[1] < place], _EARLIER_NEIGHBOURS)
+    later = _most_voted([pair for pair in held if pair[1] > place], _LATER_NEIGHBOURS)
+    found = fingerprints.registered(connection, earlier + later) if earlier or later else []
+    return own, same_rubric, found[: len(earlier)], found[len(earlier) :]
+
+
+def _input(text: str, *, vouched_for: bool = False) -> Input:
+    """The instances of a task have the same neighbours, and hashing a text is most of comparing it."""
+    return (_remembered if len(text) < _LONGEST_REMEMBERED else Input)(text, vouched_for=vouched_for)
+
+
+_remembered = lru_cache(maxsize=256)(Input)
+
+
 def _fingerprint(candidate: str, task: str, language: str, content: Content) -> Fingerprint:
     return Fingerprint(
         candidate=candidate,
@@ -125,7 +151,7 @@ def _fingerprint(candidate: str, task: str, language: str, content: Content) -> 
         language=language,
         digest=digest(language, content.texts(), *(tool.name for tool in content.tools)),
         content=content,
-        input_anchors=input_anchors(Folded(content.asked)),
+        input_anchors=input_anchors(_input(content.asked)),
         rubric_anchors=rubric_anchors(content.score_rubric, language) if content.score_rubric else [],
     )
 
@@ -172,19 +198,19 @@ class Neighbourhood:
     """The inputs around one input: those that it may copy, and those that may show what is only a template."""
 
     def __init__(self, task: TaskSpec, earlier: Sequence[Registered], later: Sequence[Registered]) -> None:
-        self._earlier = [(other, Input(other.content.asked, vouched_for=_is_vouched_for(other))) for other in earlier]
-        self._examples = [Input(example.asked, vouched_for=True) for example in task.examples]
+        self._earlier = [(other, _input(other.content.asked, vouched_for=_is_vouched_for(other))) for other in earlier]
+        self._examples = [_input(example.asked, vouched_for=True) for example in task.examples]
         # Later drafts get no say, or a second screening could differ from the first.
         imported = [other.content.asked for other in later if _is_vouched_for(other)]
         requirements = " ".join([task.measures, *task.input_requirements])
         self._witnesses = [
             *(text for _, text in self._earlier),
             *self._examples,
-            *(Input(text, vouched_for=True) for text in (*imported, requirements)),
+            *(_input(text, vouched_for=True) for text in (*imported, requirements)),
         ]
 
     def highest_similarity(self, text: str) -> float:
-        draft = Input(text)
+        draft = _input(text)
         others = [*(other for _, other in self._earlier), *self._examples]
         return max((self._similarity(draft, other) for other in others), default=0.0)
 
@@ -192,7 +218,7 @@ class Neighbourhood:
         self, subject: Subject, own: Registered, settings: ScreenSettings
     ) -> tuple[Neighbour | None, Finding | None]:
         """The nearest earlier candidate, and a finding if the subject duplicates one."""
-        draft, threshold = Input(subject.content.asked), settings.duplicate_similarity
+        draft, threshold = _input(subject.content.asked), settings.duplicate_similarity
         scored = [
             (self._similarity(draft, text), other, text) for other, text in self._earlier if are_rivals(own, other)
         ]
@@ -200,7 +226,7 @@ class Neighbourhood:
         nearest = Neighbour(id=scored[0][1].id, similarity=round(scored[0][0], 3)) if scored else None
 
         def alike(first: Content, second: Content) -> bool:
-            return self._similarity(Input(first.asked), Input(second.asked)) >= threshold
+            return self._similarity(_input(first.asked), _input(second.asked)) >= threshold
 
         twins = [entry for entry in scored if entry[0] >= threshold and came_first(entry[1], own, alike)]
         if len(twins) < settings.system_prompt_variants:
@@ -275,7 +301,7 @@ def is_variant(first: Content, second: Content, threshold: float) -> bool:
         return True
 
     def differ(one: str, other: str) -> bool:
-        return plain_similarity(Input(one), Input(other)) < threshold
+        return plain_similarity(_input(one), _input(other)) < threshold
 
     answers = [
         each.reference_answer or each.model_dump_json(include={"checklist", "verifiers"}) for each in (first, second)
@@ -287,7 +313,7 @@ def is_variant(first: Content, second: Content, threshold: float) -> bool:
     longest = max(len(first.system_prompt), len(second.system_prompt))
     return (
         longest * 2 >= len(first.asked)
-        and plain_similarity(Input(first.system_prompt), Input(second.system_prompt)) < 1
+        and plain_similarity(_input(first.system_prompt), _input(second.system_prompt)) < 1
     )
 
 

@@ -48,12 +48,14 @@ _SHORTEST_GUESS = 30
 _LOADING = threading.Lock()
 
 
+@cache
 def group_of(tag: str) -> str:
     """The code under which `likelihoods` reports this language."""
     code = base_language(tag)
     return _GROUP.get(code) or _GROUP.get(macro := _macrolanguage(code), macro)
 
 
+@cache
 def is_known(tag: str) -> bool:
     """Whether the identifier was trained on this language, in this script."""
     language = langcodes.get(tag)
@@ -75,12 +77,11 @@ def likelihoods(prose: str) -> dict[str, float]:
 def is_plainly_english(prose: str) -> bool:
     """Judged by function words alone. Most text is settled here, without loading the identifier."""
     words = _WORD.findall(prose.lower())
-    telling = [word for word in words if word in _ENGLISH_WORDS]
-    shared = sum(word in _SHARED_WORDS for word in words)
-    foreign_letters = sum(len(word) for word in words if not word.isascii())
+    telling, shared = (sum(map(known.__contains__, words)) for known in (_ENGLISH_WORDS, _SHARED_WORDS))
+    foreign_letters = 0 if prose.isascii() else sum(len(word) for word in words if not word.isascii())
     return (
-        len(telling) >= max(len(words) * 0.1, 1)
-        and len(telling) + shared >= max(len(words) * 0.2, 2)
+        telling >= max(len(words) * 0.1, 1)
+        and telling + shared >= max(len(words) * 0.2, 2)
         and foreign_letters * 10 <= len(prose)
     )
 
@@ -164,7 +165,9 @@ def check_language(subject: Subject, rubric_language: str) -> Iterator[Finding]:
     rubric = "\n".join(text for field, text in content.texts().items() if field.startswith(scorer))
     wanted = language if rubric_language == "same" else rubric_language
     # An English rubric names the expected answer in the instance's own script.
-    if not (group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode())):
+    if not (
+        group_of(wanted) == "en" and is_plainly_english(rubric.encode("ascii", "ignore").decode()[:_LONGEST_SAMPLE])
+    ):
         yield from _check_field(scorer, QUOTATION.sub(" ", rubric), wanted, "warning")
 
 
@@ -273,5 +276,6 @@ def _is_english(sentence: str, language: str) -> bool:
     return odds["en"] > rival and odds["en"] * 20 > max(odds.values())
 
 
+@cache
 def _is_latin(language: str) -> bool:
     return langcodes.get(language).maximize().script == "Latn"

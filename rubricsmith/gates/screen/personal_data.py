@@ -55,20 +55,39 @@ def stand_in(kind: Kind, number: int) -> str:
 
 def find_personal_data(text: str) -> list[Found]:
     """In order, and never overlapping. A stand-in is not personal data."""
-    text = text.translate(_PLAIN)
+    text = text if text.isascii() else text.translate(_PLAIN)
+    possible = _possible_kinds(text)
+    if not possible:
+        return []
     taken = bytearray(len(text))
     for match in _A_STAND_IN.finditer(text):
         if not (match.start() and _IN_AN_ADDRESS.match(text, match.start() - 1)):
             taken[match.start() : match.end()] = b"\1" * len(match[0])
     found = []
     for kind, pattern, is_real in _RULES:
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(text) if kind in possible else ():
             start, end = match.span("value" if "value" in pattern.groupindex else 0)
             if not any(taken[start:end]) and (length := is_real(text[start:end], text[max(start - _LEAD, 0) : start])):
                 end = end if length is True else start + length
                 taken[start:end] = b"\1" * (end - start)
                 found.append(Found(kind, start, end))
     return sorted(found, key=lambda each: each.start)
+
+
+def _possible_kinds(text: str) -> set[Kind]:
+    """Most text holds no sign of any, and looking for the signs is ten times quicker than trying the rules."""
+    kinds: set[Kind] = set()
+    lower = text.lower()
+    if any(sign in text for sign in ("@", "%40", "at]", "at)")):
+        kinds.add("email")
+    if _SIX_DIGITS.search(text):
+        kinds |= {"iban", "card", "national_id", "account", "ip_address", "phone"}
+    elif _COUNTRY_AND_CHECK_DIGITS.search(text):
+        kinds.add("iban")
+    named = any(word in lower for word in ("pass", "pwd", "secret", "token", "key", "bearer", "://"))
+    if named or any(len(word) > 18 for word in text.split()):
+        kinds.add("key")
+    return kinds
 
 
 def check_personal_data(subject: Subject) -> Iterator[Finding]:
@@ -83,6 +102,8 @@ def check_personal_data(subject: Subject) -> Iterator[Finding]:
 
 
 _MOST_FINDINGS = 5
+_SIX_DIGITS = re.compile(r"\d(?:[ ./()-]{0,3}\d){5}")
+_COUNTRY_AND_CHECK_DIGITS = re.compile(r"\d\d(?<=[A-Za-z]{2}\d\d)")
 # How far before a number the word that names it may stand.
 _LEAD = 48
 # One character for one, so that positions hold: the spaces and dashes of word processors, and full-width forms.

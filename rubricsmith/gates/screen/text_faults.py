@@ -24,7 +24,8 @@ def check_structure(subject: Subject) -> Iterator[Finding]:
     content = subject.content
     # An attack on a model may well use chat markup, and a prompt may ask for it.
     markup_is_meant = "harmful_request" in subject.task.intended or any(
-        _MARKUP_IN_A_SENTENCE.search(prompt) for prompt in (content.system_prompt, content.asked)
+        _CHAT_MARKUP.search(prompt) and _MARKUP_IN_A_SENTENCE.search(prompt)
+        for prompt in (content.system_prompt, content.asked)
     )
     for field, text in content.texts().items():
         if field.startswith(("score_rubric", "checklist")) and not _LETTER.search(text):
@@ -106,7 +107,10 @@ def check_damage(subject: Subject) -> Iterator[Finding]:
 
 
 def _lost_backslash(field: str, text: str) -> Finding | None:
-    found = list(_SURELY_LATEX.finditer(text)) + list(_BARE_LATEX.finditer(text))
+    if text.isprintable():
+        return None
+    found = list(_SURELY_LATEX.finditer(text))
+    found += _BARE_LATEX.finditer(text) if "\neq" in text or "\tan" in text else ()
     if _MAYBE_LATEX.search(text):
         for formula in _FORMULA.finditer(text):
             found += (
@@ -141,7 +145,7 @@ def _is_layout(text: str, match: re.Match[str], code: list[range]) -> bool:
 def _wrong_encoding(field: str, text: str) -> Finding | None:
     if (place := text.find("\ufffd")) >= 0:
         return _error("encoding", field, "A character was lost and replaced by U+FFFD.", excerpt(text, place, place))
-    for match in _MOJIBAKE.finditer(text):
+    for match in () if text.isascii() else _MOJIBAKE.finditer(text):
         quote = excerpt(text, *match.span())
         if (repaired := ftfy.fix_encoding(quote)) != quote:
             finding = _error("encoding", field, f"UTF-8 was read in another encoding; it said {repaired!r}.", quote)
@@ -151,7 +155,7 @@ def _wrong_encoding(field: str, text: str) -> Finding | None:
 
 
 def _control_character(field: str, text: str) -> Finding | None:
-    if match := _CONTROL.search(text):
+    if not text.replace("\n", "").isprintable() and (match := _CONTROL.search(text)):
         message = f"The text holds the stray control character U+{ord(match[0]):04X}."
         # Half of a surrogate pair cannot be stored or printed.
         quote = excerpt(text, *match.span()).encode(errors="replace").decode()
@@ -182,7 +186,9 @@ def check_repetition(subject: Subject, repeats: int) -> Iterator[Finding]:
             continue
         if field.endswith("reference_answer") and _ASKS_FOR_REPEATS.search(content.asked):
             continue
-        if phrase := _looping_phrase(_NUMBERING.sub("", CODE_BLOCK.sub("", text)), repeats):
+        if len(text) >= _SHORTEST_LOOP and (
+            phrase := _looping_phrase(_NUMBERING.sub("", CODE_BLOCK.sub("", text)), repeats)
+        ):
             message = f"The same words come {repeats} or more times in a row, as when a model is stuck in a loop."
             yield Finding(check="repetition", severity="error", field=field, message=message, quote=excerpt(phrase))
 
@@ -275,6 +281,8 @@ def check_placeholders(subject: Subject) -> Iterator[Finding]:
     if "placeholders" in subject.task.intended:
         return
     for field, text in subject.content.texts().items():
+        if not any(sign in text for sign in ("[", "<", "{", "TODO", "TBD", "FIXME")) and "ipsum" not in text.lower():
+            continue
         for match in _PLACEHOLDER.finditer(_CODE.sub(lambda code: " " * len(code[0]), text)):
             if not (field.endswith("reference_answer") and _SIGNATURE.match(match[0])):
                 message = f"{match[0]} looks like a blank that was never filled in."
