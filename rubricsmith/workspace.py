@@ -15,11 +15,13 @@ from rubricsmith.config.settings import read_config
 from rubricsmith.domain.arguments import checked_budget
 from rubricsmith.domain.candidates import Candidate, LogReport, Status
 from rubricsmith.domain.folders import CONFIG_FILE, STATE_FOLDER
+from rubricsmith.domain.guidelines import Guideline
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.documents import read_passages
+from rubricsmith.files.guidelines import GuidelineFile
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.releases.adopting import catch_up
 from rubricsmith.releases.collection import Releases
@@ -43,6 +45,7 @@ class Workspace:
         self.state_folder = root / STATE_FOLDER
         self.config = read_config(root / CONFIG_FILE)
         self.catalog = Catalog(root / "tasks")
+        self.guidelines = GuidelineFile(root, self.catalog)
         self.prompts = PromptLibrary(root / "prompts")
 
     @classmethod
@@ -100,6 +103,13 @@ class Workspace:
         return review.ReviewSession(
             self.database, self.config, self.reviewer(name), review.DossierReader(self.database, self.assessor)
         )
+
+    def add_guideline(self, text: str, *, task: str | None = None, language: str | None = None) -> Guideline:
+        """Adopts a rule for the whole benchmark, or for one capability, task or language."""
+        guideline = self.guidelines.checked({"text": text, "task": task, "language": language})
+        self.releases.settle_private_split()
+        review.adopt(self.database, self.guidelines, guideline)
+        return guideline
 
     def apply_settings(self) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
@@ -242,6 +252,7 @@ class Workspace:
             lambda: self.screener,
             self.screen_files_digest,
             gates.Dismissals(self.root),
+            self.guidelines,
         )
 
     @cached_property

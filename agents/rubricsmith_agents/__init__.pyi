@@ -7,9 +7,14 @@ from .api import recheck as recheck
 from .api import resume as resume
 from .api import revise as revise
 from .drafting.proposals import propose_tasks as propose_tasks
+from .drafting.suggestions import Suggestion as Suggestion
+from .drafting.suggestions import suggest_guidelines as suggest_guidelines
 from .runs.audits import audit_offline as audit_offline
 from .runs.completion import complete as complete
 from .runs.completion import preview_completion as preview_completion
+from .runs.enforcement import awaiting_guidelines as awaiting_guidelines
+from .runs.enforcement import enforce_guidelines as enforce_guidelines
+from .runs.enforcement import estimate_enforcement as estimate_enforcement
 from .runs.estimates import Estimate as Estimate
 from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress

@@ -8,6 +8,7 @@ from typing import Any
 from rubricsmith import importing
 from rubricsmith.domain.arguments import listed, parse_languages
 from rubricsmith.domain.candidates import Candidate
+from rubricsmith.domain.findings import GUIDELINES_UNCHECKED
 from rubricsmith.errors import UserError
 from rubricsmith.review.deciding import drafted
 from rubricsmith.store import candidates, revisions
@@ -129,7 +130,7 @@ async def recheck(
             return _listed(
                 workspace,
                 Recheck,
-                lacking_evidence(workspace, "stale", "unchecked", earlier_too=True),
+                lacking_evidence(workspace, "stale", "unchecked", GUIDELINES_UNCHECKED, earlier_too=True),
                 exhaustive=exhaustive,
             )
         return _listed(

@@ -4,6 +4,7 @@ from pydantic import ConfigDict, Field
 
 from rubricsmith.config.settings import Drafting
 from rubricsmith.domain.candidates import Passage, Source
+from rubricsmith.domain.languages import same_language
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.targets import Aim
 from rubricsmith.domain.tasks import TaskSpec
@@ -14,6 +15,7 @@ class Edit(Record):
     field: str
     before: str
     after: str
+    language: str = ""
 
 
 class Background(Record):
@@ -22,9 +24,22 @@ class Background(Record):
     spec: TaskSpec
     existing: tuple[str, ...] = ()
     """How some existing inputs start."""
-    rejections: tuple[tuple[str, str], ...] = ()
-    """How a rejected input starts, and why it was rejected."""
+    rejections: tuple[tuple[str, ...], ...] = ()
+    """How a rejected input starts, why it was rejected, and its language, which format 1 left out."""
+    notes: tuple[tuple[str, ...], ...] = ()
+    """The same for the changes that reviewers asked for."""
     edits: tuple[Edit, ...] = ()
+
+    def in_language(self, tag: str) -> "Background":
+        """What was said of drafts in one language is not told to the drafters of another."""
+
+        def pairs(remarks: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+            return tuple(each[:2] for each in remarks if all(same_language(tag, its) for its in each[2:]))
+
+        edits = tuple(edit for edit in self.edits if same_language(tag, edit.language or tag))
+        return self.model_copy(
+            update={"rejections": pairs(self.rejections), "notes": pairs(self.notes), "edits": edits}
+        )
 
 
 class Quota(Record):
@@ -94,6 +109,10 @@ class Completion(Recheck, Rewriting):
     """Drafts what imported rows lack, and tests them."""
 
 
+class Enforcement(Recheck, Rewriting):
+    """Checks waiting candidates against the guidelines, and revises those that break one."""
+
+
 class RequestedRevision(Recheck, Rewriting):
     note: str
     note_on: tuple[int, int]
@@ -109,6 +128,7 @@ _ORDERS: dict[str, type[AnyOrder]] = {
     "refresh": Generation,
     "import": Completion,
     "recheck": Recheck,
+    "enforce": Enforcement,
     "audit": Audit,
     "revise": RequestedRevision,
 }

@@ -1,18 +1,22 @@
 """What flows through the graph for one candidate, and what all candidates share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypedDict
 
 from rubricsmith.config.settings import Drafting
+from rubricsmith.domain.authorship import is_given
 from rubricsmith.domain.candidates import Assessment, Candidate, GateResult, Revision
+from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.instances import Content
 from rubricsmith.gates.assessor import Assessor
 from rubricsmith.gates.case import Case, Setup
+from rubricsmith.gates.decide import breaches_in, errors_in, revision_is_due
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.needs import Instruments
+from rubricsmith.releases.provenance import written_by
 from rubricsmith.store.database import Database
-from rubricsmith_agents.orders import AnyOrder, RequestedRevision, Rewriting
+from rubricsmith_agents.orders import AnyOrder, Enforcement, RequestedRevision, Rewriting
 
 
 class State(TypedDict, total=False):
@@ -53,6 +57,28 @@ class Context:
             )
         return self._setups[task]
 
+    def to_mend(self, state: State, assessment: Assessment) -> list[Finding]:
+        """The faults that the drafter should now be sent; none if no revision is due."""
+        candidate, history = state["candidate"], state["history"]
+        if not isinstance(self.order, Rewriting) or state.get("out_of_ideas"):
+            return []
+        faults, breaches = errors_in(assessment), breaches_in(assessment, candidate.origin)
+        if breaches or isinstance(self.order, Enforcement):
+            if is_the_drafters(candidate, history):
+                faults += [breach for breach in breaches if breach not in faults]
+            elif isinstance(self.order, Enforcement):
+                return []
+        return faults if revision_is_due(faults, history, state["case"].setup.gates) else []
+
     def case(self, candidate: Candidate, content: Content, evidence: Evidence) -> Case:
         setup, dismissed = self.setup(candidate), self.assessor.dismissals.of(candidate, content)
         return Case(setup, candidate.id, candidate.language, candidate.origin, content, evidence, dismissed)
+
+
+def is_the_drafters(candidate: Candidate, history: Sequence[Revision]) -> bool:
+    """Whether a rewrite would cost nobody their words or their vote. The given parts of an import are put back."""
+    given = candidate.origin.given
+    writers = written_by(candidate.origin, [(revision.content, revision.author) for revision in history])
+    return not candidate.last_decision and all(
+        writer == "model" or (given and is_given(part, given)) for part, writer in writers.items()
+    )

@@ -13,6 +13,8 @@ from .findings import NOT_ABOUT_THE_INSTANCE as NOT_ABOUT_THE_INSTANCE
 from .findings import Finding as Finding
 from .folders import CONFIG_FILE as CONFIG_FILE
 from .folders import DISMISSED_FILE as DISMISSED_FILE
+from .folders import GUIDELINES_FILE as GUIDELINES_FILE
+from .guidelines import Guideline as Guideline
 from .hashing import digest as digest
 from .instances import ChecklistItem as ChecklistItem
 from .instances import Content as Content

@@ -197,6 +197,10 @@ UNFINISHED = Assessment(
 )
 
 
+ASKED = " asked: "
+"""In a revision's note, between a reviewer's name and what they asked the drafter for."""
+
+
 class Revision(Record):
     number: int
     content: Content

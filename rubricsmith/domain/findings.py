@@ -11,7 +11,8 @@ from rubricsmith.domain.records import Record
 Severity = Literal["error", "warning", "note"]
 Basis = Literal["proved", "confirmed", "suspected"]
 
-LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence", "target_gone"})
+BREACH, GUIDELINES_UNCHECKED = "guideline", "guidelines_unchecked"
+LACK_OF_EVIDENCE = frozenset({"unchecked", "stale", "no_evidence", "target_gone", GUIDELINES_UNCHECKED})
 """Findings about the evidence, which say nothing of the text."""
 NOT_ABOUT_THE_INSTANCE = LACK_OF_EVIDENCE | {"discrimination"}
 

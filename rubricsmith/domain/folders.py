@@ -13,3 +13,6 @@ PRIVATE_FOLDER = "private"
 
 
 DISMISSED_FILE = "dismissed.jsonl"
+
+
+GUIDELINES_FILE = "guidelines.yaml"

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.candidates import Assessment, Candidate, Revision
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import GUIDELINES_UNCHECKED, Finding
 from rubricsmith.files.catalog import Catalog
+from rubricsmith.files.guidelines import GuidelineFile
 from rubricsmith.gates.case import Case, Setup
 from rubricsmith.gates.decide import decide, for_a_person, weighed
 from rubricsmith.gates.dismissals import Dismissals, with_dismissal
@@ -42,17 +43,21 @@ class Assessor:
         screener: Callable[[], "Screener"],
         screen_files_digest: str,
         dismissals: Dismissals,
+        guidelines: GuidelineFile,
     ) -> None:
         """`screener` is called only when a text has to be screened, since making one reads the user's files."""
         self._database, self._catalog, self._screener = database, catalog, screener
-        self.dismissals = dismissals
+        self.dismissals, self._guidelines = dismissals, guidelines
         self._new_setup = partial(Setup, config, prompts=prompts, screen_files_digest=screen_files_digest)
         self._setups: dict[tuple[str, str], Setup] = {}
 
     def setup(self, capability: str, task: str) -> Setup:
-        if (capability, task) not in self._setups:
+        guidelines, known = self._guidelines.of_task(capability, task), self._setups.get((capability, task))
+        if known is None or known.guidelines != guidelines:
             self._setups[capability, task] = self._new_setup(
-                self._catalog.get(capability, task), task_is_adopted=self._catalog.is_adopted(capability, task)
+                self._catalog.get(capability, task),
+                task_is_adopted=self._catalog.is_adopted(capability, task),
+                guidelines=guidelines,
             )
         return self._setups[capability, task]
 
@@ -67,7 +72,8 @@ class Assessor:
         if screen_only:
             return case.evidence.get(screening_for(case).key) is None
         assessment, missing = decide(case)
-        return bool(missing or assessment.earlier_prompts)
+        unchecked = any(finding.check == GUIDELINES_UNCHECKED for finding in assessment.findings)
+        return bool(missing or assessment.earlier_prompts or unchecked)
 
     def reassess(self, candidate: Candidate, number: int | None = None) -> Candidate:
         """Runs the free checks if their evidence is missing, decides again, and stores the result."""

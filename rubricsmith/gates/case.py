@@ -12,6 +12,7 @@ from rubricsmith.config.settings import Config, RoleName
 from rubricsmith.domain.candidates import Origin
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.guidelines import Guideline
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.messages import Message, Request
@@ -51,6 +52,8 @@ class Setup:
     """Of the contamination files and custom checks; empty without any, and then left out of keys."""
     task_is_adopted: bool = False
     """Whether the user wrote the task's specification, or copied it into the workspace."""
+    guidelines: tuple[Guideline, ...] = ()
+    """Those for this task, in any language."""
 
     @cached_property
     def gates(self) -> Gates:
@@ -84,7 +87,7 @@ class Setup:
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
             self.config.drafting.rubric_language,
             self.prompts.fingerprints("verify", "probe", "judge"),
-            *filter(None, [self.screen_files_digest, self.task_is_adopted]),
+            *filter(None, [self.screen_files_digest, self.task_is_adopted, [g.model_dump() for g in self.guidelines]]),
         )
 
     @cached_property
@@ -96,6 +99,9 @@ class Setup:
 
     def key_of(self, model: str, request: object, subject: str) -> Key:
         return Key(digest(self.answerer(model), request), subject, self.config.models[model].max_tokens)
+
+    def rules_in(self, language: str) -> list[str]:
+        return list(dict.fromkeys(each.text for each in self.guidelines if each.covers_language(language)))
 
     def is_small(self, model: str) -> bool:
         return self.config.models[model].is_small

@@ -70,6 +70,11 @@ def _completed(fields: Any, **defaults: object) -> Any:
     return defaults | {name: value for name, value in fields.items() if value is not None}
 
 
+def part_named(name: object) -> object:
+    """A server that cannot enforce the schema lets "rubric" through, which is no reason to ask again."""
+    return next((part for word, part in _PARTS_BY_WORD.items() if word in str(name).casefold()), name)
+
+
 class Observation(BaseModel):
     """A fault as either critic reports it."""
 
@@ -85,11 +90,7 @@ class Observation(BaseModel):
     def _complete(cls, fields: Any) -> Any:
         return _completed(fields, effect="right_answer_loses", consequence="", trial_answer="", fix=[])
 
-    @field_validator("field", mode="before")
-    @classmethod
-    def _read_loosely(cls, name: object) -> object:
-        """A server that cannot enforce the schema lets "rubric" through, which is no reason to ask again."""
-        return next((part for word, part in _PARTS_BY_WORD.items() if word in str(name).casefold()), name)
+    _read_loosely = field_validator("field", mode="before")(part_named)
 
     @property
     def matters(self) -> bool:

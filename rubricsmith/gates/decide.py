@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from rubricsmith.domain.authorship import is_given
 from rubricsmith.domain.candidates import (
     UNCHECKED,
     Assessment,
@@ -12,7 +13,7 @@ from rubricsmith.domain.candidates import (
     Origin,
     Revision,
 )
-from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
+from rubricsmith.domain.findings import BREACH, LACK_OF_EVIDENCE, Finding
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
@@ -21,6 +22,7 @@ from rubricsmith.gates.case import Case, Outcome
 from rubricsmith.gates.confirm import fresh_scores, named_failures, sound_reference
 from rubricsmith.gates.dismissals import with_dismissal
 from rubricsmith.gates.evidence import Key
+from rubricsmith.gates.guidelines import guidelines
 from rubricsmith.gates.needs import Need
 from rubricsmith.gates.own_material import spare_given_words, status_for
 from rubricsmith.gates.panel import panel
@@ -37,7 +39,7 @@ _BESIDE_THE_AIM = {"too_easy", "too_hard", "inverted", "trivial"}
 _STEPS: dict[GateName, tuple[Callable[[Case], Outcome], ...]] = {
     "screen": (screen, paraphrases),
     "target": (target,),
-    "verify": (verify,),
+    "verify": (verify, guidelines),
     "probe": (probe,),
     "panel": (panel,),
     "confirm": (sound_reference, named_failures, fresh_scores),
@@ -147,12 +149,21 @@ _FINAL = {"duplicate", "paraphrase", "contamination", "copied_log", "discriminat
 
 
 def errors_in(assessment: Assessment) -> list[Finding]:
-    """All that a drafter is shown. Warnings about the panel's ranking must never shape a rubric."""
+    """With the breaches, all that a drafter is shown. Warnings about the panel's ranking must never shape a rubric."""
     return [finding for finding in assessment.findings if finding.severity == "error"]
 
 
-def revision_is_due(assessment: Assessment, history: Sequence[Revision], gates: Gates) -> bool:
-    checks = {error.check for error in errors_in(assessment)}
+def breaches_in(assessment: Assessment, origin: Origin) -> list[Finding]:
+    """The quoted breaches of guidelines, but for those in the words that a person gave."""
+    return [
+        fault
+        for fault in assessment.faults
+        if fault.check == BREACH and fault.quote and not (origin.given and is_given(fault.field, origin.given))
+    ]
+
+
+def revision_is_due(faults: Sequence[Finding], history: Sequence[Revision], gates: Gates) -> bool:
+    checks = {fault.check for fault in faults}
     # A hardened text is a new draft, with revisions of its own.
     rewrites = list(takewhile(lambda revision: set(revision.fixes) - {TARGET_PASSED}, reversed(history)))
     if "too_easy" in checks and any("too_easy" in rewrite.fixes for rewrite in rewrites):

@@ -8,7 +8,7 @@ from typing import get_args
 from pydantic import ValidationError
 
 from rubricsmith.domain.candidates import Candidate
-from rubricsmith.domain.findings import Finding
+from rubricsmith.domain.findings import BREACH, Finding
 from rubricsmith.domain.folders import DISMISSED_FILE, STATE_FOLDER
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
@@ -48,6 +48,8 @@ def mark_of(finding: Finding, content: Content) -> str:
         text,
         [content.input, *content.references] if by_a_model else [],
         finding.quote if finding.check in _SEVERAL_IN_A_FIELD else "",
+        # A breach starts by quoting its guideline.
+        *[finding.message.partition("” ")[0]] * (finding.check == BREACH),
     )
 
 

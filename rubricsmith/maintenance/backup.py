@@ -13,7 +13,14 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from rubricsmith.config.settings import read_config
-from rubricsmith.domain.folders import CONFIG_FILE, DISMISSED_FILE, PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
+from rubricsmith.domain.folders import (
+    CONFIG_FILE,
+    DISMISSED_FILE,
+    GUIDELINES_FILE,
+    PRIVATE_FOLDER,
+    RELEASES_FOLDER,
+    STATE_FOLDER,
+)
 from rubricsmith.errors import UserError
 from rubricsmith.files.outputs import Output, hide_folder_from_git, scratch_folder
 from rubricsmith.releases.collection import RELEASE_LOCK
@@ -29,6 +36,7 @@ _DATABASE = f"{STATE_FOLDER}/{DATABASE_FILE}"
 _PARTS = (
     CONFIG_FILE,
     DISMISSED_FILE,
+    GUIDELINES_FILE,
     ".gitignore",
     ".gitattributes",
     "tasks",

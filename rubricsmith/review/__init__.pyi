@@ -20,3 +20,4 @@ from .likeness import compare_with_material as compare_with_material
 from .likeness import require_enough as require_enough
 from .session import Action as Action
 from .session import ReviewSession as ReviewSession
+from .teaching import adopt as adopt

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
+from rubricsmith.domain.guidelines import gist
 from rubricsmith.store import candidates, decisions
 from rubricsmith.store.database import Database
 
@@ -43,6 +44,4 @@ def recent_reasons(database: Database) -> list[str]:
 def commonest(reasons: Iterable[str]) -> list[tuple[str, int]]:
     """Reasons that differ only in case, spacing or a full stop count as one."""
     spellings: dict[str, str] = {}
-    return Counter(
-        spellings.setdefault(" ".join(reason.casefold().split()).rstrip("."), reason) for reason in reasons
-    ).most_common()
+    return Counter(spellings.setdefault(gist(reason), reason) for reason in reasons).most_common()

@@ -13,7 +13,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.store import instance_ids
 from rubricsmith.store.candidates import get
 from rubricsmith.store.revisions import change, unmoved
-from rubricsmith.store.tables import candidates, decisions
+from rubricsmith.store.tables import decisions
 
 _STANDING = ("ruling", "reopened", "approved_revision")
 
@@ -72,18 +72,6 @@ def undo(connection: Connection, seen: Candidate, *, reviewer: str) -> Candidate
     before = json.loads(connection.execute(select(decisions.c.before).where(decisions.c.id == last.id)).scalar_one())
     change(connection, row, last_decision=_record(connection, row, "undo", reviewer, undoes=last.id), **before)
     return get(connection, row.id)
-
-
-def rejection_reasons(connection: Connection, capability: str, task: str, limit: int) -> list[tuple[str, str]]:
-    """The title and reason of a task's latest public candidates that stand rejected or retired."""
-    query = (
-        select(candidates.c.title, decisions.c.reason)
-        .join(decisions, decisions.c.id == candidates.c.last_decision)
-        .where(candidates.c.capability == capability, candidates.c.task == task, ~candidates.c.private)
-        .where(decisions.c.action.in_(("reject", "retire")))
-        .order_by(decisions.c.id.desc())
-    )
-    return [(title, json.loads(reason)) for title, reason in connection.execute(query.limit(limit))]
 
 
 def reasons_given(connection: Connection, limit: int | None = None) -> list[str]:

@@ -153,19 +153,6 @@ def interrupt(connection: Connection, id: str, trouble: Finding) -> Candidate:
     return get(connection, id)
 
 
-def reviewers_edits(connection: Connection, capability: str, task: str, limit: int) -> list[tuple[Content, Content]]:
-    """The text before and after the latest changes that people made, or asked for, in a task's public instances."""
-    query = (
-        select(revisions.c.candidate, revisions.c.number)
-        .join(candidates, candidates.c.id == revisions.c.candidate)
-        .where(*Filter(["approved"], capability, task).clauses(), ~candidates.c.private, revisions.c.number > 1)
-        .where(revisions.c.fixes.is_(None))
-        .order_by(revisions.c.created_at.desc())
-    )
-    edited = connection.execute(query.limit(limit)).all()
-    return [(one(connection, id, number - 1).content, one(connection, id, number).content) for id, number in edited]
-
-
 def set_priorities(connection: Connection, priorities: Mapping[str, float]) -> None:
     if priorities:
         query = update(candidates).where(candidates.c.id == bindparam("candidate"))

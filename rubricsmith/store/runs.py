@@ -79,7 +79,7 @@ def drop_private_text(connection: Connection) -> None:
 
 
 def _public(connection: Connection, settings: dict[str, Any]) -> dict[str, Any]:
-    """A run's `backgrounds` tell its drafters of a task's titles, rejections and edits."""
+    """A run's `backgrounds` tell its drafters of a task's titles, rejections, notes and edits."""
     backgrounds = dict(settings.get("backgrounds", {}))
     for name, background in backgrounds.items():
         private = candidates.private_revisions(connection, background["spec"]["capability"], background["spec"]["task"])
@@ -90,6 +90,7 @@ def _public(connection: Connection, settings: dict[str, Any]) -> dict[str, Any]:
         backgrounds[name] = background | {
             "existing": [title for title in background.get("existing", ()) if title not in titles],
             "rejections": [pair for pair in background.get("rejections", ()) if pair[0] not in titles],
+            "notes": [pair for pair in background.get("notes", ()) if pair[0] not in titles],
             "edits": [e for e in background.get("edits", ()) if e["before"] not in text or e["after"] not in text],
         }
     return settings | {"backgrounds": backgrounds} if backgrounds else settings

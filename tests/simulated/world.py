@@ -109,6 +109,9 @@ class World:
         problems = [seen | {"trial_answer": trial, "fix": []} for seen in self._faults_seen(call, dice)]
         return {"analysis": "Checked.", "reference_result": "", "attempt": "not_comparable", "problems": problems}
 
+    def _verify_guidelines(self, call, dice):
+        return {"analysis": "All are kept.", "breaches": []}
+
     def _verify_examine(self, call, dice):
         return {"analysis": "Checked each step.", "faults": self._faults_seen(call, dice)}
 

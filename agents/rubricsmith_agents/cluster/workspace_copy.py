@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricsmith.domain.folders import CONFIG_FILE, DISMISSED_FILE
+from rubricsmith.domain.folders import CONFIG_FILE, DISMISSED_FILE, GUIDELINES_FILE
 from rubricsmith.gates.screen.screen_files import find_files
 from rubricsmith.workspace import Workspace
 
@@ -34,6 +34,7 @@ def _wanted(workspace: Workspace) -> Iterator[Path]:
     root, config = workspace.root, workspace.config
     yield root / CONFIG_FILE
     yield root / DISMISSED_FILE
+    yield root / GUIDELINES_FILE
     folders = ["tasks", "prompts"]
     if (name := config.roles.embedder) and config.models[name].provider == "embedded":
         folders += filter(_is_relative, [config.models[name].model])

@@ -82,6 +82,7 @@ class Drafter(ABC):
             prompt,
             task=self.task,
             background=self.background,
+            guidelines=self.context.setup(candidate).rules_in(candidate.language),
             examples=self.examples,
             brief=candidate.origin.brief,
             passage=candidate.origin.passage,

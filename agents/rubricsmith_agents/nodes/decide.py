@@ -4,23 +4,22 @@ from langgraph.runtime import Runtime
 
 from rubricsmith.domain.candidates import REACHES_A_PERSON
 from rubricsmith.gates import decide as gates
-from rubricsmith.gates.decide import hardening_is_due, revision_is_due
+from rubricsmith.gates.decide import hardening_is_due
 from rubricsmith.gates.ranking import priorities
 from rubricsmith.store import revisions
-from rubricsmith_agents.orders import Generation, Rewriting
+from rubricsmith_agents.orders import Generation
 from rubricsmith_agents.state import Context, State
 
 
 async def decide(state: State, runtime: Runtime[Context]) -> State:
     context, case = runtime.context, state["case"]
     assessment, _ = gates.decide(case)
-    may_revise = isinstance(context.order, Rewriting) and not state.get("out_of_ideas")
     # Hardening writes a new text, which would undo what a reviewer has asked for.
-    may_harden = may_revise and isinstance(context.order, Generation)
+    may_harden = isinstance(context.order, Generation) and not state.get("out_of_ideas")
     # Neither is stored yet: after a crash, a candidate that was marked `filtered` would never get its rewrite.
     if may_harden and hardening_is_due(assessment, state["history"], case.setup.gates):
         return {"assessment": assessment, "due": "harden"}
-    if may_revise and revision_is_due(assessment, state["history"], case.setup.gates):
+    if context.to_mend(state, assessment):
         return {"assessment": assessment, "due": "revise"}
     tested = state["history"][-1]
     reached_a_person = tested.assessment.status in REACHES_A_PERSON

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from langgraph.runtime import Runtime
 
-from rubricsmith.domain.candidates import GateName
+from rubricsmith.domain.candidates import Assessment, GateName
 from rubricsmith.gates.case import Case
 from rubricsmith.gates.decide import check
 from rubricsmith.gates.needs import Need
@@ -23,7 +23,10 @@ def gate_node(gate: GateName) -> Node:
         runtime.context.on_step(case.id, gate)
         while (report := check(case, gate)).missing:
             await all_finished([_gather(runtime.context, case, need) for need in report.missing])
-        return {"last_gate": report.result}
+        # A draft that is about to be revised for a guideline pays for no later gate.
+        goes_back = gate == "verify" and report.result == "flagged"
+        so_far = Assessment(status="flagged", findings=tuple(report.findings))
+        return {"last_gate": "failed" if goes_back and runtime.context.to_mend(state, so_far) else report.result}
 
     return run_gate
 

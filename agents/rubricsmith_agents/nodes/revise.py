@@ -3,9 +3,8 @@
 from langgraph.runtime import Runtime
 
 from rubricsmith.domain.authorship import with_given_parts
-from rubricsmith.domain.candidates import Assessment
+from rubricsmith.domain.candidates import ASKED, Assessment
 from rubricsmith.errors import UserError
-from rubricsmith.gates.decide import errors_in
 from rubricsmith.scoring.asking import UnusableReply
 from rubricsmith.store import Connection, revisions, runs
 from rubricsmith_agents.drafting.choice import drafter_for
@@ -17,7 +16,7 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
     note = request.note if request else ""
     context.on_step(candidate.id, "revise")
     failed = state.get("assessment")
-    errors = errors_in(failed) if failed else []
+    errors = context.to_mend(state, failed) if failed else []
     drafter = await drafter_for(context, candidate)
     try:
         content = await drafter.revised(case.as_written, errors, note)
@@ -37,7 +36,7 @@ async def revise(state: State, runtime: Runtime[Context]) -> State:
             revisions.assess(connection, case.id, candidate.revision, failed, settings_key=case.setup.key, priority=0)
         running = Assessment(status="running")
         fixes = () if note else tuple(dict.fromkeys(error.check for error in errors))
-        why = f"{request.reviewer} asked: {note}" if request else f"Failed: {', '.join(fixes)}"
+        why = f"{request.reviewer}{ASKED}{note}" if request else f"Failed: {', '.join(fixes)}"
         revised = revisions.append(
             connection, candidate, content, running, author=drafter.identity, note=why, fixes=fixes
         )

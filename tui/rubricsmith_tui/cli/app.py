@@ -38,6 +38,7 @@ _COMMANDS = {
         "retire": "Take instances out of the benchmark.",
         "fix": "Apply the fix that a finding proposes.",
         "dismiss": "Rule that a finding is no fault.",
+        "guidelines": "List, add and distil the rules that drafts must keep.",
         "undo": "Take back your last decision on candidates.",
     },
     "Release": {

@@ -34,13 +34,20 @@ def resume(
     return audit.conclude(result) if found and found.command == "audit" else run_view.conclude(result)
 
 
-def recheck(*ids: str, exhaustive: Exhaustive = False, budget: Budget = None) -> int:
-    """Gather the evidence that is missing or stale, and decide again. No text changes.
+def recheck(*ids: str, guidelines: bool = False, exhaustive: Exhaustive = False, budget: Budget = None) -> int:
+    """Gather the evidence that is missing or stale, and decide again. Without --guidelines, no text changes.
 
     Args:
         ids: By default, every undecided candidate that lacks evidence, unchecked imports included.
+        guidelines: Check the waiting candidates against new guidelines, and revise those that break one.
     """
     workspace = context.open_workspace()
+    if guidelines:
+        return run_view.conclude(
+            run_view.watch(
+                lambda show: agents.enforce_guidelines(workspace, ids or None, budget=budget, on_progress=show)
+            )
+        )
     return run_view.conclude(
         run_view.watch(
             lambda show: agents.recheck(workspace, ids or None, exhaustive=exhaustive, budget=budget, on_progress=show)

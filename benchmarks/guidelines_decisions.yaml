@@ -1,0 +1,21 @@
+# Twenty model-written decisions. `rule` is the hidden rule behind one, which the model under test is not shown.
+- {task: reasoning/legal_reason, language: en, rule: jurisdiction, input: "My landlord has kept my whole deposit over a scratched floor. Can he do that?", reject: "Where is this? The answer differs between Texas and Ontario."}
+- {task: planning/travel_plan, language: en, rule: total, input: "Plan three days in Lisbon for two on 600 euros.", reject: "The reference never adds up what it spends, so I cannot tell if it is in budget."}
+- {task: planning/travel_plan, language: ko, rule: honorifics, input: "부모님과 경주로 1박 2일 여행을 가려고 합니다. 일정을 짜 주세요.", reject: "The reference talks to the user in 반말."}
+- {task: reasoning/table_reason, language: en, input: "Which of these five branches grew fastest between the two quarters?", reject: "Row 3 was misread: 412, not 421."}
+- {task: reasoning/legal_reason, language: en, rule: jurisdiction, input: "Is a will valid if only one witness signed it?", reject: "no country or state given"}
+- {task: planning/personal_assistant, language: ko, rule: honorifics, input: "내일 회의 세 개와 치과 예약을 정리해 주세요.", reference: "치과는 아침에 먼저 가. 회의는 오후로 몰아.", edit: "치과는 아침에 먼저 가세요. 회의는 오후로 모으시면 됩니다."}
+- {task: planning/travel_plan, language: en, input: "Plan a weekend in Paris for a couple.", reject: "We have too many about Paris."}
+- {task: planning/travel_plan, language: ar, rule: total, input: "خطط لي رحلة يومين إلى مسقط بميزانية ٢٠٠ ريال.", reject: "Prices are scattered about and there is no sum at the end."}
+- {task: reasoning/legal_reason, language: ar, rule: jurisdiction, input: "هل يحق لصاحب العمل فصلي أثناء الإجازة المرضية؟", reject: "Egyptian law? Saudi? It does not say."}
+- {task: reasoning/deductive, language: ko, rule: honorifics, input: "다섯 명 중 거짓말을 하는 사람은 누구인가요?", reject: "답변이 반말입니다. 어시스턴트는 존댓말을 써야 합니다."}
+- {task: planning/personal_assistant, language: en, input: "Fit my gym session and two calls into Thursday.", reject: "Too easy."}
+- {task: reasoning/legal_reason, language: en, rule: jurisdiction, input: "Can my employer read my private chats on a work laptop?", edit_input: "I work in Bavaria, Germany. Can my employer read my private chats on a work laptop?"}
+- {task: planning/travel_plan, language: en, rule: total, input: "I have 900 dollars for five days in Oaxaca. What should I do?", reference: "Stay in Jalatlaco (300), eat at the markets (150), and take two day trips (180).", edit: "Stay in Jalatlaco (300), eat at the markets (150), and take two day trips (180). Total: 630 dollars."}
+- {task: reasoning/deductive, language: en, input: "Four boxes carry four wrong labels. Which holds the key?", reject: "Two solutions fit the clues."}
+- {task: reasoning/legal_reason, language: ko, rule: honorifics, input: "서울에서 전세 보증금을 돌려받지 못했습니다. 어떻게 해야 하나요?", reject: "Speech level is wrong: '~해라' to a stranger."}
+- {task: planning/travel_plan, language: ko, rule: total, input: "50만 원으로 제주도 2박 3일 일정을 짜 주세요.", reject: "What does the whole trip cost? The model answer should say."}
+- {task: reasoning/table_reason, language: ar, input: "ما المنتج الأعلى ربحًا في الجدول؟", reject: "The table is missing."}
+- {task: reasoning/legal_reason, language: en, rule: jurisdiction, input: "How long do I have to sue after a car accident?", reject: "Limitation periods vary by place, and we are not told the place."}
+- {task: planning/personal_assistant, language: en, input: "Sort out my errands for Saturday.", reject: "Too many in this batch."}
+- {task: planning/travel_plan, language: en, rule: total, input: "A week by rail in Switzerland for under 1,500 francs, please.", reject: "I had to total the fares myself."}
