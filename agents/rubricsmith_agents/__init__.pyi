@@ -1,6 +1,7 @@
 from .api import audit as audit
 from .api import estimate as estimate
 from .api import estimate_audit as estimate_audit
+from .api import estimate_localize as estimate_localize
 from .api import generate as generate
 from .api import localize as localize
 from .api import recheck as recheck

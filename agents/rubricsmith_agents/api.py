@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from rubricsmith import importing
-from rubricsmith.domain.arguments import listed, parse_languages
+from rubricsmith.domain.arguments import listed
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import GUIDELINES_UNCHECKED
+from rubricsmith.domain.instances import Mode
 from rubricsmith.errors import UserError
 from rubricsmith.review.deciding import drafted
 from rubricsmith.store import candidates, revisions
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.drafting.backgrounds import source_of
-from rubricsmith_agents.orders import Audit, Generation, Quota, Recheck, RequestedRevision
+from rubricsmith_agents.orders import Audit, Recheck, RequestedRevision
 from rubricsmith_agents.runs import estimates
 from rubricsmith_agents.runs.audits import audit_offline, to_audit, unaudited
 from rubricsmith_agents.runs.execution import begin, execute, new_run, start
-from rubricsmith_agents.runs.planning import generation_order, with_backgrounds
+from rubricsmith_agents.runs.localization import localization_order, passed_over
+from rubricsmith_agents.runs.planning import generation_order
 from rubricsmith_agents.runs.results import OnProgress, RunResult
 from rubricsmith_agents.runs.roles import models_for
 
@@ -86,30 +87,43 @@ def estimate(
 
 async def localize(
     workspace: Workspace,
-    ids: str | Sequence[str],
-    languages: str | Sequence[str],
+    ids: str | Sequence[str] = (),
+    languages: str | Sequence[str] = (),
     *,
+    all: bool = False,
+    mode: Mode = "adapt",
+    retry: bool = False,
     exhaustive: bool = False,
     budget: float | None = None,
     on_progress: OnProgress | None = None,
+    ray: str | None = None,
 ) -> RunResult:
-    """Adapts each approved instance to each language, as a new candidate that is linked to it and meets every gate."""
+    """Makes the versions that approved instances lack in each language, and updates those whose source was edited.
 
-    def prepare() -> Generation:
-        tags = parse_languages(languages)
-        if not tags:
-            raise UserError("No language was given.", hint="Name one, as in --language ko.")
-        quotas = []
-        for source in {found.id: found for found in map(workspace.candidate, listed(ids))}.values():
-            if source.status != "approved":
-                raise UserError(f"{source.id} is {source.status}.", hint="Only approved instances can be localized.")
-            if source.language in tags:
-                raise UserError(f"{source.instance_id} is already in {source.language}.", hint="Name another language.")
-            place = {"capability": source.capability, "task": source.task, "source": source_of(source)}
-            quotas += [Quota(**place, language=tag, wanted=1, target=1) for tag in tags]
-        return with_backgrounds(workspace, quotas, max_attempts=2 * len(quotas), exhaustive=exhaustive)
+    `ids` may also name capabilities and tasks.
+    """
+    order = await asyncio.to_thread(
+        localization_order, workspace, ids, languages, everything=all, mode=mode, retry=retry, exhaustive=exhaustive
+    )
+    if not order.quotas:
+        return RunResult(run=None, warnings=tuple(passed_over(order)), left_out=(), adapted=(), updated=())
+    return await start(workspace, "localize", order, budget=budget, on_progress=on_progress, ray=ray)
 
-    return await start(workspace, "localize", await asyncio.to_thread(prepare), budget=budget, on_progress=on_progress)
+
+def estimate_localize(
+    workspace: Workspace,
+    ids: str | Sequence[str] = (),
+    languages: str | Sequence[str] = (),
+    *,
+    all: bool = False,
+    mode: Mode = "adapt",
+    retry: bool = False,
+    exhaustive: bool = False,
+) -> estimates.Estimate:
+    """What `localize` would take. It calls no model and needs no key."""
+    order = localization_order(workspace, ids, languages, everything=all, mode=mode, retry=retry, exhaustive=exhaustive)
+    models_for(workspace, order)
+    return estimates.estimate(workspace, order)
 
 
 async def recheck(

@@ -4,6 +4,7 @@ from pydantic import ConfigDict, Field
 
 from rubricsmith.config.settings import Drafting
 from rubricsmith.domain.candidates import Passage, Source
+from rubricsmith.domain.instances import Mode
 from rubricsmith.domain.languages import same_language
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.targets import Aim
@@ -95,6 +96,18 @@ class Generation(Rewriting):
     """Inputs that the screen registered before this place are older than the run."""
 
 
+class Localization(Generation):
+    """Each quota is one instance in one language."""
+
+    mode: Mode = "adapt"
+    retry: bool = False
+    """Whether to try again where earlier runs gave up."""
+    existing: tuple[str, ...] = ()
+    """The candidates of earlier runs that it finishes or brings up to date."""
+    given_up: int = 0
+    """How many versions it passes over, since they were left out, filtered or retired before."""
+
+
 class Recheck(Order):
     """Tests existing candidates."""
 
@@ -124,7 +137,7 @@ AnyOrder = Generation | Recheck
 
 _ORDERS: dict[str, type[AnyOrder]] = {
     "generate": Generation,
-    "localize": Generation,
+    "localize": Localization,
     "refresh": Generation,
     "import": Completion,
     "recheck": Recheck,

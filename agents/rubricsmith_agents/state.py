@@ -9,6 +9,7 @@ from rubricsmith.domain.authorship import is_given
 from rubricsmith.domain.candidates import Assessment, Candidate, GateResult, Revision
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.instances import Content
+from rubricsmith.domain.originals import Original
 from rubricsmith.gates.assessor import Assessor
 from rubricsmith.gates.case import Case, Setup
 from rubricsmith.gates.decide import breaches_in, errors_in, revision_is_due
@@ -23,6 +24,7 @@ class State(TypedDict, total=False):
     candidate: Candidate
     history: list[Revision]
     scenarios: list[str]
+    to_localize: Original
     case: Case
     last_gate: GateResult
     assessment: Assessment
@@ -72,7 +74,8 @@ class Context:
 
     def case(self, candidate: Candidate, content: Content, evidence: Evidence) -> Case:
         setup, dismissed = self.setup(candidate), self.assessor.dismissals.of(candidate, content)
-        return Case(setup, candidate.id, candidate.language, candidate.origin, content, evidence, dismissed)
+        place = candidate.id, candidate.language, candidate.origin
+        return Case(setup, *place, content, evidence, dismissed, original=self.assessor.original_of(candidate, content))
 
 
 def is_the_drafters(candidate: Candidate, history: Sequence[Revision]) -> bool:

@@ -1,5 +1,6 @@
 """Takes candidates through the graph in this process."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
@@ -25,7 +26,7 @@ from rubricsmith.store import Connection, candidates, evidence, leases, revision
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.graph import workflow
-from rubricsmith_agents.orders import Audit, Recheck, RequestedRevision, order_of
+from rubricsmith_agents.orders import Audit, Localization, Recheck, RequestedRevision, order_of
 from rubricsmith_agents.state import Context, State
 
 # Ten hardenings with ten revisions each, the most that can be configured, take fewer steps than this.
@@ -67,6 +68,8 @@ class Worker:
             return await self._busy(id, f"Another process is working on {id}.")
         try:
             state = await database.read_async(lambda connection: self._load(connection, id))
+            if isinstance(self._context.order, Localization):
+                state |= await asyncio.to_thread(self._to_localize, state)
             end = await workflow().ainvoke(state, {"recursion_limit": _MOST_STEPS}, context=self._context)
             lacking = (Setback("no_evidence", f.message) for f in end["assessment"].findings if f.check == NO_EVIDENCE)
             return Finished(end["candidate"], next(lacking, None))
@@ -95,6 +98,15 @@ class Worker:
         if isinstance(order, RequestedRevision) and (candidate.revision, candidate.last_decision) == order.note_on:
             state["request"] = order
         return state
+
+    def _to_localize(self, state: State) -> State:
+        """The original, unless the candidate has a text that was made from it as it now stands."""
+        case = state.get("case")
+        if case and case.original and case.original.is_current:
+            return {}
+        written = case.as_written if case else None
+        original = self._context.assessor.original_of(state["candidate"], written, latest=True)
+        return {"to_localize": original} if original else {}
 
     async def _busy(self, id: str, message: str) -> Finished[Candidate]:
         candidate = await self._context.database.read_async(partial(candidates.get, id=id))

@@ -116,6 +116,10 @@ class Config(Settings):
     models: dict[str, ModelConfig] = Field(default_factory=dict)
     roles: Roles = Roles()
     drafting: Drafting = Drafting()
+    glossary: dict[Language, dict[Text, Text | Annotated[tuple[Text, ...], Field(min_length=1)]]] = Field(
+        default_factory=dict
+    )
+    """For each language, how `localize` must write a term: `invoice = "청구서"`, or a list of accepted forms."""
     screening: Screening = Screening()
     gates: Gates = Gates()
     budget: Budget = Budget()

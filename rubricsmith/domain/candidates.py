@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, field_serializer, field_validator
 
 from rubricsmith.domain.findings import LACK_OF_EVIDENCE, Finding
-from rubricsmith.domain.instances import Content, Draft
+from rubricsmith.domain.instances import Content, Draft, Mode
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.targets import Aim, TargetScores
 
@@ -95,6 +95,8 @@ class Origin(Record):
     notes: str = ""
     """What that person says a good answer must do."""
     localized_from: Source | None = None
+    mode: Mode | None = None
+    """The localization that was asked for. The content says which one was made."""
     aim: Aim | None = Field(default=None, exclude_if=lambda aim: aim is None)
     """The models that it is made hard for."""
     succeeds: Source | None = Field(default=None, exclude_if=lambda source: source is None)

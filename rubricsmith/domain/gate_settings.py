@@ -46,6 +46,8 @@ class Gates(ScreenSettings):
     """Flag a candidate on which no panel model scores above this."""
     inversion_margin: float = Field(default=1, gt=0)
     """Flag when the strongest third of the panel scores this far below the weakest third."""
+    language_gap: float = Field(default=1.5, gt=0)
+    """Flag a localized candidate when the panel's mean score is this far from that on its original."""
     disagreement_gap: float = Field(default=2, gt=0)
     """Two judges disagree when their scores differ by this much."""
     disagreement_share: float = Field(default=0.5, gt=0, le=1)

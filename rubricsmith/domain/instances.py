@@ -12,6 +12,7 @@ from rubricsmith.domain.records import NOT_GRADED, NOT_PROSE, Record, Text, Vers
 from rubricsmith.domain.verifiers import ToolCallsVerifier, Verifier
 
 Scoring = Literal["rubric", "checklist", "verifiers"]
+Mode = Literal["adapt", "translate"]
 
 
 class Rubric(Versioned):
@@ -68,6 +69,10 @@ class Draft(Versioned):
     """Left out, it is the first of rubric, checklist and verifiers that the content has."""
     source_id: Annotated[str | None, NOT_PROSE, NOT_GRADED] = None
     """The instance that this one was localized or hardened from."""
+    localization: Annotated[Mode | None, NOT_PROSE, NOT_GRADED] = None
+    """How it was localized. Only under `translate` is it parallel to its source."""
+    source_hash: Annotated[str | None, NOT_PROSE, NOT_GRADED] = None
+    """The `content_hash` that its source had then, which shows when the source has been edited since."""
     tags: Annotated[tuple[Text, ...], NOT_PROSE, NOT_GRADED] = ()
     metadata: Annotated[dict[str, JsonValue], NOT_PROSE, NOT_GRADED] = Field(default_factory=dict)
 

@@ -128,7 +128,13 @@ def _response(row: JsonRow, model: str, file: str) -> Response:
     instance = None
     if "score_rubric" in fields or {"input", "scoring"} <= fields.keys():
         # Files from other tools use these names for things of their own.
-        own = {"metadata", "source_id", *["tags"] * (not isinstance(fields.get("tags"), list))}
+        own = {
+            "metadata",
+            "source_id",
+            "localization",
+            "source_hash",
+            *["tags"] * (not isinstance(fields.get("tags"), list)),
+        }
         try:
             instance = Instance.model_validate({n: fields[n] for n in (Instance.model_fields.keys() - own) & {*fields}})
         except ValidationError as error:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.candidates import Assessment, Candidate, Revision
 from rubricsmith.domain.findings import GUIDELINES_UNCHECKED, Finding
+from rubricsmith.domain.instances import Content
+from rubricsmith.domain.originals import Original, terms_in
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.guidelines import GuidelineFile
 from rubricsmith.gates.case import Case, Setup
@@ -17,7 +19,7 @@ from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
 from rubricsmith.prompts.library import PromptLibrary
-from rubricsmith.store import Connection, candidates, evidence, revisions
+from rubricsmith.store import Connection, candidates, evidence, originals, revisions
 from rubricsmith.store.database import Database
 
 if TYPE_CHECKING:
@@ -153,4 +155,13 @@ class Assessor:
         if order := revision.assessment.panel_order:
             setup = replace(setup, abilities={identity: rank for rank, identity in enumerate(order)})
         content, dismissed = revision.content, self.dismissals.of(candidate, revision.content)
-        return Case(setup, candidate.id, candidate.language, candidate.origin, content, Evidence(stored), dismissed)
+        place, original = (candidate.id, candidate.language, candidate.origin), self.original_of(candidate, content)
+        return Case(setup, *place, content, Evidence(stored), dismissed, original=original)
+
+    def original_of(self, candidate: Candidate, content: Content | None, *, latest: bool = False) -> Original | None:
+        """What `content` was localized from. With `latest`, that instance's text in the benchmark today."""
+        if not (candidate.origin.localized_from or (content and content.localization)):
+            return None
+        found = self._database.read(lambda connection: originals.original_of(connection, candidate, content, latest))
+        glossary = self.setup(candidate.capability, candidate.task).config.glossary
+        return found and found.model_copy(update={"terms": terms_in(found.content, glossary, candidate.language)})

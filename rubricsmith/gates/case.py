@@ -16,6 +16,7 @@ from rubricsmith.domain.guidelines import Guideline
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
 from rubricsmith.domain.messages import Message, Request
+from rubricsmith.domain.originals import Original
 from rubricsmith.domain.targets import TargetScores
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates import format_1
@@ -88,6 +89,7 @@ class Setup:
             self.config.drafting.rubric_language,
             self.prompts.fingerprints("verify", "probe", "judge"),
             *filter(None, [self.screen_files_digest, self.task_is_adopted, [g.model_dump() for g in self.guidelines]]),
+            *filter(None, [self.config.glossary]),
         )
 
     @cached_property
@@ -123,6 +125,8 @@ class Case:
     evidence: Evidence
     dismissed: Mapping[str, str] = field(default_factory=dict)
     """The reviewer who dismissed a finding, by its mark."""
+    original: Original | None = None
+    """What it was localized from."""
     shows_stale: bool = False
     """Also find what was made before the workspace's own prompts changed. It may be shown, and decides nothing."""
     missing: list[Need] = field(default_factory=list)
@@ -146,6 +150,8 @@ class Case:
     @property
     def task_applies(self) -> bool:
         """An import is held to a specification only if the user wrote or adopted it; its authors never saw ours."""
+        if self.original and self.content.localization:
+            return False  # It answers to its original.
         # The task of a completed row may itself have been proposed from the rows.
         return self.origin.kind != "imported" or (self.setup.task_is_adopted and not self.origin.given)
 

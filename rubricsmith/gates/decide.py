@@ -22,6 +22,7 @@ from rubricsmith.gates.case import Case, Outcome
 from rubricsmith.gates.confirm import fresh_scores, named_failures, sound_reference
 from rubricsmith.gates.dismissals import with_dismissal
 from rubricsmith.gates.evidence import Key
+from rubricsmith.gates.fidelity import carried_over, fidelity
 from rubricsmith.gates.guidelines import guidelines
 from rubricsmith.gates.needs import Need
 from rubricsmith.gates.own_material import spare_given_words, status_for
@@ -37,9 +38,9 @@ FOR_TARGETS: tuple[GateName, ...] = ("target", "confirm")
 # A target's failure is the point, and the confirm gate tests it better than the panel's pattern can.
 _BESIDE_THE_AIM = {"too_easy", "too_hard", "inverted", "trivial"}
 _STEPS: dict[GateName, tuple[Callable[[Case], Outcome], ...]] = {
-    "screen": (screen, paraphrases),
+    "screen": (screen, carried_over, paraphrases),
     "target": (target,),
-    "verify": (verify, guidelines),
+    "verify": (fidelity, verify, guidelines),
     "probe": (probe,),
     "panel": (panel,),
     "confirm": (sound_reference, named_failures, fresh_scores),

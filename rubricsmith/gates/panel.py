@@ -7,6 +7,7 @@ from rubricsmith.domain.phrasing import shortened
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
 from rubricsmith.gates.checklists import never_differing
 from rubricsmith.gates.computation import same_result
+from rubricsmith.gates.fidelity import beside_the_original
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
 from rubricsmith.gates.verify import reference_basis
@@ -71,7 +72,8 @@ def panel(case: Case) -> Outcome:
     findings += [*_against_the_reference(case, judged), *never_differing(case.content, judged)]
     if gaps:
         findings.append(Finding(check="partial_panel", severity="note", message=" ".join(gaps)))
-    return Outcome(findings, scores={answer.identity: tuple(answer.scores) for answer in judged})
+    scores = {answer.identity: tuple(answer.scores) for answer in judged}
+    return Outcome(list(beside_the_original(case, findings, scores)), scores=scores)
 
 
 def _against_the_reference(case: Case, judged: Sequence[PanelAnswer]) -> list[Finding]:

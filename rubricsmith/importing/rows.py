@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from rubricsmith.domain.instances import Content, Draft, Instance, Rubric
+from rubricsmith.domain.instances import Content, Draft, Instance, Mode, Rubric
 from rubricsmith.domain.languages import parse_language
 from rubricsmith.domain.licenses import parse_license
 from rubricsmith.domain.records import explain, suggest
@@ -167,6 +167,9 @@ def _content(cells: Cells, numbering: Callable[[], Numbering]) -> tuple[Draft, l
     fields = read_scoring(cells, asked, numbering)
     fields |= {name: value for name, value in vars(asked).items() if name != "reply"}
     fields |= {"source_id": _name(cells.text("source_id"), "source_id") or None, "tags": _tags(cells)}
+    # Other data sets may have columns of these names, which then go into the metadata.
+    if fields["source_id"] and cells.peek("localization") in get_args(Mode):
+        fields |= {name: cells.text(name) or None for name in ("localization", "source_hash")}
     cells.refuse_media()
     if cells.first("files") and isinstance(decoded(cells.peek("files")), dict):
         raise not_text("files")

@@ -33,7 +33,7 @@ _HUB_LICENSES = re.compile(
 )
 _LATER_FEATURES = {
     **{name: {"list": "json"} for name in ("history", "follow_ups", "tools", "verifiers")},
-    **{name: {"dtype": "string"} for name in ("scoring", "source_id")},
+    **{name: {"dtype": "string"} for name in ("scoring", "source_id", "localization", "source_hash")},
     "tags": {"list": "string"},
     "metadata": {"dtype": "json"},
 }

@@ -55,6 +55,8 @@ LATER_FIELDS = {
     "verifiers": "Checks by code on the answer to the last turn.",
     "scoring": "What gives the score: the rubric, the checklist or the verifiers. Left out, it is the rubric.",
     "source_id": "The instance that this one was localized or hardened from.",
+    "localization": "`translate` if it is parallel to its source, `adapt` if names, places or customs were changed.",
+    "source_hash": "A hash of the source's text when it was localized.",
     "tags": "The authors' labels.",
     "metadata": "Whatever else the authors recorded. No model or judge is shown it.",
 }

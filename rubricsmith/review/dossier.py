@@ -7,6 +7,7 @@ from rubricsmith.domain.authorship import Writer
 from rubricsmith.domain.candidates import Assessment, Candidate, Decision, Revision
 from rubricsmith.domain.findings import Basis
 from rubricsmith.domain.instances import Content
+from rubricsmith.domain.originals import Original
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.votes import votes
 from rubricsmith.errors import UserError
@@ -49,6 +50,8 @@ class Dossier(Record):
     """Weakest model first."""
     earlier_prompts: tuple[str, ...] = ()
     """The roles whose evidence here was made under an earlier wording of their prompts."""
+    original: Original | None = None
+    """What it was localized from."""
     nearest: Nearest | None = None
     revisions: tuple[Revision, ...] = ()
     decisions: tuple[Decision, ...] = ()
@@ -101,7 +104,8 @@ class DossierReader:
         if last is None or last[0] != stored:
             last = self._last = (stored, *_weigh(self._assessor, stored))
         _, dossier, screening = last
-        return dossier.model_copy(update={"nearest": _nearest(self._database, screening)})
+        original = self._assessor.original_of(candidate, dossier.content)
+        return dossier.model_copy(update={"nearest": _nearest(self._database, screening), "original": original})
 
 
 def _weigh(assessor: Assessor, stored: _Stored) -> tuple[Dossier, ScreenReport | None]:

@@ -37,7 +37,8 @@ def latest_assessment(connection: Connection, candidate: Candidate) -> Assessmen
     trouble = evidence.of_candidate(connection, candidate.id).get(NO_DRAFT)
     if candidate.origin.given and not trouble:
         return UNFINISHED
-    return Assessment(status="incomplete", findings=(Finding.model_validate_json(trouble),) if trouble else ())
+    findings = (Finding.model_validate_json(trouble),) if trouble else ()
+    return Assessment(status="filtered" if candidate.status == "filtered" else "incomplete", findings=findings)
 
 
 def is_damaged(connection: Connection, candidate: Candidate) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from rubricsmith.domain.hashing import digest
 from tests.factories import make_content, words
-from tests.simulated import shapes
+from tests.simulated import shapes, translating
 from tests.simulated.recognising import template_of
 
 SCREEN_FAULTS = ("duplicate", "latex_damage", "identical_levels")
@@ -82,7 +82,10 @@ class World:
         return opening | shapes.turns_and_tools(call, ticket)
 
     def _draft_localize(self, call, dice):
-        return self._draft_input(call, dice)
+        return translating.localized(call)
+
+    def _verify_fidelity(self, call, dice):
+        return {"analysis": "Compared.", "differences": []}
 
     def _draft_reference(self, call, dice):
         return make_content(ticket_in(call.last)).reference_answer + shapes.final_result(call)

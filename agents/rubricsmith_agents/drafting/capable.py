@@ -6,12 +6,14 @@ from pydantic import BaseModel
 
 from rubricsmith.domain.conversations import ChatMessage
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import Content, Draft, Scoring
+from rubricsmith.domain.instances import Content, Draft, Mode, Scoring
+from rubricsmith.domain.originals import Original
 from rubricsmith.domain.records import Text
 from rubricsmith.prompts.library import request_values
 from rubricsmith.scoring.asking import as_json, as_text
 from rubricsmith.scoring.portable.sandbox import SANDBOX_LIMITS
 from rubricsmith_agents.drafting.drafter import Drafter, T
+from rubricsmith_agents.drafting.localizing import Earlier, Localized, parts_to_write, read_localized, reply_schema
 from rubricsmith_agents.drafting.replies import Fields, fields_in, schema_of
 
 _GRADING = ("score_rubric", "checklist", "verifiers")
@@ -47,18 +49,21 @@ class CapableDrafter(Drafter):
             "draft/input", read, values, schema=schema, max_tokens=4096, temperature=1.0, sample=sample
         )
 
-    async def localized(self, original: Content) -> Draft:
-        parts = [part for part in ("tools", "history", "follow_ups") if getattr(original, part)]
-        schema = schema_of("Opening", "opening", *parts)
-
-        def read(reply: str) -> Draft:
-            draft = Draft(**fields_in(as_json(schema)(reply)) | self._fixed, scoring=original.scoring)
-            if changed := [part for part in parts if len(getattr(draft, part)) != len(getattr(original, part))]:
-                raise ValueError(f"its {changed[0]} are not as many as the original's")
-            return draft
-
-        values = {"content": original, "parts": parts}
-        return await self._ask("draft/localize", read, values, schema=schema, max_tokens=8192, temperature=0.7)
+    async def localized(self, original: Original, mode: Mode, earlier: Earlier | None) -> Localized:
+        source, parts = original.content, parts_to_write(original.content)
+        values = {"original": source, "terms": original.terms, "mode": mode, "earlier": earlier, "parts": parts}
+        # Some scripts take several times the tokens of English.
+        room = min(max(8192, len(source.model_dump_json())), 16384)
+        content, remark = await self._ask(
+            "draft/localize",
+            lambda reply: read_localized(reply, source, mode, earlier),
+            values | {"sandbox": SANDBOX_LIMITS},
+            schema=reply_schema(*parts),
+            max_tokens=room,
+            temperature=0.3 if mode == "translate" else 0.7,
+        )
+        fixed = {"system_prompt": source.system_prompt} if self._fixed else {}
+        return Localized(content and content.model_copy(update=fixed), remark)
 
     @property
     def _fixed(self) -> Fields:
@@ -147,6 +152,8 @@ class CapableDrafter(Drafter):
 
         values = {"content": content, "errors": errors, "note": note, "grading_only": grading_only}
         values |= {"parts": parts, "sandbox": SANDBOX_LIMITS}
+        if content.localization and (original := self.context.assessor.original_of(self.candidate, content)):
+            values |= {"original": original.content, "terms": original.terms, "mode": content.localization}
         return await self._ask("revise/instance", read, values, schema=schema, max_tokens=8192, temperature=0.5)
 
 

@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 from rubricsmith.domain.authorship import parts_of
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content, Draft
+from rubricsmith.domain.instances import ChecklistItem, Content, Draft, Mode
 from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.messages import Request
+from rubricsmith.domain.originals import Original
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.scoring.asking import ask
+from rubricsmith_agents.drafting.localizing import Earlier, Localized
 from rubricsmith_agents.orders import Background
 from rubricsmith_agents.state import Context
 
@@ -53,7 +55,8 @@ class Drafter(ABC):
         """All that a model under test is sent."""
 
     @abstractmethod
-    async def localized(self, original: Content) -> Draft: ...
+    async def localized(self, original: Original, mode: Mode, earlier: Earlier | None) -> Localized:
+        """The whole instance in the candidate's language."""
 
     @abstractmethod
     async def complete(self, draft: Draft, *, mistake: str = "") -> Content:

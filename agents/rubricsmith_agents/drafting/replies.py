@@ -56,6 +56,7 @@ class Check(BaseModel):
 
 _PARTS: dict[str, Fields] = {
     "plan": {"plan": str},
+    "outcome": {"reason": str, "outcome": Literal["translated", "adapted", "left_out"]},
     "opening": {"system_prompt": str, "input": Text},
     "texts": {"system_prompt": str, "input": str, "reference_answer": str},
     "solved": dict.fromkeys(("mistake", "solution", "program"), str),
@@ -66,6 +67,7 @@ _PARTS: dict[str, Fields] = {
     "rubric": dict.fromkeys(Rubric.model_fields, str),
     "questions": {"checklist": list[Question]},
     "items": {"checklist": list[Item]},
+    "reworded_items": {"checklist": list[str]},
     "verifiers": {"verifiers": list[Check]},
     "new_verifiers": {"verifiers": list[Check] | None},
 }

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from rubricsmith.domain.conversations import FollowUp
-from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.instances import ChecklistItem, Content, Draft, Rubric
+from rubricsmith.domain.findings import Finding, Replacement, fixed
+from rubricsmith.domain.instances import ChecklistItem, Content, Draft, Mode, Rubric
+from rubricsmith.domain.originals import Original, spoken, uses
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.scoring.asking import UnusableReply, as_text
 from rubricsmith_agents.drafting.drafter import Drafter
+from rubricsmith_agents.drafting.localizing import Earlier, Localized
 
 T = TypeVar("T")
 
@@ -50,23 +51,24 @@ class SmallDrafter(Drafter):
             return None
         return " ".join(shared) + r" [^\n]{20,600}"
 
-    async def localized(self, original: Content) -> Draft:
-        async def translated(text: str) -> str:
-            return await self._ask("draft/small_localize", as_text, {"text": text}, max_tokens=512, temperature=0.3)
-
-        history = [
-            turn.model_copy(update={"content": await translated(turn.content)})
-            if turn.role != "tool" and turn.content
-            else turn
-            for turn in original.history
-        ]
-        return Draft(
-            system_prompt=original.system_prompt,
-            input=await translated(original.input),
-            history=tuple(history),
-            follow_ups=tuple([FollowUp(input=await translated(turn.input)) for turn in original.follow_ups]),
-            tools=original.tools,
-        )
+    async def localized(self, original: Original, mode: Mode, earlier: Earlier | None) -> Localized:
+        """It can only translate, one text a call. The grading stays as it is."""
+        before = spoken(earlier.original) if earlier and earlier.original else {}
+        content = original.content
+        for field, text in spoken(content).items():
+            if not text.strip() or (field == "system_prompt" and self.task.system_prompt is not None):
+                continue
+            if earlier and before.get(field) == text and field in spoken(earlier.version):
+                new = spoken(earlier.version)[field]
+            else:
+                values = {
+                    "text": text,
+                    "terms": {term: forms for term, forms in original.terms.items() if uses(text, term)},
+                }
+                new = await self._ask("draft/small_localize", as_text, values, max_tokens=1024, temperature=0.3)
+            content = fixed(content, [Replacement(field=field, old=text, new=new)])
+        remark = "A small drafter cannot adapt, so it was translated." if mode == "adapt" else ""
+        return Localized(content.model_copy(update={"localization": "translate"}), remark)
 
     async def complete(self, draft: Draft, *, mistake: str = "") -> Content:
         """It cannot write verifiers or weigh items, so a rubric scores what lacks them."""
@@ -82,6 +84,8 @@ class SmallDrafter(Drafter):
 
     async def _rewritten(self, content: Content, errors: Sequence[Finding], note: str) -> Content:
         """It cannot act on a critique, so it writes the field at fault again, and those that depend on it."""
+        if content.localization:
+            raise UnusableReply("a small drafter cannot rewrite a translation and keep it faithful")
         at_fault = " ".join(error.field or "input" for error in errors) or note.casefold()
         if "input" in at_fault or not re.search("reference|answer|rubric|checklist", at_fault):
             if content.history or content.follow_ups or content.tools or content.verifiers:

@@ -48,9 +48,6 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
     if given := candidate.origin.given:
         says_how = given.score_rubric or given.scoring != "rubric"
         return given if says_how else given.model_copy(update={"scoring": drafter.task.scoring}), ""
-    if source := candidate.origin.localized_from:
-        original = await database.read_async(lambda connection: revisions.one(connection, source.id, source.revision))
-        return await drafter.localized(original.content), ""
     if len(scenarios) == 1:
         return await drafter.opening(scenarios[0], 0), scenarios[0]
 
@@ -100,7 +97,7 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
 async def plan(state: State, runtime: Runtime[Context]) -> State:
     context, candidate = runtime.context, state["candidate"]
     context.on_step(candidate.id, "plan")
-    if candidate.origin.localized_from or candidate.origin.given:
+    if candidate.origin.given:
         return {"scenarios": []}
     drafter = await drafter_for(context, candidate)
     return {"scenarios": await drafter.scenarios(context.drafting.input_drafts)}

@@ -7,6 +7,7 @@ from typing import Literal
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.messages import Usage
+from rubricsmith.domain.originals import LEFT_OUT
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.critics import second_critic
@@ -14,10 +15,12 @@ from rubricsmith.gates.probe import probes_for
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.store import candidates, runs, spending
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Rewriting
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization, Rewriting
 from rubricsmith_agents.runs.roles import tasks_of
 
 _ASSUMED_YIELD = 0.6
+# Its original has been approved, and it is not filtered for being easy.
+_LOCALIZED_YIELD = 0.9
 _SUSPECTED_SHARE = 0.25
 _ENOUGH_HISTORY = 5
 _ITEMS = 8
@@ -25,6 +28,8 @@ _ITEMS = 8
 _TOKENS = {
     "plan": (1300, 250),
     "draft": (1500, 450),
+    "localize": (2400, 1400),
+    "compare": (3400, 400),
     "solve": (500, 600),
     "critique": (2400, 500),
     "probe": (1000, 750),
@@ -54,9 +59,9 @@ def estimate(workspace: Workspace, order: AnyOrder) -> Estimate:
 
 
 def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], wanted: int) -> Estimate:
-    past = _from_history(workspace) if isinstance(order, Generation) else None
+    past = _from_history(workspace, order) if isinstance(order, Generation) else None
     share, work = past or (
-        1 if isinstance(order, Completion) else _ASSUMED_YIELD,
+        1 if isinstance(order, Completion) else _LOCALIZED_YIELD if isinstance(order, Localization) else _ASSUMED_YIELD,
         _from_defaults(workspace, order, tasks),
     )
     attempts = wanted
@@ -86,14 +91,15 @@ def cost_per_attempt(workspace: Workspace, order: AnyOrder) -> float | None:
     return expected.cost_usd / expected.attempts if expected.cost_usd and expected.attempts else None
 
 
-def _from_history(workspace: Workspace) -> tuple[float, _Work] | None:
+def _from_history(workspace: Workspace, order: Generation) -> tuple[float, _Work] | None:
     """From the latest finished runs that drafted, as long as they used the models that are configured now."""
     config = workspace.config
     names = {model.label: name for name, model in config.models.items()}
+    command = "localize" if isinstance(order, Localization) else "generate"
     attempts = sound = 0
     totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     with workspace.database.snapshot() as connection:
-        for run in [run for run in runs.listing(connection) if run.command == "generate" and run.finished][:5]:
+        for run in [run for run in runs.listing(connection) if run.command == command and run.finished][:5]:
             spent = spending.grouped(connection, "model", run=run.id)
             if any(identity not in names for (identity,) in spent):
                 break
@@ -101,7 +107,7 @@ def _from_history(workspace: Workspace) -> tuple[float, _Work] | None:
                 connection, candidates.Filter(run=run.id), "status", "reason"
             ).items():
                 attempts += count
-                sound += count * (status not in ("filtered", "incomplete") or reason == "discrimination")
+                sound += count * (status not in ("filtered", "incomplete") or reason in ("discrimination", LEFT_OUT))
             for (identity,), each in spent.items():
                 for part, amount in enumerate((each.calls, each.usage.input_tokens, each.usage.output_tokens)):
                     totals[names[identity or ""]][part] += amount
@@ -125,6 +131,9 @@ def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[st
     gates, roles = task.gates_over(config.gates), config.roles
     if isinstance(order, Completion):
         yield roles.drafters[0], "draft", 2
+    elif isinstance(order, Localization):
+        yield from ((drafter, "localize", 1 / len(roles.drafters)) for drafter in roles.drafters)
+        yield from ((critic, "compare", gates.verify) for critic in roles.critics[:1])
     elif isinstance(order, Rewriting):
         for drafter in roles.drafters:
             yield drafter, "plan", 1 / len(roles.drafters)

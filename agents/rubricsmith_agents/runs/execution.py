@@ -21,8 +21,9 @@ from rubricsmith.runs.leasing import leasing
 from rubricsmith.store import Connection, revisions, runs, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Completion, Generation, order_of
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization, order_of
 from rubricsmith_agents.runs.estimates import cost_per_attempt
+from rubricsmith_agents.runs.localization import Localizing
 from rubricsmith_agents.runs.results import OnProgress, Progress, RunResult
 from rubricsmith_agents.runs.roles import models_for, models_given_tools
 from rubricsmith_agents.runs.schedules import Drafted, Existing
@@ -31,6 +32,8 @@ from rubricsmith_agents.runs.summary import summarize
 
 if TYPE_CHECKING:
     from rubricsmith_agents.worker import Workers
+
+_Schedule = Drafted | Localizing | Existing
 
 _LARGEST_WINDOW = 1024
 # The largest call is a revision, whose reservation counts each byte of the prompt as a token.
@@ -95,9 +98,7 @@ async def execute(
             await database.write_async(lambda connection: runs.add(connection, run))
         elif isinstance(order, Generation):
             await asyncio.to_thread(workspace.releases.settle_private_split)
-        schedule = await asyncio.to_thread(
-            lambda: Drafted(workspace, run.id, order) if isinstance(order, Generation) else Existing(order.ids)
-        )
+        schedule = await asyncio.to_thread(_schedule, workspace, run, order)
         models = [workspace.config.models[name] for name in names]
         if await worker.gateway.remaining_usd() is not None:
             spent = await database.read_async(lambda connection: spending.total(connection, run=run.id))
@@ -116,7 +117,8 @@ async def execute(
 
         def conclude(connection: Connection) -> None:
             if isinstance(order, Generation):
-                keep_the_best(connection, run.id, order)
+                if not isinstance(order, Localization):
+                    keep_the_best(connection, run.id, order)
                 # More budget, a mended server or a higher `max_tokens` may still finish the incomplete ones.
                 if schedule.counts["incomplete"] and schedule.progress[0] < sum(q.wanted for q in order.quotas):
                     return
@@ -127,6 +129,12 @@ async def execute(
             await database.write_async(conclude)
     stuck = {id: setback.message for id, setback in engine.setbacks if not setback.is_passing}
     return await asyncio.to_thread(summarize, workspace, run, order, engine.interruption, stuck)
+
+
+def _schedule(workspace: Workspace, run: Run, order: AnyOrder) -> _Schedule:
+    if isinstance(order, Localization):
+        return Localizing(workspace, run.id, order)
+    return Drafted(workspace, run.id, order) if isinstance(order, Generation) else Existing(order.ids)
 
 
 def _window(models: Sequence[ModelConfig]) -> int:
@@ -143,9 +151,9 @@ class _Reporter:
     def __init__(self, run: str, engine: Engine[str, Candidate], on_progress: OnProgress | None) -> None:
         self._run, self._engine, self._on_progress = run, engine, on_progress
         self._loop = asyncio.get_running_loop()
-        self._following: tuple[Drafted | Existing, Workers, int] | None = None
+        self._following: tuple[_Schedule, Workers, int] | None = None
 
-    def follow(self, schedule: Drafted | Existing, workers: "Workers") -> None:
+    def follow(self, schedule: _Schedule, workers: "Workers") -> None:
         self._following = schedule, workers, schedule.progress[0]
         self._engine.report = self._report
 

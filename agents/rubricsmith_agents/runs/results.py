@@ -49,6 +49,15 @@ class TargetResult(Record):
     """How many `confirmed_score` rests on."""
 
 
+class Departure(Record):
+    """An instance that was not localized in the way that was asked."""
+
+    id: str
+    """The original's."""
+    language: str
+    reason: str
+
+
 class RunResult(Record):
     run: str | None
     counts: dict[str, int] = Field(default_factory=dict)
@@ -69,3 +78,9 @@ class RunResult(Record):
     target: TargetResult | None = Field(default=None, exclude_if=lambda target: target is None)
     """Of several targets, the one that scores highest."""
     targets: tuple[TargetResult, ...] = Field(default=(), exclude_if=lambda targets: not targets)
+    left_out: tuple[Departure, ...] | None = Field(default=None, exclude_if=lambda each: each is None)
+    """From `localize`, as are the next two: those that have no equivalent in the language."""
+    adapted: tuple[Departure, ...] | None = Field(default=None, exclude_if=lambda each: each is None)
+    """Those that could not be translated, and were adapted."""
+    updated: tuple[str, ...] | None = Field(default=None, exclude_if=lambda each: each is None)
+    """The versions from earlier runs that it finished or brought up to date."""

@@ -56,10 +56,10 @@ def _has_tools(workspace: Workspace, order: AnyOrder, specs: Iterable[TaskSpec])
     drafts_shapes = isinstance(order, Generation) and not all(config.models[n].is_small for n in config.roles.drafters)
     if drafts_shapes and any("tools" in task.shape for task in tasks.values()):
         return True
-    if isinstance(order, Generation) or not tasks:
-        return False
+    # A localized instance has its original's tools.
+    ids = [quota.source.id for quota in order.quotas if quota.source] if isinstance(order, Generation) else order.ids
     with workspace.database.snapshot() as connection:
-        for candidate in (candidates.get(connection, id) for id in order.ids):
+        for candidate in (candidates.get(connection, id) for id in dict.fromkeys(ids) if tasks):
             if f"{candidate.capability}/{candidate.task}" in tasks:
                 number = candidate.revision
                 draft = revisions.one(connection, candidate.id, number).content if number else candidate.origin.given

@@ -32,7 +32,7 @@ def brief_number(task: TaskSpec, number: int) -> Brief:
 
 
 # With this many unfinishable and none sound, a model is unfit for its role, and more drafts would be money lost.
-_INCOMPLETE_TO_GIVE_UP = 8
+INCOMPLETE_TO_GIVE_UP = 8
 
 
 class Existing(Listed[str, Candidate]):
@@ -64,9 +64,8 @@ class _Tally:
         return self.sound + self.claimed >= self.quota.wanted, self.attempts / self.quota.target
 
 
-def quota_key(item: Quota | Candidate) -> tuple[str, str, str, str | None]:
-    source = item.source if isinstance(item, Quota) else item.origin.localized_from
-    return item.capability, item.task, item.language, source.id if source else None
+def quota_key(item: Quota | Candidate) -> tuple[str, str, str]:
+    return item.capability, item.task, item.language
 
 
 def reached_a_person(candidate: Candidate) -> bool:
@@ -105,7 +104,7 @@ class Drafted:
         resumed: list[str] = []
         new: list[candidates.NewCandidate] = []
         while len(resumed) + len(new) < most:
-            hopeless = not self._sound and self.counts["incomplete"] >= _INCOMPLETE_TO_GIVE_UP
+            hopeless = not self._sound and self.counts["incomplete"] >= INCOMPLETE_TO_GIVE_UP
             may_draft = self._attempts < self._order.max_attempts and not hopeless
             short = [
                 t
@@ -160,19 +159,6 @@ class Drafted:
         drafters = config.role("drafters")
         # Turning by quota as well gives each drafter work when every quota needs only one attempt.
         drafter = config.labels("drafters")[drafters[(order.quotas.index(quota) + tally.attempts) % len(drafters)]]
-        common = {"drafter": drafter, "prompts": self._prompts}
-        if quota.source:
-            source = self._workspace.candidate(quota.source.id)
-            origin = Origin(
-                kind="localized",
-                localized_from=quota.source,
-                license=quota.source.license,
-                passage=source.origin.passage,
-                **common,
-            )
-            return candidates.NewCandidate(
-                quota.capability, quota.task, quota.language, origin, self._run, private=source.private
-            )
         passages = order.passages_by_task.get(quota.task_name, order.passages)
         of_the_task = sum(t.attempts for t in self._tallies.values() if t.quota.task_name == quota.task_name)
         origin = Origin(
@@ -182,6 +168,7 @@ class Drafted:
             examples=examples_for(brief, tally.pool, order.drafting.examples),
             passage=passages[of_the_task % len(passages)] if passages else None,
             like=order.like[self._attempts % len(order.like)] if order.like else "",
-            **common,
+            drafter=drafter,
+            prompts=self._prompts,
         )
         return candidates.NewCandidate(quota.capability, quota.task, quota.language, origin, self._run)

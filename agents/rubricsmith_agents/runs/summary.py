@@ -10,9 +10,10 @@ from rubricsmith.runs.engine import Setback
 from rubricsmith.store import candidates, revisions, spending
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Recheck
+from rubricsmith_agents.orders import AnyOrder, Audit, Generation, Localization, Recheck
 from rubricsmith_agents.runs.aims import target_results, too_able
 from rubricsmith_agents.runs.audits import audit_findings, ranked
+from rubricsmith_agents.runs.localization import departures, passed_over, still_missing
 from rubricsmith_agents.runs.results import RunResult
 from rubricsmith_agents.runs.roles import critic_warnings, drafter_warnings, jury_warnings
 from rubricsmith_agents.runs.schedules import reached_a_person
@@ -29,9 +30,8 @@ def summarize(
     with workspace.database.snapshot() as connection:
         spent = spending.total(connection, run=run.id)
         targets = target_results(connection, run.id, order) if isinstance(order, Generation) else ()
-        for id in (
-            order.ids if isinstance(order, Recheck) else candidates.ids(connection, candidates.Filter(run=run.id))
-        ):
+        ids = order.ids if isinstance(order, Recheck) else candidates.ids(connection, candidates.Filter(run=run.id))
+        for id in (*ids, *(order.existing if isinstance(order, Localization) else ())):
             candidate = candidates.get(connection, id)
             assessment = revisions.latest_assessment(connection, candidate)
             counts[candidate.status] += 1
@@ -46,6 +46,8 @@ def summarize(
     example = next((f"{id} is incomplete: {message}" for id, message in stuck.items()), "")
     if interruption:
         shortfall = interruption.message if interruption.kind == "budget" else f"{interruption.message} {_RESUME}"
+    elif isinstance(order, Localization):
+        shortfall = still_missing(workspace, run.id, order, example)
     elif isinstance(order, Generation):
         shortfall = _too_few(order, delivered, counts.total(), reasons["filtered"], example)
     else:
@@ -59,13 +61,14 @@ def summarize(
         judge_alpha=jury_agreement(scored),
         shortfall=shortfall or None,
         warnings=(
-            *drafter_warnings(workspace, order),
+            *(passed_over(order) if isinstance(order, Localization) else drafter_warnings(workspace, order)),
             *critic_warnings(workspace, order),
             *jury_warnings(workspace, order),
         ),
         findings=ranked(findings),
         target=max(targets, key=lambda each: each.confirmed_score or 0, default=None),
         targets=targets,
+        **(departures(workspace, run.id, order) if isinstance(order, Localization) else {}),
     )
 
 

@@ -274,6 +274,9 @@ def are_rivals(own: Registered, other: Registered) -> bool:
     """Whether the benchmark has room for only one of the two, should they be alike."""
     if own.id == other.id or (own.status == "approved" and other.status in ("filtered", "rejected", "retired")):
         return False
+    # Two translations are as alike as their originals, which were approved side by side.
+    if own.origin and other.origin and own.origin.mode and other.origin.localized_from:
+        return False
     if own.language == other.language:
         return True
     general, regional = sorted((own.language, other.language), key=len)

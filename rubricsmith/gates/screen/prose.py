@@ -25,9 +25,13 @@ _SYMBOLIC = re.compile(r"[\d_=^{}<>|\\*+/@#]|\w[(.]\w")
 _ENOUGH = 6000
 
 
-def sentences(text: str) -> list[str]:
-    """The sentences of the prose at the start of `text`, without tokens that belong to code or formulas."""
-    lines = [line for line in _NOT_PROSE.sub(" ", text[:_ENOUGH]).splitlines() if not _CODE_LINE.search(line)]
+def is_code(line: str) -> bool:
+    return bool(_CODE_LINE.search(line))
+
+
+def sentences(text: str, *, whole: bool = False) -> list[str]:
+    """The sentences of the prose, by default only at its start, without tokens that belong to code or formulas."""
+    lines = [line for line in _NOT_PROSE.sub(" ", text if whole else text[:_ENOUGH]).splitlines() if not is_code(line)]
     found = []
     for line in lines:
         for sentence in SENTENCE_END.split(line.replace("**", "")):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
@@ -35,6 +36,12 @@ _ONES = "zero one two three four five six seven eight nine ten eleven twelve thi
 _SPELT = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | dict(
     zip(("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), range(20, 100, 10), strict=True)
 )
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_COUNTING_WORDS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)} | {
+    **dict.fromkeys(("once", "single", "per", "daily", "weekly", "monthly", "annual"), 1),
+    **dict.fromkeys(("twice", "double", "both", "pair", "couple", "half"), 2),
+    **{"triple": 3, "quarter": 4, "decade": 10, "dozen": 12, "noon": 12, "midnight": 12, "hundred": 100},
+}
 
 _DIGITS = r"\d{1,3}(?: \d{3}(?!\d)){1,9}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _NUMBER = (
@@ -108,6 +115,35 @@ def equals(expected: str, given: str, text: str) -> bool:
     rounded = bool(gold["over"]) != bool(answer["over"])
     slack = min(Fraction(1, 2 * 10**6), abs(wanted) / 10**4) if rounded else Fraction(0)
     return any(abs(value - wanted) <= slack or _is_float_noise(value, wanted) for value in known)
+
+
+def numerals(text: str) -> Iterator[tuple[str, frozenset[Fraction], str]]:
+    """Each number in digits, without its sign: how it is written, all that it can mean, and the text just after it."""
+    text = ascii_digits(unicodedata.normalize("NFKC", re.sub("[²³¼-¾⅐-⅞]", r" \g<0>", text.replace("，", "、"))))
+    text = re.sub(r"(?<=\d)['’](?=\d{3}(?!\d))", "", text.translate(_SIGNS).replace("{,}", ",").replace("\\,", " "))
+    for found in re.finditer(rf"({_WITH_UNITS.pattern})|{_DIGITS}", text):
+        written, values = found[0].strip(), set()
+        # In Korean, 3만 is also "only 3".
+        if len(written) < 100 and (plain := _PLAIN.fullmatch(written.removesuffix("만"))):
+            values = {_value(plain), _value(plain, point=",")}
+        if found[1]:
+            values.add(Fraction(_sum_of_units(written)))
+        yield written, frozenset(value for value in values if value is not None), text[found.end() : found.end() + 24]
+
+
+def spelt_out(text: str) -> Iterator[Fraction]:
+    """The values of Chinese numerals and of English words for numbers, alone and as they combine."""
+    for number in re.findall(f"[{_HAN_DIGIT}十百千万萬亿億]{{1,20}}", text):
+        yield Fraction(_sum_of_units(number)) or Fraction(_LARGE_UNITS.get(number, 0))
+    before = 0
+    for word in re.findall(r"[a-z]+|[^\sa-z-]", text.casefold()):
+        value = _SPELT.get(word) or _COUNTING_WORDS.get(word) or _SCALES.get(word, 0)
+        if value and before:
+            yield Fraction(before := before * value if value >= 100 else before + value)
+        else:
+            before = value
+        if value:
+            yield Fraction(value)
 
 
 def _is_float_noise(value: Fraction, wanted: Fraction) -> bool:

@@ -23,7 +23,7 @@ _COMMANDS = {
     "Draft and test": {
         "tasks": "List, show and propose task specifications.",
         "generate": "Draft candidates and put them through the gates.",
-        "localize": "Adapt approved instances to other languages.",
+        "localize": "Adapt or translate approved instances into other languages.",
         "resume": "Finish a run that was interrupted or ran out of budget.",
         "recheck": "Put undecided candidates through the gates again.",
         "audit": "Run the gates over the approved instances.",
