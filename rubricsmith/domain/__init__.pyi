@@ -30,4 +30,5 @@ from .queue import Entry as Entry
 from .queue import Query as Query
 from .queue import Queue as Queue
 from .records import suggest as suggest
+from .targets import TargetScores as TargetScores
 from .tasks import TaskSpec as TaskSpec

@@ -17,6 +17,7 @@ from .preview import Estimate as Estimate
 from .preview import caveats as caveats
 from .preview import estimate as estimate
 from .recorder import OnProgress as OnProgress
+from .removing import remove_evaluations as remove_evaluations
 from .results import Evaluation as Evaluation
 from .results import Progress as Progress
 from .runner import Run as Run

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.instances import Instance
+from rubricsmith.errors import UserError
 from rubricsmith.evaluation.entrants import setup_of
 from rubricsmith.stats import model_abilities
 from rubricsmith.store.scores import StoredScore
 
 MIN_SCORES_FOR_ABILITY = 20
 _TOP_SCORE = 5
+_ENOUGH_TO_SATURATE = 20
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,55 @@ def saturated(instances: Iterable[Instance], stored: Sequence[StoredScore]) -> S
         return Saturation([], ["No approved instance has scores yet. Run `rubricsmith evaluate` first."])
     stored, warnings = _comparable(stored)
     table = _score_table(stored)
+    few = [model for model, row in table.items() if _are_few(len(row), len(ids_by_content))]
+    if len(few) == len(table):
+        return Saturation([], [_too_few(model, len(table[model]), len(ids_by_content)) for model in few])
     if len(table) == 1:
         warnings.append(f"Only {stored[0].model} has been evaluated.")
     complete = [content for content in ids_by_content if all(content in row for row in table.values())]
     if lacking := len(ids_by_content) - len(complete):
         warnings.append(f"Left out for lack of a score from every model: {lacking} of {len(ids_by_content)} instances.")
+        warnings += [f"{model} has few scores. `rubricsmith evaluate --remove` takes them out." for model in few]
     aced = [content for content in complete if all(row[content] == _TOP_SCORE for row in table.values())]
     return Saturation([id for content in aced for id in ids_by_content[content]], warnings)
+
+
+def saturated_by(
+    name: str, model: ModelConfig, instances: Sequence[Instance], stored: Sequence[StoredScore]
+) -> Saturation:
+    """Those of the instances on which every answer in this model's last evaluation got the top score."""
+    if not (own := scores_of(name, model, stored)):
+        raise UserError(
+            f"{name} has not been evaluated, as it is set up now.", hint=f"Run `rubricsmith evaluate --model {name}`."
+        )
+    scored = {instance.id: own[instance.content_hash] for instance in instances if instance.content_hash in own}
+    if _are_few(len(scored), len(instances)):
+        return Saturation([], [_too_few(name, len(scored), len(instances))])
+    lacking = len(instances) - len(scored)
+    warning = f"Left out for lack of a score from {name}: {lacking:,} of {len(instances):,} instances."
+    return Saturation([id for id, score in scored.items() if score == _TOP_SCORE], [warning] * bool(lacking))
+
+
+def scores_of(name: str, model: ModelConfig, stored: Sequence[StoredScore]) -> dict[str, float]:
+    """By content hash, from its own answers or from a responses file that gives its name."""
+    itself = {(model.label, ""), (model.label, setup_of(model))}
+    own = [
+        replace(score, model=name)
+        for score in stored
+        if (score.model_identity, score.model_setup) in itself or score.model_identity == f"responses:{name}"
+    ]
+    latest = {score.content_hash: (score.protocol, score.model_identity) for score in own}
+    own = [score for score in own if (score.protocol, score.model_identity) == latest[score.content_hash]]
+    return _score_table(own).get(name, {})
+
+
+def _are_few(scores: int, instances: int) -> bool:
+    """A trial on a handful of instances says nothing about a benchmark."""
+    return scores < min(_ENOUGH_TO_SATURATE, instances / 2)
+
+
+def _too_few(model: str, scores: int, instances: int) -> str:
+    return f"{model} has scores on only {scores:,} of {instances:,} instances, which is too few to saturate any."
 
 
 def abilities(models: Collection[ModelConfig], stored: Sequence[StoredScore]) -> dict[str, float]:

@@ -78,7 +78,7 @@ class Precursor(Record):
 
     id: str | None
     """None if it has no public id."""
-    relation: Literal["example", "localized_from"]
+    relation: Literal["example", "localized_from", "hardened_from"]
     license: str | None
 
 
@@ -98,7 +98,7 @@ class Entry(Record):
     license: str | None = None
     precursors: tuple[Precursor, ...] = ()
     models: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    """Identities by role: `drafters`, `critics`, `panel` and `judges`."""
+    """Identities by role: `drafters`, `critics`, `panel`, `judges` and `targets`."""
     prompts: dict[str, str] = Field(default_factory=dict)
     written_by: dict[str, Writer] = Field(default_factory=dict, exclude_if=lambda parts: not parts)
     """For each part of an instance that a model completed."""

@@ -40,9 +40,14 @@ def entry_for(approved: Approved, places: Mapping[str, Place]) -> Entry:
         prompts |= step.assessment.prompts
         for role, identities in step.assessment.models.items():
             models[role] = tuple(dict.fromkeys((*models.get(role, ()), *identities)))
+    if gates.get("target") == "failed":
+        # It was approved although its target answers it well.
+        models.pop("targets", None)
     precursors = [_precursor(source, "example", places) for source in origin.examples]
     if origin.localized_from:
         precursors.append(_precursor(origin.localized_from, "localized_from", places))
+    if origin.succeeds:
+        precursors.append(_precursor(origin.succeeds, "hardened_from", places))
     return Entry(
         id=approved.instance.id,
         sha256=instance_sha256(approved.instance),
@@ -111,7 +116,7 @@ _NO_HISTORY = Entry(id="", sha256="", origin="imported")
 
 
 def _precursor(
-    source: Source, relation: Literal["example", "localized_from"], places: Mapping[str, Place]
+    source: Source, relation: Literal["example", "localized_from", "hardened_from"], places: Mapping[str, Place]
 ) -> Precursor:
     place = places.get(source.id)
     public_id = place.instance_id if place and not place.private else None

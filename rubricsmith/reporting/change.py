@@ -9,6 +9,7 @@ from rubricsmith.releases.changes import compare
 from rubricsmith.releases.release import Release
 from rubricsmith.reporting.grid import Grid
 from rubricsmith.stats.comparisons import Separability, paired_test
+from rubricsmith.stats.matrices import number_or_none
 from rubricsmith.stats.means import estimate_means
 from rubricsmith.store.scores import StoredScore
 
@@ -23,6 +24,15 @@ class Shift(Record):
     n: int
 
 
+class Linked(Record):
+    """A model that was evaluated on either release. Only `shared` compares with other models' from the other one."""
+
+    model: str
+    shared: float
+    before: float | None
+    now: float | None
+
+
 class Change(Record):
     previous: str
     added: int
@@ -33,6 +43,8 @@ class Change(Record):
     scored_new: int
     """Of the added and edited instances, those that have scores."""
     shifts: list[Shift]
+    linked: list[Linked]
+    linked_instances: int
     separability: Separability
     separability_unchanged: Separability
     """What today's scores tell apart without the added and edited instances."""
@@ -52,6 +64,8 @@ def measure_change(previous: Release, earlier: Sequence[StoredScore], release: R
         for stored in (earlier, later)
     )
     shifts = _shifts(before, after)
+    whole = Grid(earlier, sources, by_capability=now.by_capability, jury=now.jury)
+    linked, linked_instances = _linked(whole, now, sources)
     answered_twice = {_judging(score)[:3] for score in earlier} & {_judging(score)[:3] for score in later}
     warnings = []
     if unlike := sorted({model for model, *_ in answered_twice - {judging[:3] for judging in both}}):
@@ -68,11 +82,34 @@ def measure_change(previous: Release, earlier: Sequence[StoredScore], release: R
         scored_unchanged=now.count_scored(~new),
         scored_new=now.count_scored(new),
         shifts=shifts,
+        linked=linked,
+        linked_instances=linked_instances,
         separability=now.paired_tests().separability,
         separability_unchanged=now.paired_tests(~new).separability,
         separability_new=now.paired_tests(new).separability,
         warnings=warnings,
     )
+
+
+def _linked(before: Grid, now: Grid, sources: dict[str, str]) -> tuple[list[Linked], int]:
+    """Every model that was judged alike on the instances that the releases share, and how many those are."""
+    shared = before.columns.keys() & now.columns.keys()
+    stored = [score for score in before.stored if score.model not in now.models] + now.stored
+    stored = [score for score in stored if (score.instance_id, score.content_hash) in shared]
+    both = Grid(stored, sources, by_capability=now.by_capability, jury=now.jury)
+    if not both.stored:
+        return [], 0
+    scores, ranked = both.on_shared()
+    on_each = [
+        dict(zip(grid.models, estimate_means(grid.on_shared()[0], grid.groups).value, strict=True))
+        for grid in (before, now)
+    ]
+    linked = []
+    for model, mean, fits in zip(both.models, estimate_means(scores, both.groups).value, ranked, strict=True):
+        if fits and not np.isnan(mean):
+            earlier, later = (number_or_none(means.get(model, np.nan)) for means in on_each)
+            linked.append(Linked(model=model, shared=mean, before=earlier, now=later))
+    return sorted(linked, key=lambda each: -each.shared), int((~np.isnan(scores[ranked])).any(axis=0).sum())
 
 
 def _shifts(before: Grid, now: Grid) -> list[Shift]:

@@ -87,8 +87,8 @@ def rank_models(grid: Grid, comparisons: Sequence[Comparison], entries: Iterable
             scored=int(np.sum(~np.isnan(grid.scores[row]))),
             failed=int(grid.failed[row].sum()),
             abstained=int(abstained[row]),
-            drafted=drafted[_model_id(grid.identities[model])],
-            filtered=filtered[_model_id(grid.identities[model])],
+            drafted=drafted[model_id(grid.identities[model])],
+            filtered=filtered[model_id(grid.identities[model])],
         )
         for row, (model, estimate) in enumerate(zip(grid.models, estimates, strict=True))
     ]
@@ -135,12 +135,12 @@ def _count_roles(grid: Grid, entries: Iterable[Entry]) -> tuple[Counter[str], Co
     graded = {instance.instance_id for instance in grid.instances}
     drafted, filtered = Counter[str](), Counter[str]()
     for roles in (entry.models for entry in entries if entry.id in graded):
-        drafted.update({_model_id(identity) for identity in roles.get("drafters", ())})
-        filtered.update({_model_id(identity) for role in roles if role != "drafters" for identity in roles[role]})
+        drafted.update({model_id(identity) for identity in roles.get("drafters", ())})
+        filtered.update({model_id(identity) for role in roles if role != "drafters" for identity in roles[role]})
     return drafted, filtered
 
 
-def _model_id(identity: str) -> str:
+def model_id(identity: str) -> str:
     """A model is the same one whether it is served by another provider or comes in a responses file."""
     return identity.partition(":")[2].casefold()
 

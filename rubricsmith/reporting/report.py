@@ -18,6 +18,7 @@ from rubricsmith.reporting.basis import Basis, SetAside, choose_basis, label_of
 from rubricsmith.reporting.change import Change, measure_change
 from rubricsmith.reporting.findings import CheckPrecision, measure_checks
 from rubricsmith.reporting.grid import Grid
+from rubricsmith.reporting.hardness import CarryOver, WeakSpot, find_weak_spots, measure_carry_over
 from rubricsmith.reporting.judges import (
     JudgeProfile,
     own_family_warnings,
@@ -69,6 +70,8 @@ class Report(Record):
     tasks: list[Breakdown]
     languages: list[Breakdown]
     tags: list[Breakdown]
+    weak_spots: list[WeakSpot]
+    carry_over: list[CarryOver]
     variation: list[Variation]
     turns: list[Turns]
     separability: Separability
@@ -135,6 +138,8 @@ def build_report(
         tasks=break_down(grid, [f"{instance.capability}/{instance.task}" for instance in grid.instances]),
         languages=break_down(grid, [instance.language for instance in grid.instances]),
         tags=break_down_by_tag(grid),
+        weak_spots=database.read(lambda connection: find_weak_spots(connection, grid, graded, candidates)),
+        carry_over=measure_carry_over(grid, graded.entries() if graded else ()),
         variation=measure_variation(grid),
         turns=score_turns(grid, tries),
         separability=tests.separability,

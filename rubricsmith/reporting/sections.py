@@ -12,6 +12,7 @@ from rubricsmith.reporting.analysis_sections import describe_separability
 from rubricsmith.reporting.change import Change
 from rubricsmith.reporting.findings import lay_out_checks
 from rubricsmith.reporting.grid import SCALE
+from rubricsmith.reporting.hardness import lay_out_hardness
 from rubricsmith.reporting.judge_sections import agreement, bias, corrected, turns, variation
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
@@ -31,6 +32,7 @@ def lay_out(report: Report, *, spending: bool = True) -> list[Section]:
             *([tasks(report)] if len(report.tasks) > len(report.capabilities) else []),
             languages(report),
             *([tags(report)] if report.tags else []),
+            *lay_out_hardness(report.carry_over, report.weak_spots, [each.model for each in report.leaderboard]),
             *([variation(report)] if report.variation else []),
             *([turns(report)] if report.turns else []),
             separability(report),
@@ -321,6 +323,17 @@ def change(change: Change) -> Section:
         tables.append(Table(headings, rows, "Scores on unchanged instances", note))
     else:
         summary += " No model was judged alike on unchanged instances in both releases."
+    if change.linked and change.added + change.edited + change.removed:
+        rows = [
+            [Cell(each.model), Cell(figure(each.shared), strong=True), *cells(figure(each.before), figure(each.now))]
+            for each in change.linked
+        ]
+        note = (
+            f"Releases differ in difficulty, so compare models on the {change.linked_instances:,} shared instances "
+            "that all of them were scored on. A model that was evaluated on both has its later score there."
+        )
+        headings = columns("Model", "Shared instances", f"All of {change.previous}", "All of this release")
+        tables.append(Table(headings, rows, "Across the two releases", note))
     if change.separability_new.pairs:
         parts = [
             ("Unchanged", change.scored_unchanged, change.separability_unchanged),

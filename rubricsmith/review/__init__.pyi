@@ -20,4 +20,6 @@ from .likeness import compare_with_material as compare_with_material
 from .likeness import require_enough as require_enough
 from .session import Action as Action
 from .session import ReviewSession as ReviewSession
+from .successors import REPLACED as REPLACED
+from .successors import replaced_by as replaced_by
 from .teaching import adopt as adopt

@@ -13,13 +13,16 @@ from rubricsmith.domain.votes import votes
 from rubricsmith.errors import UserError
 from rubricsmith.gates.assessor import Assessor
 from rubricsmith.gates.computation import solution
+from rubricsmith.gates.confirm import failing_answers
 from rubricsmith.gates.decide import decide, for_a_person
 from rubricsmith.gates.panel import PanelAnswer, panel_answers
 from rubricsmith.gates.probe import Probe, run_probes
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.gates.screen_gate import screening_for
+from rubricsmith.gates.target import TargetAnswer
 from rubricsmith.gates.verify import reference_basis
 from rubricsmith.releases.provenance import written_by
+from rubricsmith.scoring.answers import reference_of
 from rubricsmith.store import candidates, decisions, evidence, revisions
 from rubricsmith.store.database import Database
 
@@ -48,6 +51,8 @@ class Dossier(Record):
     probes: tuple[Probe, ...] = ()
     answers: tuple[PanelAnswer, ...] = ()
     """Weakest model first."""
+    failing_answers: tuple[TargetAnswer, ...] = ()
+    """One from each model that it was made hard for."""
     earlier_prompts: tuple[str, ...] = ()
     """The roles whose evidence here was made under an earlier wording of their prompts."""
     original: Original | None = None
@@ -61,6 +66,11 @@ class Dossier(Record):
     approved_by: tuple[str, ...] = ()
     """Reviewers whose approval of this revision stands."""
     rejected_by: tuple[str, ...] = ()
+
+    @property
+    def reference(self) -> str:
+        """The references of all turns and the expected calls, laid out as a model's answer is."""
+        return reference_of(self.content).shown if self.content else ""
 
     @property
     def written_by(self) -> dict[str, Writer]:
@@ -124,6 +134,7 @@ def _weigh(assessor: Assessor, stored: _Stored) -> tuple[Dossier, ScreenReport |
         reference_basis=reference_basis(case),
         probes=tuple(p for p in run_probes(case, critic) if p.result != "pending") if critic and can_score else (),
         answers=tuple(answer for answer in panel_answers(case) if answer.text or not answer.pending),
+        failing_answers=tuple(failing_answers(case)),
         revisions=stored.history,
         decisions=stored.decided,
         pending_edit=stored.pending_edit,

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select
 from sqlmodel import Field, SQLModel
 
+from rubricsmith.store.scores import StoredScore, scores
 from rubricsmith.store.tables import table_of
 
 _KEYS_AT_ONCE = 500
@@ -121,6 +122,20 @@ def save_refinements(connection: Connection, tries: Sequence[Refinement]) -> Non
 def list_refinements(connection: Connection, release: str, protocol: str) -> list[Refinement]:
     query = select(refinements).filter_by(release=release, protocol=protocol).order_by(*refinements.primary_key)
     return [Refinement(*row) for row in connection.execute(query)]
+
+
+def remove(connection: Connection, stored: Sequence[StoredScore]) -> None:
+    """The evaluations that these scores belong to. An answer's text stays if a person or another evaluation has it."""
+    answers = {score.answer_hash for score in stored}
+    for release, model, identity, setup in {(s.release, s.name, s.model_identity, s.model_setup) for s in stored}:
+        same = {"release": release, "model": model, "model_setup": setup}
+        answers.update(connection.scalars(select(refinements.c.answer_hash).filter_by(**same)))
+        connection.execute(delete(refinements).filter_by(**same))
+        connection.execute(delete(scores).filter_by(**same, model_identity=identity))
+    for table in (scores, refinements, human_scores):
+        answers.difference_update(connection.scalars(select(table.c.answer_hash).distinct()))
+    if answers:
+        connection.execute(delete(texts).where(texts.c.hash == bindparam("gone")), [{"gone": hash} for hash in answers])
 
 
 def _replace(connection: Connection, table: Table, key: list[str], records: Sequence[object]) -> None:

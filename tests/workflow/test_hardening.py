@@ -249,3 +249,13 @@ def test_replacing_the_target_brings_back_nothing_that_was_filtered(bench, cli, 
         ("filtered", "target_passed"),
         ("flagged", "target_gone"),
     ]
+
+
+def test_the_reviewer_sees_the_failing_answer_beside_the_reference(bench, cli):
+    workspace = bench(NO_PANEL)
+    cli(*ONE)
+    dossier = only(workspace)
+    shown = cli("show", dossier.candidate.id).out
+    assert "overlooks opening hours: It reaches the bank after it has shut." in shown
+    assert any("Here is an order" in line and dossier.reference[:12] in line for line in shown.splitlines())
+    assert SLIP in cli("show", dossier.candidate.id, "--json").json["failing_answers"][0]["text"]

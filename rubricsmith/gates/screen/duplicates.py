@@ -274,6 +274,9 @@ def are_rivals(own: Registered, other: Registered) -> bool:
     """Whether the benchmark has room for only one of the two, should they be alike."""
     if own.id == other.id or (own.status == "approved" and other.status in ("filtered", "rejected", "retired")):
         return False
+    # A successor is meant to resemble the instance that it replaces, and so earlier tries at replacing it.
+    if {own.id, _replaced(own)} & {other.id, _replaced(other)}:
+        return False
     # Two translations are as alike as their originals, which were approved side by side.
     if own.origin and other.origin and own.origin.mode and other.origin.localized_from:
         return False
@@ -282,6 +285,11 @@ def are_rivals(own: Registered, other: Registered) -> bool:
     general, regional = sorted((own.language, other.language), key=len)
     source = own.origin.localized_from if own.origin else None
     return regional.startswith(f"{general}-") and not (source and source.id == other.id)
+
+
+def _replaced(candidate: Registered) -> str:
+    """The instance that it was drafted to replace, or else itself."""
+    return candidate.origin.succeeds.id if candidate.origin and candidate.origin.succeeds else candidate.id
 
 
 def came_first(other: Registered, own: Registered, alike: Callable[[Content, Content], bool]) -> bool:

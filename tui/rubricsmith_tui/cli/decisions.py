@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rubricsmith.domain import DISMISSED_FILE, NOT_ABOUT_THE_INSTANCE, Candidate, Finding, counted
 from rubricsmith.errors import UserError
+from rubricsmith.review import REPLACED, replaced_by
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.list_ import as_json
 from rubricsmith_tui.cli.options import Ids, ReviewerName
@@ -17,7 +18,10 @@ def approve(ids: Ids, /, *, force: bool = False, reviewer: ReviewerName = None) 
     """
     workspace = context.open_workspace()
     workspace.apply_settings()
-    _show(workspace.reviewer(reviewer).approve(*ids, force=force))
+    approved = workspace.reviewer(reviewer).approve(*ids, force=force)
+    _show(approved)
+    if old := [each.instance_id or each.id for each in replaced_by(workspace.database, approved)]:
+        context.say(f'To retire what has been replaced: `rubricsmith retire {" ".join(old)} --reason "{REPLACED}"`')
 
 
 def reject(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:

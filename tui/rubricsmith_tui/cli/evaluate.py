@@ -6,7 +6,8 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from rubricsmith import Workspace
-from rubricsmith.domain import checked_budget
+from rubricsmith.domain import checked_budget, counted
+from rubricsmith.errors import UserError
 from rubricsmith.evaluation import (
     MAX_ANSWER_SAMPLES,
     MAX_REFINEMENTS,
@@ -19,6 +20,7 @@ from rubricsmith.evaluation import (
     checked_settings,
     estimate,
     graded_paths,
+    remove_evaluations,
 )
 from rubricsmith_tui.cli import context, evaluate_views
 from rubricsmith_tui.cli.options import Budget, Names
@@ -45,6 +47,7 @@ def command(
     overwrite: bool = False,
     budget: Budget = None,
     batch: bool = False,
+    remove: Names = (),
     dry_run: bool = False,
 ) -> int:
     """Answer and grade a release.
@@ -68,10 +71,16 @@ def command(
         out: Write answers and grades in BiGGen's format, one file for each model.
         overwrite: Let --out replace a file that is not an unedited one of the same model's grades.
         batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
+        remove: Remove these models' evaluations instead, in every release unless one is named. People's scores stay.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """
     checked_budget(budget)
     workspace = context.open_workspace()
+    if remove:
+        if any((model, responses, private_split, judge, capability, task, language, protocol != "default")):
+            hint = "Leave out all options but --release and --dry-run."
+            raise UserError("--remove takes a model's whole evaluation, and evaluates nothing.", hint=hint)
+        return _remove(workspace, remove, release, dry_run=dry_run)
     settings = checked_settings(
         models=model,
         responses=responses,
@@ -101,6 +110,17 @@ def command(
     with evaluate_views.live_progress() as on_progress:
         evaluation = asyncio.run(workspace.run_evaluation(plan, budget=budget, on_progress=on_progress))
     return _conclude(evaluation)
+
+
+def _remove(workspace: Workspace, models: Names, release: str | None, *, dry_run: bool) -> int:
+    removed = remove_evaluations(workspace.database, models, release, dry_run=dry_run)
+    lines = [
+        f"{'Would remove' if dry_run else 'Removed'} {counted(each.answers, 'answer')} of {each.model}, with their "
+        f"scores (release {', '.join(label or 'none' for label in each.releases)})."
+        for each in removed
+    ]
+    context.emit({"removed": [each.model_dump(mode="json") for each in removed]}, "\n".join(lines))
+    return 0
 
 
 def resume(workspace: Workspace, run: Run) -> int:

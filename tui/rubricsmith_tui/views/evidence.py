@@ -14,6 +14,7 @@ from rubricsmith_tui.views.findings import findings_view
 from rubricsmith_tui.views.history import history_view, revision_view
 from rubricsmith_tui.views.parts import dotted, hanging, in_words, one_line, prose, section, spaced
 from rubricsmith_tui.views.scores import answers_view, probe_results, probes_view, score_grid
+from rubricsmith_tui.views.targets import failing_answers_view, failures_view
 
 Pages = dict[str, Callable[[], RenderableType]]
 _REFERENCE_STANDING = {
@@ -28,6 +29,8 @@ def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int], *, preview
     With `previews`, the first page also shows the nearest instance and the last change, which have pages of their own.
     """
     pages: Pages = {"Evidence": partial(_at_a_glance, dossier, blind_scores, previews)}
+    if dossier.failing_answers:
+        pages["Failure"] = partial(failing_answers_view, dossier)
     if dossier.answers or dossier.solution:
         pages["Answers"] = partial(answers_view, dossier.answers, dossier.solution)
     if dossier.probes:
@@ -49,6 +52,7 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
         [
             findings_view(dossier.assessment),
             Text(_REFERENCE_STANDING[dossier.reference_basis], "green") if dossier.reference_basis else None,
+            failures_view(dossier) if dossier.assessment.targets else None,
             _writers(dossier) if origin.given else None,
             section("Notes", prose(origin.notes)) if origin.notes else None,
             _source(origin, brief=True) if previews and origin.passage else None,

@@ -81,7 +81,7 @@ def _decision(decision: Decision) -> Text:
 
 
 def _origin(origin: Origin) -> Group:
-    source = origin.localized_from
+    source = origin.localized_from or origin.succeeds
     facts = {
         "drafter": origin.drafter,
         "source": origin.source or (source and (source.instance_id or source.id)),

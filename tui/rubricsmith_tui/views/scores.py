@@ -51,7 +51,7 @@ def probes_view(probes: Sequence[Probe]) -> Group:
         Group(
             Text.assemble(_probe_mark(probe), " ", _probe_line(probe)),
             *([plain(f"The fault: {probe.fault}", "italic")] if probe.fault else []),
-            *_graded(probe.answer),
+            *graded(probe.answer),
         )
         for probe in probes
     )
@@ -63,10 +63,10 @@ def _answer(answer: PanelAnswer) -> Group:
         Text("cut off" if answer.cut_off else "", "yellow"),
         plain(answer.identity, "dim"),
     )
-    return Group(title, *([plain(f"No answer: {answer.failure}", "yellow")] if answer.failure else _graded(answer)))
+    return Group(title, *([plain(f"No answer: {answer.failure}", "yellow")] if answer.failure else graded(answer)))
 
 
-def _graded(answer: ScoredAnswer | None) -> list[RenderableType]:
+def graded(answer: ScoredAnswer | None) -> list[RenderableType]:
     if answer is None:
         return []
     text = prose(answer.text.strip()) or Text("The answer is empty.", "dim")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rubricsmith.domain import EVERYTHING, Candidate, counted, shortened
 from rubricsmith.errors import OverrideNeeded, UserError
-from rubricsmith.review import Dossier, recent_reasons
+from rubricsmith.review import REPLACED, Dossier, recent_reasons, replaced_by
 from rubricsmith_tui.review.candidate_pages import BLIND_PAGE
 from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.dialogs.questions import Confirm, Prompt
@@ -40,7 +40,19 @@ async def approve(controller: Controller) -> None:
         )
     else:
         controller.tell(f"✓ Approved {seen.id} as {approved.instance_id}.", "green", undoable=True)
+    await _offer_to_retire(controller, [approved])
     await controller.move_on()
+
+
+async def _offer_to_retire(controller: Controller, approved: Sequence[Candidate]) -> None:
+    if not any(each.origin.succeeds for each in approved):
+        return
+    if not (old := await to_thread(replaced_by, controller.workspace.database, approved)):
+        return
+    named = old[0].instance_id if len(old) == 1 else counted(len(old), "instance")
+    if await controller.app.ask(Confirm(f"Retire {named}?", "A harder successor is now approved.")):
+        await to_thread(controller.session.reject, old, REPLACED)
+        controller.tell(f"✓ Approved, and retired {named}.", "green", undoable=True)
 
 
 async def reject(controller: Controller) -> None:
@@ -83,9 +95,11 @@ async def approve_all(controller: Controller) -> None:
         Confirm(f"Approve {counted(len(_some(seen)), 'candidate')}?", _scope(controller, seen), warning)
     ):
         controller.tell("Approving…")
-        waiting = sum(each.queued for each in await to_thread(controller.session.approve, seen, force=bool(doubtful)))
+        approved = await to_thread(controller.session.approve, seen, force=bool(doubtful))
+        waiting = sum(each.queued for each in approved)
         others = f"; another reviewer must still approve {waiting:,}" if waiting else ""
         controller.tell(f"✓ Approved {counted(len(seen), 'candidate')}{others}.", "green", undoable=True)
+        await _offer_to_retire(controller, approved)
         await controller.start_over(controller.query)
 
 
