@@ -224,7 +224,7 @@ class Workspace:
     @cached_property
     def releases(self) -> Releases:
         """Creates, lists, compares and verifies releases."""
-        return Releases(self.root, self.database, self.config.benchmark, self.catalog)
+        return Releases(self.root, self.database, self.config, self.catalog)
 
     def run_to_resume(self, id: str | None = None, budget: float | None = None) -> Run | None:
         """The unfinished run with this id, or the latest; `budget` becomes its cap."""

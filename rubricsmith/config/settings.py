@@ -163,6 +163,12 @@ def read_config(path: Path) -> Config:
         raise UserError(f"{path.name}: {explain(error)}") from error
 
 
+def is_known_to_read(config: Config, reviewer: str, language: str) -> bool:
+    """Someone who lists no languages is taken to read the benchmark's own."""
+    listed = (each.languages for name, each in config.reviewers.items() if name.casefold() == reviewer.casefold())
+    return any(same_language(tag, language) for tag in next(listed, ()) or [config.benchmark.language])
+
+
 def quorum_for(config: Config, task: TaskSpec, language: str) -> Quorum:
     by_language = [n for tag, n in config.review.approvals_by_language.items() if same_language(tag, language)]
     approvals = max([*by_language, *([task.approvals] if task.approvals else [])], default=config.review.approvals)

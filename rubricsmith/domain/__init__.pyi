@@ -21,6 +21,7 @@ from .instances import Content as Content
 from .instances import Draft as Draft
 from .languages import base_language as base_language
 from .languages import language_name as language_name
+from .originals import Original as Original
 from .phrasing import counted as counted
 from .phrasing import dollars as dollars
 from .phrasing import shortened as shortened

@@ -11,9 +11,16 @@ from rubricsmith.gates.probe_answers import Targeted
 
 _NUMBER = r"(?:\d[\d,]*|ten|twelve|fifteen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)"
 _LIMIT = r"(?:under|over|within|exactly|exceeds?|exceeding|than|most|least|to|and|of|below|above)"
+# A rubric in another language is read more simply: a number of two digits or more, then "words" or "characters".
+_UNITS_ELSEWHERE = (
+    r"[个個]?(?:单词|單詞|単語|文字|字|词|詞|語)|개? ?(?:단어|글자)|자(?= ?(?:이|미만|내외|[를로]))|คำ(?!ถาม|ตอบ)|ตัวอักษร|शब्द|শব্দ"
+    r"|слов(?:а|ами|ах)?\b|символ|знак|كلم[ةا]|حرف|Wörter|Worte|Zeichen|mots|caract[eè]res|pala[bv]ras|parole|caratteri"
+    r"|kata\b|karakter|kelime|từ\b|ký tự"
+)
 _COUNTING = re.compile(
     rf"\b(?:{_LIMIT} {_NUMBER} words|{_LIMIT} \d{{2,}} characters|{_NUMBER} (?:words|characters) or (?:fewer|less|more)"
-    r"|(?:word|character) (?:count|limit))\b",
+    r"|(?:word|character) (?:count|limit))\b"
+    rf"|\d{{2,}} ?(?:{_UNITS_ELSEWHERE})",
     re.IGNORECASE,
 )
 
@@ -54,7 +61,6 @@ def never_differing(content: Content, answers: Sequence[ScoredAnswer]) -> Iterat
 
 
 def judge_counts(content: Content, *, imported: bool) -> Iterator[Finding]:
-    """It reads only English, which is the usual language of rubrics."""
     if not content.needs_judge or any(verifier.kind in ("python", "regex") for verifier in content.verifiers):
         return
     for field, text in content.texts().items():

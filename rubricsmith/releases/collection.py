@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rubricsmith.config.settings import BenchmarkSettings
+from rubricsmith.config.settings import Config
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.errors import UserError
@@ -36,8 +36,8 @@ _log = logging.getLogger("rubricsmith")
 class Releases:
     """Wherever a version is taken, `latest` or None means the highest."""
 
-    def __init__(self, root: Path, database: Database, settings: BenchmarkSettings, catalog: Catalog) -> None:
-        self._root, self._database, self._settings, self._catalog = root, database, settings, catalog
+    def __init__(self, root: Path, database: Database, config: Config, catalog: Catalog) -> None:
+        self._root, self._database, self._config, self._catalog = root, database, config, catalog
         self.folder, self.private_folder = root / RELEASES_FOLDER, root / PRIVATE_FOLDER
 
     def list(self) -> builtins.list[Release]:
@@ -91,7 +91,7 @@ class Releases:
             split = self._find_split() if dry_run else self._settle()
             self._refuse_leaks(split, only)
             base = self.verified(parent) if parent else latest
-            creation = Creation(self._root, self._database, self._settings, staging, base, only, split.newly_private)
+            creation = Creation(self._root, self._database, self._config, staging, base, only, split.newly_private)
             sealed = creation.seal(version, latest, note, self._catalog)
             if not dry_run:
                 creation.publish(sealed)
@@ -120,7 +120,7 @@ class Releases:
             return compare(before, after, (before.manifest.benchmark, after.manifest.benchmark))
         with self._staging() as staging:
             held_back = self._find_split().newly_private
-            creation = Creation(self._root, self._database, self._settings, staging, self.get(), (), held_back)
+            creation = Creation(self._root, self._database, self._config, staging, self.get(), (), held_back)
             changes = creation.changes_from(self.get(old))[private]
             return replace(changes, known_edits=list(changes.edits()))
 
@@ -199,7 +199,7 @@ class Releases:
 
     def _find_split(self, asked: Collection[str] = ()) -> Split:
         private = [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
-        share = self._settings.private_share
+        share = self._config.benchmark.private_share
         return find_split(self._database, share, asked, self.list(), private)
 
     def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.licenses import conflict
@@ -14,7 +15,11 @@ _EXAMPLE_LENGTH = 700
 
 
 class Counts:
-    def __init__(self) -> None:
+    def __init__(self, reads: Callable[[str, str], bool]) -> None:
+        """`reads` says whether a reviewer is known to read a language."""
+        self._reads = reads
+        self.by_language: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """How each language's instances were made, and under `read` how many a reader of it approved."""
         self.total = 0
         self.model_written = 0
         self.edited = 0
@@ -29,7 +34,8 @@ class Counts:
         self.overridden = 0
         self.tasks: Counter[tuple[str, str]] = Counter()
         self.languages: Counter[str] = Counter()
-        self.origins: Counter[str] = Counter()
+        self.made_from: dict[str, tuple[str, str]] = {}
+        """For each localized instance, its source's id and hash."""
         self.scoring: Counter[str] = Counter()
         self.fields: Counter[str] = Counter()
         """How many lines have each field."""
@@ -67,7 +73,11 @@ class Counts:
         self.overridden += bool(entry.overrode)
         self.tasks[instance.capability, instance.task] += 1
         self.languages[instance.language] += 1
-        self.origins[entry.origin] += 1
+        made = instance.localization or ("adapt" if entry.origin == "localized" else entry.origin)
+        self.by_language[instance.language][made] += 1
+        self.by_language[instance.language]["read"] += any(self._reads(r, instance.language) for r in entry.reviewers)
+        if instance.source_id and instance.source_hash:
+            self.made_from[instance.id] = instance.source_id, instance.source_hash
         self.scoring[instance.scoring] += 1
         self.fields.update(written := instance.model_dump().keys())
         self.has_item_tags |= any(item.tags for item in instance.checklist)

@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Literal
 
-from rubricsmith.config.settings import BenchmarkSettings
+from rubricsmith.config.settings import Config, is_known_to_read
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
 from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.phrasing import counted
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.outputs import hide_folder_from_git
@@ -72,9 +73,11 @@ class Preview:
 class StagedRelease(ReleaseData):
     """The data comes first, because the version follows from it."""
 
-    def __init__(self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[_Item]) -> None:
+    def __init__(
+        self, path: Path, split: Literal["public", "private"], about: About, items: Iterable[_Item], config: Config
+    ) -> None:
         super().__init__(path)
-        self.split, self.about, self.counts = split, about, Counts()
+        self.split, self.about, self.counts = split, about, Counts(partial(is_known_to_read, config))
         self.section = ""
         """Its part of the changelog, once it is sealed."""
         path.mkdir(parents=True)
@@ -83,6 +86,12 @@ class StagedRelease(ReleaseData):
                 instances.write(json_line(instance_fields(instance) | {"canary": about.canary}))
                 entries.write(json_line(entry.model_dump(mode="json")))
                 self.counts.count(instance, entry, remarks)
+
+    def out_of_date(self) -> int:
+        """How many localized instances were made from another text than their source has here."""
+        links = self.counts.made_from.values()
+        hashes = {source.id: source.content_hash for source in self.select({id for id, _ in links})}
+        return sum(hashes.get(id, made_from) != made_from for id, made_from in links)
 
     def seal(
         self,
@@ -147,14 +156,14 @@ class Creation:
         self,
         root: Path,
         database: Database,
-        settings: BenchmarkSettings,
+        config: Config,
         staging: Path,
         parent: Release | None,
         only: Sequence[str],
         also_private: Collection[str],
     ) -> None:
         self._root, self._database, self._parent = root, database, parent
-        self._private_parent = last_private_split(root, parent)
+        self._private_parent, settings = last_private_split(root, parent), config.benchmark
         with database.snapshot() as connection:
             places = {place.candidate: place for place in store.places(connection)}
             self._highest = instance_ids.highest(connection)
@@ -187,8 +196,10 @@ class Creation:
                 raise UserError("There is no public approved instance to release.", hint="Approve or import some.")
             canary = settings.canary or (parent.manifest.benchmark.canary if parent else _canary(settings.name, first))
             about = About(**settings.model_dump(include=set(About.model_fields)) | {"canary": canary})
-            self._public = StagedRelease(staging / "public", "public", about, items(parent, False))
-            self._private = StagedRelease(staging / "private", "private", about, items(self._private_parent, True))
+            self._public = StagedRelease(staging / "public", "public", about, items(parent, False), config)
+            self._private = StagedRelease(
+                staging / "private", "private", about, items(self._private_parent, True), config
+            )
 
     def seal(self, asked: str | None, latest: Release | None, note: str, catalog: Catalog) -> Preview:
         """Chooses the version and writes every file, still out of sight."""
@@ -217,6 +228,11 @@ class Creation:
         if counts.errata:
             warnings.append(
                 f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in counts.errata}))}."
+            )
+        if outdated := self._public.out_of_date() + self._private.out_of_date():
+            warnings.append(
+                f"It holds {counted(outdated, 'localized instance')} whose source has been edited since. "
+                "`rubricsmith localize` writes an update for review."
             )
         return Preview(version, sha256, counts.total, held_back, self._public.section, card, warnings)
 

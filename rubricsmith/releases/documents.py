@@ -22,7 +22,7 @@ from rubricsmith.files.yaml_files import dump_yaml
 from rubricsmith.releases.changes import Changes
 from rubricsmith.releases.counts import Counts
 from rubricsmith.releases.manifest import CARD, CHANGELOG, FILE_DESCRIPTIONS, INSTANCES, LATER_FIELDS, Manifest
-from rubricsmith.releases.release import Release
+from rubricsmith.releases.release import Excerpt, Release
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LONGEST_PART = 2500
@@ -147,6 +147,13 @@ def hub_card(release: Release, data_file: str, release_folder: str) -> str:
     body = body.replace("(CHANGELOG.md)", f"({release_folder}/CHANGELOG.md)")
     body = body.replace("\ncp -r FOLDER ", f"\ncp -r FOLDER/{release_folder} ")
     body = body.replace("\n## Files of the release\n", f"\n## Files of the release, in `{release_folder}/`\n")
+    if isinstance(release, Excerpt):
+        fields["language"] = sorted({base_language(tag) for tag in release.languages})
+        names = _as_text(", ".join(map(language_name, release.languages)))
+        body = (
+            f"> This data set holds only the {counted(release.manifest.instances, 'instance')} in {names}. "
+            f"The card below describes the whole of release {release.version}, whose files are not included.\n\n{body}"
+        )
     if errata := release.errata():
         body += "\n## Errata\n\n" + "".join(f"- {_as_text(erratum)}\n" for erratum in errata)
     return _with_front_matter(fields, body)

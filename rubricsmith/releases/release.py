@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
 from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.languages import language_name
 from rubricsmith.domain.records import Record, Text, explain
 from rubricsmith.errors import UserError
 from rubricsmith.files.json_files import read_json
@@ -142,6 +144,33 @@ class Release(ReleaseData):
     def warnings(self) -> list[str]:
         """What anyone who uses or passes on this release should be told."""
         return [*self.manifest.warnings, *(f"Erratum in {self.version}: {erratum}" for erratum in self.errata())]
+
+
+class Excerpt(Release):
+    """The instances of a release that are in some of its languages. `pt` takes `pt-BR` too."""
+
+    def __init__(self, release: Release, languages: Collection[str]) -> None:
+        super().__init__(release.path)
+        tags = [instance.language for instance in release.instances()]
+        for language in languages:
+            if not any(_falls_under(tag, language) for tag in set(tags)):
+                raise UserError(
+                    f"Release {self.version} has no instance in {language_name(language)} ({language}).",
+                    hint=f"It has {', '.join(sorted(set(tags)))}.",
+                )
+        self.languages = sorted(tag for tag in set(tags) if any(_falls_under(tag, each) for each in languages))
+        self._kept = [tag in self.languages for tag in tags]
+        self.manifest = self.manifest.model_copy(update={"instances": sum(self._kept)})
+
+    def _lines(self, name: str) -> Iterator[tuple[int, bytes]]:
+        return compress(super()._lines(name), self._kept)
+
+    def select(self, ids: Collection[str]) -> Iterator[Instance]:
+        return (instance for instance in Release(self.path).select(ids) if instance.language in self.languages)
+
+
+def _falls_under(tag: str, language: str) -> bool:
+    return f"{tag}-".startswith(f"{language}-")
 
 
 # File managers leave these in any folder that they show.

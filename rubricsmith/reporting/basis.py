@@ -91,6 +91,8 @@ def _sources(release: Release | None, candidates: Sequence[Candidate]) -> dict[s
         for precursor in entry.precursors
         if precursor.relation == "localized_from" and precursor.id
     }
+    if release and release.manifest.format_version > 1:
+        parents |= {each.id: each.source_id for each in release.instances() if each.source_id and each.localization}
     ids = {candidate.id: candidate.instance_id or candidate.id for candidate in candidates}
     for candidate in candidates if release else ():
         if source := candidate.origin.localized_from:

@@ -24,6 +24,7 @@ from rubricsmith.reporting.judges import (
     own_family_warnings,
     profile_judges,
 )
+from rubricsmith.reporting.languages import LanguageGap, measure_gaps
 from rubricsmith.reporting.leaderboard import (
     Breakdown,
     Comparison,
@@ -69,6 +70,7 @@ class Report(Record):
     capabilities: list[Breakdown]
     tasks: list[Breakdown]
     languages: list[Breakdown]
+    language_gaps: list[LanguageGap]
     tags: list[Breakdown]
     weak_spots: list[WeakSpot]
     carry_over: list[CarryOver]
@@ -119,6 +121,7 @@ def build_report(
     making, drafters = measure_making(database, candidates, funnel(database))
     change = measure_change(*basis.previous, graded, grid) if graded and basis.previous else None
     tries = database.read(partial(evaluated.list_refinements, release=label_of(graded), protocol=basis.protocol))
+    gaps, unpaired = measure_gaps(grid, graded.instances() if graded and graded.manifest.format_version > 1 else ())
     return Report(
         benchmark=about.name,
         description=about.description,
@@ -129,7 +132,7 @@ def build_report(
         instances=len(grid.instances),
         verified=int(grid.verified.any(axis=0).sum()),
         jury=grid.jury,
-        warnings=[*basis.warnings, *_warnings(basis), *(change.warnings if change else ())],
+        warnings=[*basis.warnings, *_warnings(basis), *unpaired, *(change.warnings if change else ())],
         leaderboard=rank_models(grid, comparisons, graded.entries() if graded else ()),
         corrected=correct_scores(grid, human_scores(database)),
         set_aside=basis.set_aside,
@@ -137,6 +140,7 @@ def build_report(
         capabilities=break_down(grid, [instance.capability for instance in grid.instances]),
         tasks=break_down(grid, [f"{instance.capability}/{instance.task}" for instance in grid.instances]),
         languages=break_down(grid, [instance.language for instance in grid.instances]),
+        language_gaps=gaps,
         tags=break_down_by_tag(grid),
         weak_spots=database.read(lambda connection: find_weak_spots(connection, grid, graded, candidates)),
         carry_over=measure_carry_over(grid, graded.entries() if graded else ()),

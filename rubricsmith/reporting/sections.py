@@ -14,6 +14,7 @@ from rubricsmith.reporting.findings import lay_out_checks
 from rubricsmith.reporting.grid import SCALE
 from rubricsmith.reporting.hardness import lay_out_hardness
 from rubricsmith.reporting.judge_sections import agreement, bias, corrected, turns, variation
+from rubricsmith.reporting.languages import gap_tables
 from rubricsmith.reporting.layout import MISSING, Cell, Column, Section, Table, cells, columns, figure, p_value, span
 from rubricsmith.reporting.leaderboard import Breakdown, Comparison, Standing
 from rubricsmith.reporting.making import Cost
@@ -186,7 +187,8 @@ def languages(report: Report) -> Section:
     if len(report.languages) == 1:
         return Section("Languages", f"Every instance is in {language_name(report.languages[0].name)}.")
     summary = "Each language has its own instances, so compare models within a column, not one column with another."
-    return Section("Languages", summary, _heat_map(report, report.languages, "language", language_name))
+    tables = [*_heat_map(report, report.languages, "language", language_name), *gap_tables(report.language_gaps)]
+    return Section("Languages", summary, tables)
 
 
 def tags(report: Report) -> Section:

@@ -126,6 +126,8 @@ def _items(field: str, before: str, after: str) -> Iterator[Finding]:
 
 def _count_items(text: str) -> int:
     text = _FORMULA.sub(" ", _BLOCK.sub(" ", text))
+    # A list within a line may open that line.
+    text = re.sub(r"(?m)^(?=[ \t]*(?:[(（]?1[)）]|①).{1,500}?(?:[(（]2[)）]|\s2\)|②))", "; ", text)
     rest, on_own_lines = _ITEM.subn("", text)
     inline = [int(unicodedata.digit(digit or circled)) for digit, circled in _INLINE_ITEM.findall(rest)]
     # "(1) … (2) …" within a sentence is a list, and "three (3) days" is not.

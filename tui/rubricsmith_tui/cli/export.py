@@ -5,10 +5,18 @@ from pathlib import Path
 from rubricsmith.domain import counted
 from rubricsmith.exporting import Format, export
 from rubricsmith_tui.cli import context
+from rubricsmith_tui.cli.options import Languages
 
 
 def command(
-    version: str = "latest", /, *, format: Format, out: Path, private_split: bool = False, overwrite: bool = False
+    version: str = "latest",
+    /,
+    *,
+    format: Format,
+    out: Path,
+    language: Languages = (),
+    private_split: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write a release in another tool's format.
 
@@ -21,11 +29,12 @@ def command(
     """
     workspace = context.open_workspace()
     release = workspace.releases.verified(version, private=private_split)
-    export(release, format, out, root=workspace.root, prompts=workspace.prompts, overwrite=overwrite)
+    count = export(
+        release, format, out, root=workspace.root, prompts=workspace.prompts, languages=language, overwrite=overwrite
+    )
     warnings = release.warnings()
     for warning in warnings:
         context.warn(warning)
-    count = release.manifest.instances
     context.emit(
         {"version": release.version, "format": format, "path": str(out), "instances": count, "warnings": warnings},
         f"Wrote {counted(count, 'instance')} of {release.version} to {out}.",

@@ -1,5 +1,7 @@
 """`rubricsmith show`."""
 
+from functools import partial
+
 from pydantic_core import to_jsonable_python
 from rich.console import RenderableType
 from rich.rule import Rule
@@ -14,6 +16,7 @@ from rubricsmith_tui.views.evaluated import evaluated_view
 from rubricsmith_tui.views.evidence import evidence_pages
 from rubricsmith_tui.views.findings import verdict_line
 from rubricsmith_tui.views.instance import instance_view
+from rubricsmith_tui.views.original import compared_view
 from rubricsmith_tui.views.parts import spaced
 from rubricsmith_tui.views.summary import identity_line, standing_line
 
@@ -69,4 +72,5 @@ def _view(dossier: Dossier, revision: int, evaluated: list[StoredAnswer]) -> Ren
         for title, page in titled.items()
         for part in (Rule(Text(title, "bold"), style="dim", align="left"), page())
     ]
-    return spaced([Text("\n").join(head), instance_view(dossier.content, dossier.assessment.faults), *pages])
+    view = partial(compared_view, original=dossier.original) if dossier.original else instance_view
+    return spaced([Text("\n").join(head), view(dossier.content, dossier.assessment.faults), *pages])

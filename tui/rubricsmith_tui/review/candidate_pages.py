@@ -9,6 +9,7 @@ from rubricsmith_tui.review import captions
 from rubricsmith_tui.review.widgets.panes import Arrangement
 from rubricsmith_tui.views.evidence import Pages, evidence_pages
 from rubricsmith_tui.views.instance import exchange_view, instance_view, rubric_view
+from rubricsmith_tui.views.original import compared_exchange, compared_rubric, compared_view
 
 BLIND_PAGE = "Score"
 
@@ -41,6 +42,13 @@ class CandidatePages:
             return (as_given, as_given) if as_given else None
         right = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, content)}
         beside_rubric = self.evidence or {BLIND_PAGE: partial(captions.blind_page, self.scorecard, None)}
+        if original := self.dossier.original:
+            whole, exchange, rubric = (
+                partial(view, content, faults, original=original)
+                for view in (compared_view, compared_exchange, compared_rubric)
+            )
+            roomy = Arrangement({"Instance": exchange}, beside_rubric, {"Rubric": rubric})
+            return Arrangement({"Instance": whole}, right), roomy
         return Arrangement({"Instance": partial(instance_view, content, faults)}, right), Arrangement(
             {"Instance": partial(exchange_view, content, faults)},
             beside_rubric,

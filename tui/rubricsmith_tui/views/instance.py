@@ -35,40 +35,44 @@ def instance_view(content: Draft, faults: Sequence[Finding] = ()) -> Group:
 
 
 def exchange_view(content: Draft, faults: Sequence[Finding] = ()) -> Group:
-    """What a model is asked, and the references."""
+    return spaced(exchange_sections(content, faults).values())
+
+
+def exchange_sections(content: Draft, faults: Sequence[Finding] = ()) -> dict[str, Group]:
+    """What a model is asked, and the references, by the name of the field."""
     texts = content.texts()
 
-    def field(title: str, name: str) -> Group | None:
+    def field(title: str, name: str) -> dict[str, Group]:
         marked = _marked(texts[name], name, faults)
-        return section(title, marked, remark=_remark(name, faults)) if texts[name].strip() else None
+        return {name: section(title, marked, remark=_remark(name, faults))} if texts[name].strip() else {}
 
-    return spaced(
-        [
-            field("System prompt", "system_prompt"),
-            _history(content, faults) if content.history else None,
-            field("Input", "input"),
-            field("Reference answer", "reference_answer"),
-            *(
-                field(f"{title} {number + 1}", f"follow_ups.{number}.{name}")
-                for number in range(len(content.follow_ups))
-                for title, name in (("Follow-up", "input"), ("Reference for follow-up", "reference_answer"))
-            ),
-            # Their descriptions can fill several screens, so they follow the request.
-            _tools(content) if content.tools else None,
-            _labels(content),
-        ]
-    )
+    sections = field("System prompt", "system_prompt")
+    if content.history:
+        sections["history"] = _history(content, faults)
+    sections |= field("Input", "input") | field("Reference answer", "reference_answer")
+    for number in range(len(content.follow_ups)):
+        for title, name in (("Follow-up", "input"), ("Reference for follow-up", "reference_answer")):
+            sections |= field(f"{title} {number + 1}", f"follow_ups.{number}.{name}")
+    # Their descriptions can fill several screens, so they follow the request.
+    if content.tools:
+        sections["tools"] = _tools(content)
+    if labels := _labels(content):
+        sections["labels"] = labels
+    return sections
 
 
 def rubric_view(content: Draft, faults: Sequence[Finding] = (), *, titled: bool = True) -> Group:
-    """All that scores an answer."""
-    return spaced(
-        [
-            _rubric(content, faults, titled),
-            _checklist(content, faults) if content.checklist else None,
-            _verifiers(content, faults) if content.verifiers else None,
-        ]
-    )
+    return spaced(rubric_sections(content, faults, titled=titled).values())
+
+
+def rubric_sections(content: Draft, faults: Sequence[Finding] = (), *, titled: bool = True) -> dict[str, Group]:
+    """All that scores an answer, by the name of the field."""
+    sections = {
+        "score_rubric": _rubric(content, faults, titled),
+        "checklist": _checklist(content, faults) if content.checklist else None,
+        "verifiers": _verifiers(content, faults) if content.verifiers else None,
+    }
+    return {name: part for name, part in sections.items() if part}
 
 
 def _tools(content: Draft) -> Group:
