@@ -45,7 +45,9 @@ def test_every_export_of_one_language_keeps_the_link(released, cli, tmp_path, fo
 
 def test_a_language_that_the_release_lacks_is_refused(released, cli, tmp_path):
     refused = cli("export", "--format", "jsonl", "--out", tmp_path / "out", "--language", "ko,th")
-    assert refused.code and "no instance in Thai" in refused.err and "en, ko, pt-BR" in refused.err
+    assert refused.code
+    assert "no instance in Thai" in refused.err
+    assert "en, ko, pt-BR" in refused.err
     assert not (tmp_path / "out").exists()
 
 
