@@ -13,7 +13,8 @@ _NUMBER = r"(?:\d[\d,]*|ten|twelve|fifteen|(?:twen|thir|for|fif|six|seven|eigh|n
 _LIMIT = r"(?:under|over|within|exactly|exceeds?|exceeding|than|most|least|to|and|of|below|above)"
 # A rubric in another language is read more simply: a number of two digits or more, then "words" or "characters".
 _UNITS_ELSEWHERE = (
-    r"[个個]?(?:单词|單詞|単語|文字|字|词|詞|語)|개? ?(?:단어|글자)|자(?= ?(?:이|미만|내외|[를로]))|คำ(?!ถาม|ตอบ)|ตัวอักษร|शब्द|শব্দ"
+    r"[个個]?(?:单词|單詞|単語|文字|字|词|詞|語)|개? ?(?:단어|글자)|자(?= ?(?:이|미만|내외|[를로]))"
+    r"|คำ(?!ถาม|ตอบ)|ตัวอักษร|शब्द|শব্দ"
     r"|слов(?:а|ами|ах)?\b|символ|знак|كلم[ةا]|حرف|Wörter|Worte|Zeichen|mots|caract[eè]res|pala[bv]ras|parole|caratteri"
     r"|kata\b|karakter|kelime|từ\b|ký tự"
 )

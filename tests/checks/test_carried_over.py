@@ -58,6 +58,10 @@ def test_what_must_survive_in_either_mode(mode, check, before, same, changed):
     assert found(before, changed, mode) == [(check, "error")]
 
 
+def test_the_arguments_of_a_function_are_no_list():
+    assert found("F(n - 1) + F(n - 2), so F(1) and F(2).", "F(0), F(1), F(2) 및 F(n - 1) + F(n - 2)") == []
+
+
 def test_text_that_was_left_in_the_source_language():
     korean = "가게는 평일에 일찍 문을 닫고 휴일에는 문을 열지 않으니 미리 계획을 세워 두는 편이 좋겠습니다."
     assert found(SENTENCE, SENTENCE, field="reference_answer") == [("untranslated", "error")]

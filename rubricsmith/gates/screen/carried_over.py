@@ -37,7 +37,9 @@ _ITEM = re.compile(
         |[A-H][.．、](?![A-Za-z]\.)|[一二三四五六七八九十]{{1,2}}、)""",
     re.MULTILINE | re.VERBOSE,
 )
-_INLINE_ITEM = re.compile(r"(?<![A-Za-z0-9])[(（]?(\d)[)）]|([①-⑨])")
+_INLINE_ITEM = re.compile(r"(?<![A-Za-z0-9(（])[(（]?(\d)[)）]|([①-⑨])")
+# The digit in F(n - 1) closes a bracket, and numbers nothing.
+_BRACKETED = re.compile(r"[(（](?!\d[)）])[^()（）\n]{1,200}[)）]")
 _SHORTEST_PASSAGE = 30
 _MOSTLY = 0.6
 
@@ -129,7 +131,7 @@ def _count_items(text: str) -> int:
     # A list within a line may open that line.
     text = re.sub(r"(?m)^(?=[ \t]*(?:[(（]?1[)）]|①).{1,500}?(?:[(（]2[)）]|\s2\)|②))", "; ", text)
     rest, on_own_lines = _ITEM.subn("", text)
-    inline = [int(unicodedata.digit(digit or circled)) for digit, circled in _INLINE_ITEM.findall(rest)]
+    inline = [int(unicodedata.digit(digit or circled)) for digit, circled in _INLINE_ITEM.findall(_BRACKETED.sub(" ", rest))]
     # "(1) … (2) …" within a sentence is a list, and "three (3) days" is not.
     return on_own_lines + (len(set(inline)) if inline[:2] == [1, 2] else 0)
 
