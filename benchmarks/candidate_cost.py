@@ -3,24 +3,21 @@
 Both versions run their own commands, prompts and preset against the same simulated models.
 """
 
-import io
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchmarks.earlier import EARLIER, ROOT, checkouts
 from benchmarks.simulation import fallible_world, verdict
 from rubricsmith.store import revisions
 from rubricsmith.workspace import Workspace
 from tests.simulated.commands import bare_environment
 from tests.simulated.lifelike import ABILITIES, LifelikeWorld, VendorServer
 
-RELEASE = "194fbfc"
-ROOT = Path(__file__).resolve().parents[1]
 FAULTY = 0.3
 OTHER_SHAPES = {
     "reasoning/high_school_mwp": "verifiers",
@@ -42,13 +39,6 @@ class Measured:
         """For each sound candidate that reached review."""
         chosen = (t for name, t in self.spent.items() if not folders or name.partition("/")[0] in folders.split())
         return sum(tally[what] for tally in chosen) / self.drafts["sound in review"]
-
-
-def check_out(commit: str, folder: Path) -> Path:
-    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return folder
 
 
 def rubricsmith(code: Path, folder: Path, *arguments: object) -> None:
@@ -96,8 +86,8 @@ def row(label: str, before: float, now: float, form: str = "${:.4f}") -> None:
 
 def main(wanted: int = 70, briefs: int = 420) -> int:
     with tempfile.TemporaryDirectory() as folder:
-        versions = check_out(RELEASE, Path(folder)), ROOT
-        print(f"| For each sound candidate in review | {RELEASE} | Now | Share |\n|---|---|---|---|")
+        versions = checkouts(Path(folder)).values()
+        print(f"| For each sound candidate in review | {EARLIER} | Now | Share |\n|---|---|---|---|")
         before, now = (measure(code, "planning", "-n", wanted) for code in versions)
         row("`planning`", before.each(), now.each())
         for step, folders in STEPS.items():
@@ -113,7 +103,7 @@ def main(wanted: int = 70, briefs: int = 420) -> int:
 
         fixed = ("planning", "-n", briefs, "--oversample", 1, "--max-attempts", briefs)
         old, new = (measure(code, *fixed, faulty=0.6).drafts for code in versions)
-    print(f"\n| Of {briefs} drafts | {RELEASE} | Now |\n|---|---|---|")
+    print(f"\n| Of {briefs} drafts | {EARLIER} | Now |\n|---|---|---|")
     for part, whole in (("caught", "planted"), ("lost", "sound"), ("flagged", "sound")):
         print(f"| {whole}, {part} | {old[part]} of {old[whole]} | {new[part]} of {new[whole]} |")
     met = now.each() <= before.each() / 2 and new["caught"] >= old["caught"] and new["lost"] <= old["lost"]

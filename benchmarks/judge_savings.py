@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.data import SHARED
 from benchmarks.simulation import TASK, verdict
 from rubricsmith.config.settings import Config
-from rubricsmith.gates.case import Setup
 from rubricsmith.domain.candidates import status_from
+from rubricsmith.gates.case import Setup
 from rubricsmith.gates.needs import Written
 from rubricsmith.gates.panel import panel
 from rubricsmith.prompts.library import PromptLibrary

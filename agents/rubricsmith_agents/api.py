@@ -39,6 +39,7 @@ async def generate(
     oversample: float | None = None,
     max_attempts: int | None = None,
     exhaustive: bool = False,
+    batch: bool = False,
     budget: float | None = None,
     on_progress: OnProgress | None = None,
     ray: str | None = None,
@@ -50,6 +51,7 @@ async def generate(
     """
     options = languages, sources, fill, oversample, max_attempts, exhaustive, hard_for, max_score
     order = await asyncio.to_thread(generation_order, workspace, tasks, n, *options)
+    order = order.model_copy(update={"batch": batch})
     if not order.quotas:
         return RunResult(run=None)
     run, log = new_run(workspace, "generate", budget), None
@@ -75,10 +77,11 @@ def estimate(
     oversample: float | None = None,
     max_attempts: int | None = None,
     exhaustive: bool = False,
+    batch: bool = False,
 ) -> estimates.Estimate:
     """The calls, tokens and cost that `generate` would take. It calls no model and needs no key."""
     options = languages, sources, fill, oversample, max_attempts, exhaustive, hard_for, max_score
-    order = generation_order(workspace, tasks, n, *options)
+    order = generation_order(workspace, tasks, n, *options).model_copy(update={"batch": batch})
     models_for(workspace, order)
     if like:
         importing.read_log(like)
@@ -194,6 +197,7 @@ async def audit(
     offline: bool = False,
     limit: int | None = None,
     exhaustive: bool = False,
+    batch: bool = False,
     budget: float | None = None,
     on_progress: OnProgress | None = None,
     ray: str | None = None,
@@ -201,9 +205,8 @@ async def audit(
     """Runs the gates over approved instances. Suspects join the review queue, and stay approved meanwhile."""
     if offline:
         return await asyncio.to_thread(audit_offline, workspace, tasks, limit=limit)
-    order = await asyncio.to_thread(
-        lambda: _listed(workspace, Audit, to_audit(workspace, tasks, limit, offline=False), exhaustive=exhaustive)
-    )
+    ids = await asyncio.to_thread(to_audit, workspace, tasks, limit, offline=False)
+    order = await asyncio.to_thread(_listed, workspace, Audit, ids, exhaustive=exhaustive, batch=batch)
     if not order.ids:
         return RunResult(run=None)
     return await start(workspace, "audit", order, budget=budget, on_progress=on_progress, ray=ray)
@@ -216,11 +219,12 @@ def estimate_audit(
     offline: bool = False,
     limit: int | None = None,
     exhaustive: bool = False,
+    batch: bool = False,
 ) -> estimates.Estimate:
     """What `audit` would take for the instances that lack evidence. It calls no model and needs no key."""
     ids = to_audit(workspace, tasks, limit, offline=offline)
     paid_for = [] if offline else ids if exhaustive else list(unaudited(workspace, ids))
-    order = _listed(workspace, Audit, paid_for, exhaustive=exhaustive)
+    order = _listed(workspace, Audit, paid_for, exhaustive=exhaustive, batch=batch)
     models_for(workspace, order)
     attempts = len(ids if offline else paid_for)
     return estimates.estimate(workspace, order).model_copy(update={"attempts": attempts, "expected_yield": 1.0})

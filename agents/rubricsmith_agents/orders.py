@@ -69,6 +69,8 @@ class Order(Record):
     model_config = ConfigDict(extra="ignore")
 
     exhaustive: bool = False
+    batch: bool = False
+    """Whether calls go through the vendors' batch APIs."""
     abilities: dict[str, float] = Field(default_factory=dict)
 
 

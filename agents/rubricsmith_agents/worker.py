@@ -124,12 +124,14 @@ async def open_worker(
 ) -> AsyncIterator[Worker]:
     """`share` is the number of workers that divide each model's concurrency. `holder` names this one's leases."""
     steps: dict[str, str] = {}
-    database = workspace.database
+    database, order = workspace.database, order_of(run)
     async with (
         leasing(database, name=holder) as holder,
-        workspace.gateway(run=run.id, budget=run.budget, on_status=on_status, share=share) as gateway,
+        workspace.gateway(
+            run=run.id, budget=run.budget, on_status=on_status, share=share, batch=order.batch
+        ) as gateway,
     ):
         paraphrases = Paraphrases(database, workspace.embedder(gateway))
         instruments = Instruments(gateway, workspace.prompts, workspace.screener, paraphrases)
-        context = Context(database, workspace.assessor, instruments, order_of(run), run.id, steps.__setitem__)
+        context = Context(database, workspace.assessor, instruments, order, run.id, steps.__setitem__)
         yield Worker(context, holder, steps)

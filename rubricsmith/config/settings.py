@@ -59,15 +59,17 @@ class Roles(Settings):
     """Models that answer each candidate, weakest first, until stored scores say otherwise."""
     judges: tuple[str, ...] = ()
     """Models that score answers."""
+    quick_judges: tuple[str, ...] = ()
+    """Cheap models that score first in the gates. They pass the clear cases, and leave the rest to `judges`."""
     embedder: str | None = None
     """An embedding model, for catching paraphrased duplicates."""
 
 
 class Drafting(Settings):
-    oversample: float = Field(default=1.5, ge=1, le=100)
-    """How many sound candidates are tested for each one asked for."""
+    oversample: float = Field(default=1, ge=1, le=100)
+    """How many sound candidates are tested for each one asked for. Those that best tell the panel apart are kept."""
     input_drafts: int = Field(default=3, ge=1, le=10)
-    """Inputs drafted for each candidate; the one least like the benchmark is kept."""
+    """The most inputs drafted for a candidate. Another is written only while each is like one in the benchmark."""
     examples: int = Field(default=3, ge=0, le=10)
     """Examples shown to the drafter."""
     rubric_language: Annotated[str, AfterValidator(_same_or_language)] = "en"

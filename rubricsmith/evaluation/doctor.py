@@ -66,7 +66,7 @@ async def check_models(config: Config, gateway: "Gateway", embedder: Embedder | 
             for role, names in roles.items():
                 if checks[0].ok and name in names:
                     checks.append(await _try_role(config, gateway, name, role))
-            if checks[0].ok and name in config.roles.judges:
+            if checks[0].ok and name in (*config.roles.judges, *config.roles.quick_judges):
                 checks.append(await _try_judge(gateway, name))
             return checks
 

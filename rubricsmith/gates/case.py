@@ -82,7 +82,8 @@ class Setup:
     def key(self) -> str:
         """Changes when the same evidence might lead to another decision, or might have gone stale."""
         roles = self.config.roles
-        models = [self.config.models[name] for name in (*roles.critics, *roles.panel, *roles.judges)]
+        names = (*roles.critics, *roles.panel, *roles.judges, *roles.quick_judges)
+        models = [self.config.models[name] for name in names]
         return digest(
             [(model.identity(), model.family) for model in models],
             [part.model_dump() for part in (roles, self.gates, self.config.screening, self.task)],
@@ -189,6 +190,7 @@ class Case:
         *,
         wording: Mapping[str, Any] | None = None,
         required: bool = True,
+        role: RoleName = "critics",
         **values: Any,
     ) -> Written | None:
         """A critic's reply. `values` must be JSON, and only what the prompt reads.
@@ -203,9 +205,7 @@ class Case:
             request = Request(messages, limit, purpose, temperature=0.0, schema=schema, candidate=self.id)
             self._writings[subject] = Writing(setup.key_of(model, _turns(messages), subject), model, request)
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], prompt, values)
-        return self._from_model(
-            self._writings[subject], Written, "critics", model, [prompt], old_keys, required=required
-        )
+        return self._from_model(self._writings[subject], Written, role, model, [prompt], old_keys, required=required)
 
     def asked(self, model: str, prompt: str, **values: Any) -> Written | None:
         """`Yes` or `No`. The template gives two messages: a text, and a question about it."""

@@ -1,4 +1,4 @@
-"""Faults in the single questions that a judge is asked. Each only warns."""
+"""Faults in the single questions that a judge is asked. None is an error."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -51,14 +51,18 @@ def editors_findings(content: Content, read: Targeted) -> Iterator[Finding]:
 
 
 def never_differing(content: Content, answers: Sequence[ScoredAnswer]) -> Iterator[Finding]:
-    """One finding for all the items on which the whole panel came out the same."""
+    """One finding for all the items on which the whole panel came out the same.
+
+    A few answers agree on some item of nearly any checklist, so it is a note as long as another item tells them apart.
+    """
     if content.scoring != "checklist" or len(answers) < 2:
         return
     said = [{is_met(answer, item) for answer in answers} for item in range(len(content.checklist))]
     if same := [item for item, verdicts in enumerate(said) if verdicts in ({True}, {False})]:
         items = ", ".join(f"{item + 1} (always {'yes' if True in said[item] else 'no'})" for item in same)
         message = f"No two of the panel's answers differ on item{'s' * (len(same) > 1)} {items}."
-        yield _about("item_never_differs", content, same[0], message)
+        finding = _about("item_never_differs", content, same[0], message)
+        yield finding if len(same) == len(said) else finding.model_copy(update={"severity": "note"})
 
 
 def judge_counts(content: Content, *, imported: bool) -> Iterator[Finding]:

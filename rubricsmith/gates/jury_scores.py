@@ -21,6 +21,13 @@ class ScoredAnswer(Record):
     verdicts: tuple[JurorVerdict, ...] = ()
     """In the order in which the jurors are asked."""
     pending: bool = False
+    first_look: bool = False
+    """Whether the verdicts come from the first look, and the jury was not asked."""
+
+    @staticmethod
+    def of(answer: Answer, verdicts: Sequence[JurorVerdict], *, pending: bool) -> "ScoredAnswer":
+        text = answer.shown if answer.later or answer.tool_calls else answer.text or answer.shown
+        return ScoredAnswer(text=text, verdicts=tuple(verdicts), pending=pending)
 
     @property
     def scores(self) -> list[float]:
@@ -51,8 +58,4 @@ def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None
             verdicts.append(JurorVerdict(judge=judge, judge_identity=identities[judge], sample=sample, **dict(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1
-    return ScoredAnswer(
-        text=answer.shown if answer.later or answer.tool_calls else answer.text or answer.shown,
-        verdicts=tuple(verdicts),
-        pending=pending,
-    )
+    return ScoredAnswer.of(answer, verdicts, pending=pending)

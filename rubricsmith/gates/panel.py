@@ -8,9 +8,11 @@ from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
 from rubricsmith.gates.checklists import never_differing
 from rubricsmith.gates.computation import same_result
 from rubricsmith.gates.fidelity import beside_the_original
+from rubricsmith.gates.first_look import first_look
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
-from rubricsmith.gates.panel_rules import close_calls, panel_findings, spot_check
+from rubricsmith.gates.panel_rules import close_calls, doubted, jurors_differ, panel_findings, spot_check
 from rubricsmith.gates.verify import reference_basis
+from rubricsmith.scoring.answers import Answer
 from rubricsmith.scoring.jury import choose_jury
 from rubricsmith.scoring.portable.final_answers import announced, boxed, final_answer
 from rubricsmith.scoring.portable.quantities import stated
@@ -28,7 +30,37 @@ class PanelAnswer(ScoredAnswer):
 
 
 def panel_answers(case: Case) -> list[PanelAnswer]:
-    """Weakest model first. One juror scores each answer, a second one of them, and others only the close calls."""
+    """Weakest model first."""
+    return _cleared_at_a_look(case) or _before_the_jury(case)
+
+
+def _cleared_at_a_look(case: Case) -> list[PanelAnswer] | None:
+    """The answers, if they are pending or there is nothing to find. The jury scores only those that are in doubt."""
+    gates, already = case.setup.gates, len(case.missing)
+    looks = [look for name in case.setup.panel if (look := _look(case, name))]
+    if not looks or len(looks) < len(case.setup.panel):
+        del case.missing[already:]
+        return None
+    if any(look.pending for look in looks):
+        return looks
+    if not all(look.scores and not look.abstention for look in looks):
+        return None
+    wanted = doubted([look.scores for look in looks], gates)
+    juried = [_answer(case, look.model, wanted.get(place, 0)) for place, look in enumerate(looks)]
+    answers = [jury if jury.verdicts or jury.pending else look for look, jury in zip(looks, juried, strict=True)]
+    if any(answer.pending for answer in answers):
+        return answers
+    # Only the scores asked for so far count, so that a resumed candidate takes the same path.
+    asked = {place: juried[place].scores[:count] for place, count in wanted.items()}
+    rows = [asked.get(place, look.scores) for place, look in enumerate(looks)]
+    if not all(rows) or jurors_differ(list(asked.values()), gates) or panel_findings(case.setup.panel, rows, gates):
+        return None
+    found = beside_the_original(case, _findings(case, answers), _scores(answers))
+    return answers if all(finding.severity == "note" for finding in found) else None
+
+
+def _before_the_jury(case: Case) -> list[PanelAnswer]:
+    """One juror scores each answer, a second one of them, and others only the close calls."""
     gates = case.setup.gates
     answers = [_answer(case, name, wanted=1) for name in case.setup.panel]
     judged = [index for index, answer in enumerate(answers) if answer.scores]
@@ -37,6 +69,8 @@ def panel_answers(case: Case) -> list[PanelAnswer]:
     jurors = len(case.setup.config.roles.judges) * gates.judge_samples
     wanted = dict.fromkeys(judged, 1)
     close = {spot_check([answers[index].scores[0] for index in judged])}
+    if case.setup.config.roles.quick_judges and jurors_differ([answers[index].scores for index in judged], gates):
+        close = set(range(len(judged)))  # They already differ over an answer on which the first look was split.
     while to_ask := [judged[place] for place in sorted(close) if wanted[judged[place]] < jurors]:
         for index in to_ask:
             wanted[index] += 1
@@ -63,17 +97,25 @@ def panel(case: Case) -> Outcome:
     if len(judged) < min(2, len(answers)):
         return blocked(f"Too few of the panel's answers were scored: {gaps[0]}")
 
-    findings = panel_findings(
-        [answer.model for answer in judged], [answer.scores for answer in judged], case.setup.gates
-    )
+    findings = _findings(case, judged)
     # "Every model aces it" cannot be said of part of the panel, and is no error in someone else's benchmark.
     if gaps or not case.task_applies:
-        findings = [finding.model_copy(update={"severity": "warning"}) for finding in findings]
-    findings += [*_against_the_reference(case, judged), *never_differing(case.content, judged)]
+        findings = [f.model_copy(update={"severity": "warning"}) if f.severity == "error" else f for f in findings]
     if gaps:
         findings.append(Finding(check="partial_panel", severity="note", message=" ".join(gaps)))
-    scores = {answer.identity: tuple(answer.scores) for answer in judged}
-    return Outcome(list(beside_the_original(case, findings, scores)), scores=scores)
+    return Outcome(list(beside_the_original(case, findings, _scores(judged))), scores=_scores(judged))
+
+
+def _scores(judged: Sequence[PanelAnswer]) -> dict[str, tuple[float, ...]]:
+    return {answer.identity: tuple(answer.scores) for answer in judged}
+
+
+def _findings(case: Case, judged: Sequence[PanelAnswer]) -> list[Finding]:
+    return [
+        *panel_findings([answer.model for answer in judged], [answer.scores for answer in judged], case.setup.gates),
+        *_against_the_reference(case, judged),
+        *never_differing(case.content, judged),
+    ]
 
 
 def _against_the_reference(case: Case, judged: Sequence[PanelAnswer]) -> list[Finding]:
@@ -113,10 +155,25 @@ def _result_of(text: str, *, exact: bool) -> str:
 
 
 def _answer(case: Case, name: str, wanted: int) -> PanelAnswer:
-    config = case.setup.config
-    who = {"model": name, "identity": config.labels("panel")[name]}
     answer = case.answer(name)
     if answer is None or answer.outcome == "not_asked":
-        return PanelAnswer(**who, text="", pending=answer is None, failure=answer.reason if answer else "")
-    graded = scored(case, answer, choose_jury(config.models, config.roles.judges, name), wanted)
-    return PanelAnswer(**who, cut_off=answer.cut_off, failure=answer.reason, **dict(graded))
+        return _signed(case, name, answer, ScoredAnswer(text="", pending=answer is None))
+    return _signed(case, name, answer, scored(case, answer, _jury(case, name), wanted))
+
+
+def _look(case: Case, name: str) -> PanelAnswer | None:
+    answer = case.answer(name)
+    if answer is None or answer.outcome == "not_asked":
+        return _answer(case, name, 0)
+    look = first_look(case, answer, _jury(case, name)[:2])
+    return _signed(case, name, answer, look) if look else None
+
+
+def _jury(case: Case, name: str) -> tuple[str, ...]:
+    return choose_jury(case.setup.config.models, case.setup.config.roles.judges, name)
+
+
+def _signed(case: Case, name: str, answer: Answer | None, graded: ScoredAnswer) -> PanelAnswer:
+    who = {"model": name, "identity": case.setup.config.labels("panel")[name]}
+    ending = {"cut_off": answer.cut_off, "failure": answer.reason} if answer else {}
+    return PanelAnswer.model_validate(who | ending | dict(graded))

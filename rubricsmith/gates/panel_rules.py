@@ -16,13 +16,27 @@ def spot_check(first_scores: Sequence[float]) -> int:
     return min(range(len(first_scores)), key=first_scores.__getitem__)
 
 
+def doubted(looks: Scores, gates: Gates) -> dict[int, int]:
+    """How many jurors each answer needs after the first look: two where that was split, and one on a close call."""
+    split = [answer for answer, row in enumerate(looks) if _pairs_apart([row], gates)[0]]
+    if all(len(row) == 1 for row in looks):
+        split = [spot_check([row[0] for row in looks])]
+    return dict.fromkeys(_near_a_threshold(looks, gates), 1) | dict.fromkeys(split, 2)
+
+
+def jurors_differ(scores: Scores, gates: Gates) -> bool:
+    """Whether enough of them do that every answer should get another."""
+    apart, pairs = _pairs_apart(scores, gates)
+    return bool(pairs) and apart >= gates.disagreement_share / 2 * pairs
+
+
 def close_calls(scores: Scores, gates: Gates) -> set[int]:
     """The answers on which one more juror might change the decision."""
-    answers = range(len(scores))
-    apart, pairs = _pairs_apart(scores, gates)
-    if pairs and apart >= gates.disagreement_share / 2 * pairs:
-        return set(answers)
+    return set(range(len(scores))) if jurors_differ(scores, gates) else _near_a_threshold(scores, gates)
 
+
+def _near_a_threshold(scores: Scores, gates: Gates) -> set[int]:
+    answers = range(len(scores))
     medians, third = [median(row) for row in scores], _third(scores)
     close: set[int] = set()
     if max(medians) <= gates.too_hard_score + 1:

@@ -12,6 +12,7 @@ from rubricsmith.domain.records import Record
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.case import PENDING, Case, Outcome, blocked
 from rubricsmith.gates.checklists import editors_findings, is_met, judge_counts, missed_by_the_reference
+from rubricsmith.gates.first_look import first_look
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
 from rubricsmith.gates.probe_answers import ProbeKind, ProbeWriter, Targeted, Unseen, Unusable, has_reference
 from rubricsmith.scoring.answers import Answer, reference_of
@@ -77,7 +78,8 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
         if stops(last) or (last.result == "unscored" and good is None):
             return
         good = good or (last.answer if last.result != "invalid" else None)
-    top = (good and good.score) or _TOP
+    # A quick judge's low score must not become the mark that fails another probe.
+    top = _TOP if good is None or good.first_look else good.score or _TOP
     for kind in (kind for kind in kinds if kind not in _RIGHT):
         if kind == "empty" and case.content.needs_judge:
             last = _run(writer, kind, f"at most {gates.probe_low:g}", lambda score: score <= gates.probe_low)
@@ -89,7 +91,7 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
     yield from (_run_verifier(writer, part) for part in writer.parts("verifier"))
     for part in writer.parts("item") if good else ():
         # An item that the right answer loses already cannot be seen to flip.
-        if good and is_met(good, part) == (case.content.checklist[part].weight > 0):
+        if good and is_met(good, part) != (case.content.checklist[part].weight < 0):
             yield _run_item(writer, part)
 
 
@@ -159,7 +161,8 @@ def _run(
     if kind not in _RIGHT and written.shown == reference_of(case.content).shown.strip():
         return report(result="invalid", remark="it is the reference, unchanged")
 
-    answer = _score(replace(case, content=alone, _verdicts={}) if alone else case, written, holds, slip)
+    scoring = replace(case, content=alone, _verdicts={}) if alone else case
+    answer = _passed_at_a_look(scoring, kind, written, holds, slip) or _score(scoring, written, holds, slip)
     fault = writer.unseen.fault if kind == "subtle" and isinstance(writer.unseen, Unseen) else ""
     report = partial(report, answer=answer, fault=fault)
     if answer.pending:
@@ -172,6 +175,22 @@ def _run(
     if validity is None:
         return report(result="pending")
     return report(result="failed") if validity.valid else report(result="invalid", remark=validity.reason)
+
+
+def _passed_at_a_look(
+    case: Case, kind: ProbeKind, written: Answer, holds: Callable[[float], bool], slip: float
+) -> ScoredAnswer | None:
+    """The first look, if it is pending or leaves no doubt."""
+    content, judges = case.content, case.setup.config.roles.judges
+    look = first_look(case, written, judges[:1])
+    if look is None or look.pending:
+        return look
+    is_clear = not look.abstention and all(holds(score + slip) for score in look.scores)
+    if kind in ("reference", "ideal") and content.scoring == "checklist":
+        is_clear &= not any(missed_by_the_reference(content, look))
+    elif kind in _RIGHT and content.scoring == "rubric":
+        is_clear &= _TOP in look.scores
+    return look if is_clear and not scored(case, written, judges, wanted=0).verdicts else None
 
 
 def _score(case: Case, written: Answer, holds: Callable[[float], bool], slip: float) -> ScoredAnswer:

@@ -16,6 +16,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.models.backends import Backends
 from rubricsmith.models.batching import Batcher
 from rubricsmith.models.budgets import Budgets
+from rubricsmith.models.cache_writes import CacheWrites
 from rubricsmith.models.calls import Call, bind
 from rubricsmith.models.failures import CallRefused, ModelUnusable, PromptTooLong, SettingRefused, no_tools
 from rubricsmith.models.prices import BATCH_PROVIDERS, tariff_for
@@ -60,6 +61,7 @@ class Gateway:
         self._budgets = Budgets(database, run, budget, workspace_budget)
         self._backends = Backends(models, root, self._on_status)
         self._shared_calls = SharedCalls()
+        self._cache_writes = CacheWrites()
         self._senders: dict[str, Sender] = {}
         self._batchers: dict[str, Batcher] = {}
         self._batches_taken_over: asyncio.Task[None] | None = None
@@ -165,7 +167,8 @@ class Gateway:
             return found
         sender = self._sender(name)
         if not (self._batch and call.model.provider in BATCH_PROVIDERS and call.endpoint != "embedding"):
-            return await sender.complete(call, shared, None)
+            async with self._cache_writes.turn(call):
+                return await sender.complete(call, shared, None)
         self._batches_taken_over = self._batches_taken_over or asyncio.create_task(self._take_over_batches())
         await asyncio.shield(self._batches_taken_over)
         return await sender.complete(call, shared, self._batcher(name))

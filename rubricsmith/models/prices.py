@@ -29,6 +29,10 @@ class Tariff:
     def free(self) -> bool:
         return not any(value for _, price in self.tiers for _, value in price)
 
+    @cached_property
+    def charges_for_cache_writes(self) -> bool:
+        return any((price.cache_write or 0) > price.input for _, price in self.tiers)
+
     def cost(self, usage: Usage, *, prompt_tokens: int | None = None) -> float:
         price = self._price_at(usage.input_tokens if prompt_tokens is None else prompt_tokens)
         fresh = max(usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, 0)

@@ -3,7 +3,7 @@
 import re
 import runpy
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict
 
 from rubricsmith.config.models import JudgeStyle, ModelConfig
 from rubricsmith.domain.hashing import digest
-from rubricsmith.domain.instances import Content, Rubric
+from rubricsmith.domain.instances import ChecklistItem, Content, Rubric
 from rubricsmith.domain.messages import Message, Reply, Request
 from rubricsmith.errors import UserError
 from rubricsmith.prompts.library import PromptLibrary, ScoredExample
@@ -333,6 +333,12 @@ async def _yes_or_no(ask: Ask, asked: list[Question], sample: int) -> list[_Read
         probability_of_yes(ask, Request(question.messages, 0, "judge", sample=sample)) for question in asked
     )
     return [None if probability is None else read(probability) for probability in probabilities]
+
+
+def verdict_of_items(checklist: Sequence[ChecklistItem], met: Sequence[bool]) -> Verdict:
+    """For a checklist that was answered in one call."""
+    asked = [Question((), item.weight, item.question) for item in checklist]
+    return _of_items(asked, [(each, "first look") for each in met])
 
 
 def _of_items(asked: list[Question], readings: list[_Reading]) -> Verdict:

@@ -1,3 +1,4 @@
+import asyncio
 import math
 
 import pytest
@@ -124,3 +125,13 @@ async def test_vllm_answers_a_prompt_that_fits_although_its_limit_does_not(serve
         assert (await gateway.complete("m", ask(max_tokens=2048))).text == "OK"
         with pytest.raises(PromptTooLong):
             await gateway.complete("m", ask("word " * 100))
+
+
+@pytest.mark.parametrize(("provider", "model"), [("anthropic", "claude-sonnet-5-5"), ("openai", "gpt-6.2-sol")])
+async def test_calls_that_share_a_long_start_wait_for_one_of_them_to_cache_it(server, connect, provider, model):
+    server.latency = 0.05
+    shared = Message("user", "The same long instance. " * 200, cache=True)
+    async with connect(server.model(model, provider, price=server.price)) as gateway:
+        await asyncio.gather(*(gateway.complete("m", ask([shared, Message("user", str(n))])) for n in range(4)))
+    assert [count for _, count in server.timeline[:2]] == [1, 0]
+    assert server.peak_in_flight > 1

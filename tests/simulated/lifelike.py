@@ -159,6 +159,13 @@ class LifelikeWorld(World):
         verdict, self.judge_noise = super()._judge_rubric(call, dice), noise
         return verdict | {"feedback": padded(verdict["feedback"], "feedback")}
 
+    def _judge_item(self, call, dice):
+        return "Yes" if self._meets(call, call.last, dice) else "No"
+
+    def _judge_items(self, call, dice):
+        listed = enumerate(shapes.listed_items(call), 1)
+        return {"items": [{"item": n, "holds": self._meets(call, question, dice)} for n, question in listed]}
+
     def _meets(self, call, question, dice):
         number = int(re.search(r"rule (\d+)", question)[1])
         if spoilt := re.search(r"spoilt for items ([\d ]+)", call.text):

@@ -90,9 +90,13 @@ def targeted_answers(call, damaged):
     return answers
 
 
-def item_verdict(call):
+def listed_items(call):
+    return call.text.partition("<checklist>\n")[2].partition("\n</checklist>")[0].splitlines()
+
+
+def item_verdict(call, question):
     """An answer of a stated quality earns the items from the first on, and one that is poor has the fault too."""
-    number = next((n for n, item in enumerate(ITEMS, 1) if item[0] in call.last), 1)
+    number = next((n for n, item in enumerate(ITEMS, 1) if item[0] in question), 1)
     is_fault = ITEMS[number - 1][1] < 0
     if spoilt := re.search(r"spoilt for items ([\d ]+)", call.text):
         good = str(number) not in spoilt[1].split()

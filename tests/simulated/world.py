@@ -149,7 +149,11 @@ class World:
         return shapes.panel_answer(call, f"Here is an order for the {words(dice.random(), 6)}.", quality)
 
     def _judge_item(self, call, dice):
-        return shapes.item_verdict(call)
+        return shapes.item_verdict(call, call.last)
+
+    def _judge_items(self, call, dice):
+        verdicts = (shapes.item_verdict(call, question) for question in shapes.listed_items(call))
+        return {"items": [{"item": n, "holds": verdict == "Yes"} for n, verdict in enumerate(verdicts, 1)]}
 
     def _judge_rubric(self, call, dice):
         fault = self.fault_of(call.text)

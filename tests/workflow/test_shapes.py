@@ -187,8 +187,7 @@ async def test_items_that_repeat_ask_two_things_or_never_differ_are_flagged(benc
     world.abilities = {"weak": -9, "middle": 9, "strong": 9}
 
     def blind_to_the_fault(call):
-        of_the_panel = template_of(call) == "judge/item" and "(quality" in call.text
-        return "No" if of_the_panel and shapes.ITEMS[3][0] in call.last else world(call)
+        return with_item_unmet(world, call, 4) if "(quality" in call.text else world(call)
 
     server.responder = blind_to_the_fault
     changing(server, "probe/targeted", repeats=[{"item": 3, "same_as": 1}], asks_two_things=[2, 99])
@@ -196,8 +195,9 @@ async def test_items_that_repeat_ask_two_things_or_never_differ_are_flagged(benc
     assert faults(dossier) == [
         ("item_repeated", "warning", "checklist.2"),
         ("item_compound", "warning", "checklist.1"),
-        ("item_never_differs", "warning", "checklist.3"),
     ]
+    notes = [(f.check, f.field) for f in dossier.assessment.findings if f.severity == "note"]
+    assert notes == [("item_never_differs", "checklist.3")]
     assert len([call for call in server.calls if str(template_of(call)).startswith("probe/")]) == 2
 
 
@@ -235,10 +235,35 @@ async def test_a_panel_model_without_tools_stops_the_run_before_a_draft_or_a_che
     assert {call.last for call in server.calls} == {"Hello."}
 
 
+def with_item_unmet(world, call, number):
+    if template_of(call) == "judge/items":
+        ticks = json.loads(world(call))["items"]
+        return json.dumps({"items": [tick | {"holds": tick["holds"] and tick["item"] != number} for tick in ticks]})
+    return "No" if template_of(call) == "judge/item" and shapes.ITEMS[number - 1][0] in call.last else world(call)
+
+
+async def test_a_checklist_on_which_no_two_answers_differ_is_flagged(bench, server, world):
+    world.abilities = dict.fromkeys(world.abilities, 9)
+    server.responder = lambda call: with_item_unmet(world, call, 3) if "(quality" in call.text else world(call)
+    assert faults(await one_candidate(bench(), CHECKLIST)) == [("item_never_differs", "warning", "checklist.0")]
+
+
+async def test_a_sound_checklist_is_probed_with_one_call_an_answer_and_one_an_item(bench, server):
+    dossier = await one_candidate(bench("[gates]\npanel = false\n"), CHECKLIST)
+    assert [probe.result for probe in dossier.probes] == ["passed"] * 8
+    assert (len(asked(server, "judge/items")), len(asked(server, "judge/item"))) == (4, 4)
+
+
+async def test_a_checklist_is_asked_item_by_item_when_the_first_look_leaves_items_out(bench, server):
+    changing(server, "judge/items", items=[{"item": 1, "holds": True}])
+    dossier = await one_candidate(bench(), CHECKLIST)
+    assert dossier.candidate.status == "ready"
+    assert not any(answer.first_look for answer in (*dossier.answers, *(probe.answer for probe in dossier.probes)))
+
+
 async def test_a_right_answer_that_a_checklist_marks_down_names_the_items(bench, server, world):
     def strict(call):
-        on_the_other_route = template_of(call) == "judge/item" and "(reworded" in call.text
-        return "No" if on_the_other_route and shapes.ITEMS[0][0] in call.last else world(call)
+        return with_item_unmet(world, call, 1) if "(reworded" in call.text else world(call)
 
     server.responder = strict
     (fault,) = (await one_candidate(bench(NO_REVISIONS), CHECKLIST)).assessment.faults

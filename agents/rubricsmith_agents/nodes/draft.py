@@ -12,7 +12,6 @@ from rubricsmith.domain.instances import Draft
 from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.own_material import with_its_passages
 from rubricsmith.scoring.asking import UnusableReply
-from rubricsmith.scoring.together import all_finished
 from rubricsmith.store import Connection, evidence, revisions
 from rubricsmith_agents.drafting.choice import drafter_for
 from rubricsmith_agents.drafting.drafter import Drafter
@@ -56,12 +55,6 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
     if _CHOSEN_OPENING in stored:
         return Draft.model_validate_json(stored[_CHOSEN_OPENING]), json.loads(stored.get(_CHOSEN_SCENARIO, '""'))
 
-    async def attempt(scenario: str, sample: int) -> Draft | UnusableReply:
-        try:
-            return await drafter.opening(scenario, sample)
-        except UnusableReply as error:
-            return error
-
     def likeness(opening: Draft) -> float:
         similarity = partial(context.instruments.screener.similarity, drafter.task, opening.asked)
         # Which of the run's own drafts exist yet is a matter of timing, so only a near-copy of one sways the choice.
@@ -70,21 +63,21 @@ async def _opening(context: Context, candidate: Candidate, drafter: Drafter, sce
         first_place = context.order.first_place if isinstance(context.order, Generation) else math.inf
         return max(similarity(before=first_place), _UNLIKE)
 
-    def least_alike(openings: list[Draft]) -> Draft:
-        scores = []
-        for opening in openings:
-            scores.append(likeness(opening))
-            if scores[-1] == _UNLIKE:
-                break
-        return openings[scores.index(min(scores))]
-
-    results = await all_finished([attempt(scenario, sample) for sample, scenario in enumerate(scenarios)])
-    openings = [result for result in results if isinstance(result, Draft)]
-    if not openings:
-        raise UnusableReply(str(results[0]))
-    async with context.instruments.screening:
-        chosen = await asyncio.to_thread(least_alike, openings)
-    scenario = scenarios[results.index(chosen)]
+    written: list[tuple[float, Draft, str]] = []
+    failures: list[UnusableReply] = []
+    for sample, scenario in enumerate(scenarios):
+        try:
+            opening = await drafter.opening(scenario, sample)
+        except UnusableReply as error:
+            failures.append(error)
+            continue
+        async with context.instruments.screening:
+            written.append((await asyncio.to_thread(likeness, opening), opening, scenario))
+        if written[-1][0] == _UNLIKE:
+            break  # No other could do better, so none is paid for.
+    if not written:
+        raise failures[0]
+    _, chosen, scenario = min(written, key=lambda each: each[0])
 
     def store(connection: Connection) -> None:
         evidence.keep(connection, candidate.id, _CHOSEN_OPENING, chosen.model_dump_json())

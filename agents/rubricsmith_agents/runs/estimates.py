@@ -1,44 +1,49 @@
 """What a run is likely to take, without calling a model."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple
 
-from rubricsmith.config.settings import Config
-from rubricsmith.domain.messages import Usage
+from rubricsmith.config.models import ModelConfig
+from rubricsmith.domain.messages import Message, Usage, estimate_tokens
 from rubricsmith.domain.originals import LEFT_OUT
 from rubricsmith.domain.records import Record
 from rubricsmith.domain.tasks import TaskSpec
-from rubricsmith.gates.critics import second_critic
-from rubricsmith.gates.probe import probes_for
 from rubricsmith.models.prices import estimate_cost
-from rubricsmith.store import candidates, runs, spending
+from rubricsmith.models.sampling import effort, reasons
+from rubricsmith.store import candidates, revisions, runs, spending
 from rubricsmith.workspace import Workspace
-from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization, Rewriting
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization
+from rubricsmith_agents.runs.expected_calls import INSTANCE_TOKENS, SIZES, expected_calls, language_factor
 from rubricsmith_agents.runs.roles import tasks_of
 
-_ASSUMED_YIELD = 0.6
+_ASSUMED_YIELD = 0.8
 # Its original has been approved, and it is not filtered for being easy.
 _LOCALIZED_YIELD = 0.9
-_SUSPECTED_SHARE = 0.25
 _ENOUGH_HISTORY = 5
-_ITEMS = 8
-# Tokens in and out of one call, for an instance of about the length of the BiGGen Bench's.
-_TOKENS = {
-    "plan": (1300, 250),
-    "draft": (1500, 450),
-    "localize": (2400, 1400),
-    "compare": (3400, 400),
-    "solve": (500, 600),
-    "critique": (2400, 500),
-    "probe": (1000, 750),
-    "answer": (350, 500),
-    "judge": (1700, 250),
+_MEASURED_INSTANCES = 200
+# Tokens a call, by effort. They are guesses: the vendors promise only that a higher effort tends to use more.
+_REASONING = {"minimal": 40, "low": 200, "high": 2000, "xhigh": 4000, "max": 4000}
+_USUAL_REASONING = 700
+
+
+class _Outlook(NamedTuple):
+    """Factors on what is expected."""
+
+    text: float = 1
+    reasoning: float = 1
+    attempts: float = 1
+
+
+_RANGES = {
+    "defaults": (_Outlook(0.6, 0.2, 0.8), _Outlook(1.5, 4, 1.3)),
+    "past runs": (_Outlook(0.8, 0.7, 0.9), _Outlook(1.25, 1.5, 1.2)),
 }
 
-_Work = dict[str, tuple[float, float, float]]
-"""Calls, tokens in and tokens out for one attempt, by model name."""
+_Work = dict[str, dict[str, float]]
+"""By model name, one attempt's `calls`, and its `input`, `cached`, `cache_write`, `reply` and `reasoning` tokens."""
 
 
 class Estimate(Record):
@@ -48,8 +53,13 @@ class Estimate(Record):
     calls: int
     input_tokens: int
     output_tokens: int
+    reasoning_tokens: int = 0
+    """They are part of `output_tokens`."""
     cost_usd: float | None
     """None if a model's price is unknown."""
+    low_usd: float | None = None
+    high_usd: float | None = None
+    """The cost is likely to lie between these. Only a budget is a limit."""
     unpriced_models: tuple[str, ...]
 
 
@@ -59,29 +69,42 @@ def estimate(workspace: Workspace, order: AnyOrder) -> Estimate:
 
 
 def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], wanted: int) -> Estimate:
-    past = _from_history(workspace, order) if isinstance(order, Generation) else None
+    length = _length(workspace, order)
+    past = _from_history(workspace, order, length) if isinstance(order, Generation) else None
     share, work = past or (
         1 if isinstance(order, Completion) else _LOCALIZED_YIELD if isinstance(order, Localization) else _ASSUMED_YIELD,
-        _from_defaults(workspace, order, tasks),
+        _from_defaults(workspace, order, tasks, length),
     )
-    attempts = wanted
+    attempts = most = wanted
     if isinstance(order, Generation):
-        attempts = min(math.ceil(wanted / share), order.max_attempts) if share else order.max_attempts
-    totals = {name: [round(amount * attempts) for amount in amounts] for name, amounts in work.items()}
-    costs = {
-        name: estimate_cost(workspace.config.models[name], Usage(read, written), calls=calls)
-        for name, (calls, read, written) in totals.items()
-    }
-    unpriced = tuple(name for name, cost in costs.items() if cost is None)
-    calls, read, written = (sum(amounts[part] for amounts in totals.values()) for part in range(3))
+        most = order.max_attempts
+        attempts = min(math.ceil(wanted / share), most) if share else most
+
+    def costs(outlook: _Outlook) -> dict[str, float | None]:
+        times = min(max(attempts * outlook.attempts, wanted), most)
+        models = workspace.config.models
+        return {name: _cost(models[name], each, outlook, times, batch=order.batch) for name, each in work.items()}
+
+    def total(outlook: _Outlook) -> float | None:
+        return None if unpriced else sum(cost or 0 for cost in costs(outlook).values())
+
+    def tokens(*parts: str) -> int:
+        return round(attempts * sum(each[part] for each in work.values() for part in parts))
+
+    unpriced = tuple(name for name, cost in costs(_Outlook()).items() if cost is None)
+    basis: Literal["past runs", "defaults"] = "past runs" if past else "defaults"
+    low, high = _RANGES[basis]
     return Estimate(
-        basis="past runs" if past else "defaults",
+        basis=basis,
         expected_yield=share,
         attempts=attempts,
-        calls=calls,
-        input_tokens=read,
-        output_tokens=written,
-        cost_usd=None if unpriced else sum(cost or 0 for cost in costs.values()),
+        calls=tokens("calls"),
+        input_tokens=tokens("input"),
+        output_tokens=tokens("reply", "reasoning"),
+        reasoning_tokens=tokens("reasoning"),
+        cost_usd=total(_Outlook()),
+        low_usd=total(low),
+        high_usd=total(high),
         unpriced_models=unpriced,
     )
 
@@ -91,67 +114,95 @@ def cost_per_attempt(workspace: Workspace, order: AnyOrder) -> float | None:
     return expected.cost_usd / expected.attempts if expected.cost_usd and expected.attempts else None
 
 
-def _from_history(workspace: Workspace, order: Generation) -> tuple[float, _Work] | None:
+def _cost(
+    model: ModelConfig, work: Mapping[str, float], outlook: _Outlook, attempts: float, *, batch: bool
+) -> float | None:
+    text = {part: round(work[part] * outlook.text * attempts) for part in ("input", "reply", "cached", "cache_write")}
+    written = text["reply"] + round(work["reasoning"] * outlook.reasoning * attempts)
+    usage = Usage(text["input"], written, text["cached"], text["cache_write"])
+    return estimate_cost(model, usage, calls=round(work["calls"] * attempts), batch=batch)
+
+
+def _length(workspace: Workspace, order: AnyOrder) -> float:
+    """Against a usual English instance: measured where the instances exist, and otherwise guessed from the language."""
+    if isinstance(order, Generation):
+        return _in_languages([(quota.language, quota.target) for quota in order.quotas])
+    with workspace.database.snapshot() as connection:
+        sample = (candidates.get(connection, id) for id in order.ids[:: len(order.ids) // _MEASURED_INSTANCES + 1])
+        contents = [revisions.one(connection, each.id, each.revision).content for each in sample if each.revision]
+    sizes = [estimate_tokens(Message("user", text) for text in content.texts().values()) for content in contents]
+    return fmean(sizes) / INSTANCE_TOKENS if sizes else language_factor(workspace.config.benchmark.language)
+
+
+def _in_languages(counts: Sequence[tuple[str, int]]) -> float:
+    total = sum(count for _, count in counts)
+    return sum(language_factor(language) * count for language, count in counts) / total if total else 1
+
+
+def _from_history(workspace: Workspace, order: Generation, length: float) -> tuple[float, _Work] | None:
     """From the latest finished runs that drafted, as long as they used the models that are configured now."""
     config = workspace.config
     names = {model.label: name for name, model in config.models.items()}
     command = "localize" if isinstance(order, Localization) else "generate"
-    attempts = sound = 0
-    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    drafted: Counter[tuple[str, ...]] = Counter()
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     with workspace.database.snapshot() as connection:
         for run in [run for run in runs.listing(connection) if run.command == command and run.finished][:5]:
             spent = spending.grouped(connection, "model", run=run.id)
             if any(identity not in names for (identity,) in spent):
                 break
-            for (status, reason), count in candidates.count(
-                connection, candidates.Filter(run=run.id), "status", "reason"
-            ).items():
-                attempts += count
-                sound += count * (status not in ("filtered", "incomplete") or reason in ("discrimination", LEFT_OUT))
+            drafted.update(candidates.count(connection, candidates.Filter(run=run.id), "status", "reason", "language"))
             for (identity,), each in spent.items():
-                for part, amount in enumerate((each.calls, each.usage.input_tokens, each.usage.output_tokens)):
-                    totals[names[identity or ""]][part] += amount
+                used = each.usage
+                totals[names[identity or ""]].update(
+                    calls=each.calls,
+                    input=used.input_tokens,
+                    cached=used.cached_tokens,
+                    cache_write=used.cache_write_tokens,
+                    reply=used.output_tokens - used.reasoning_tokens,
+                    reasoning=used.reasoning_tokens,
+                )
+    attempts = drafted.total()
     if attempts < _ENOUGH_HISTORY or not set(config.roles.drafters) & totals.keys():
         return None
-    return sound / attempts, {name: (a / attempts, b / attempts, c / attempts) for name, (a, b, c) in totals.items()}
+    sound = sum(
+        count
+        for (status, reason, _), count in drafted.items()
+        if status not in ("filtered", "incomplete") or reason in ("discrimination", LEFT_OUT)
+    )
+    longer = length / _in_languages([(language, count) for (*_, language), count in drafted.items()])
+    # About half of a prompt is instructions, which are English in any case.
+    growth = {"input": (1 + longer) / 2, "reply": longer}
+    work: _Work = defaultdict(_nothing)
+    for name, parts in totals.items():
+        _add(work[name], {part: amount * growth.get(part, 1) for part, amount in parts.items()}, 1 / attempts)
+    return sound / attempts, work
 
 
-def _from_defaults(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec]) -> _Work:
-    """As if each attempt went through every gate once: early failures cost less, and revisions more."""
-    work: _Work = defaultdict(lambda: (0, 0, 0))
+def _from_defaults(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], length: float) -> _Work:
+    """As if each attempt reached the last gate, and nothing were cached."""
+    config = workspace.config
+    work: _Work = defaultdict(_nothing)
     for task in tasks:
-        for name, kind, count in _calls(workspace.config, task, order):
-            calls, read, written = work[name]
-            count /= len(tasks)
-            work[name] = calls + count, read + count * _TOKENS[kind][0], written + count * _TOKENS[kind][1]
+        guided = bool(workspace.guidelines.of_task(task.capability, task.task))
+        for name, kind, count in expected_calls(config, task, order, guided=guided):
+            if count:
+                size, model = SIZES[kind], config.models[name]
+                one = {
+                    "calls": 1,
+                    "input": size.instructions + size.instance * length,
+                    # A short instance does not make a verdict or a critique much shorter.
+                    "reply": size.reply * max(length, 0.5),
+                    "reasoning": _REASONING.get(effort(model) or "", _USUAL_REASONING) * reasons(model),
+                }
+                _add(work[name], one, count / len(tasks))
     return work
 
 
-def _calls(config: Config, task: TaskSpec, order: AnyOrder) -> Iterator[tuple[str, str, float]]:
-    gates, roles = task.gates_over(config.gates), config.roles
-    if isinstance(order, Completion):
-        yield roles.drafters[0], "draft", 2
-    elif isinstance(order, Localization):
-        yield from ((drafter, "localize", 1 / len(roles.drafters)) for drafter in roles.drafters)
-        yield from ((critic, "compare", gates.verify) for critic in roles.critics[:1])
-    elif isinstance(order, Rewriting):
-        for drafter in roles.drafters:
-            yield drafter, "plan", 1 / len(roles.drafters)
-            yield drafter, "draft", (order.drafting.input_drafts + 2) / len(roles.drafters)
-    probes = probes_for(task, task.scoring) if gates.probe else ()
-    for critic in roles.critics[:1]:
-        yield critic, "solve", gates.verify
-        yield critic, "critique", gates.verify
-        if second := second_critic(config, critic):
-            yield second, "critique", gates.verify * _SUSPECTED_SHARE
-        yield critic, "probe", gates.probe * (2 if task.scoring != "verifiers" else 1)
-    panel = roles.panel if gates.panel else ()
-    for model in panel:
-        yield model, "answer", 1
-    jurors = len(roles.judges) * gates.judge_samples
-    asked = jurors if order.exhaustive else 1 + (jurors - 1) * 0.4
-    answers = len(probes) + len(panel)
-    turns = 2 if "follow_ups" in task.shape else 1
-    verdicts = {"rubric": answers * turns, "checklist": (answers + gates.probe) * _ITEMS, "verifiers": 0}[task.scoring]
-    for judge in roles.judges:
-        yield judge, "judge", verdicts * asked / len(roles.judges)
+def _nothing() -> dict[str, float]:
+    return defaultdict(float)
+
+
+def _add(tally: dict[str, float], amounts: Mapping[str, float], times: float) -> None:
+    for part, amount in amounts.items():
+        tally[part] += amount * times

@@ -12,7 +12,7 @@ from rubricsmith.domain.arguments import checked_budget
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.messages import Request, Usage
-from rubricsmith.errors import StorageError
+from rubricsmith.errors import StorageError, UserError
 from rubricsmith.models.gateway import Gateway
 from rubricsmith.models.prices import estimate_cost
 from rubricsmith.models.sampling import token_limit
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 _Schedule = Drafted | Localizing | Existing
 
 _LARGEST_WINDOW = 1024
+# Each step can take hours in a batch, so as many candidates as one batch holds take it together.
+_BATCH_WINDOW = 10_000
 # The largest call is a revision, whose reservation counts each byte of the prompt as a token.
 _LARGEST_PROMPT = 16_000
 _LARGEST_REPLY = Request((), 8192, "revise")
@@ -80,6 +82,8 @@ async def execute(
     from rubricsmith_agents.worker import open_worker
 
     order, database = order_of(run), workspace.database
+    if order.batch and ray is not None:
+        raise UserError("A run with --batch cannot use a cluster.", hint="Leave --ray out: the provider does the work.")
     names = await asyncio.to_thread(models_for, workspace, order)
     engine: Engine[str, Candidate] = Engine()
     reporter = _Reporter(run.id, engine, on_progress)
@@ -107,7 +111,7 @@ async def execute(
             engine.affordable = lambda: pacer.affordable(schedule.counts.total())
         reporter.follow(schedule, workers)
         try:
-            await engine.run(schedule, workers.work, _window(models))
+            await engine.run(schedule, workers.work, _BATCH_WINDOW if order.batch else _window(models))
         finally:
             # On a full disk this cannot be written, and the first error is the one to show.
             with suppress(StorageError):

@@ -37,9 +37,8 @@ def models_for_tasks(workspace: Workspace, tasks: Iterable[TaskSpec], *, draftin
     roles = _roles(config, tasks, drafting=drafting)
     embedder = [name for name in [config.roles.embedder] if name and config.models[name].provider != "embedded"]
     seconds = [second_critic(config, critic) for critic in config.roles.critics if "critics" in roles]
-    return list(
-        dict.fromkeys([*(name for role in roles for name in config.role(role)), *filter(None, seconds), *embedder])
-    )
+    others = [*filter(None, seconds), *(config.roles.quick_judges if "judges" in roles else ()), *embedder]
+    return list(dict.fromkeys([*(name for role in roles for name in config.role(role)), *others]))
 
 
 def models_given_tools(workspace: Workspace, order: AnyOrder) -> tuple[str, ...]:

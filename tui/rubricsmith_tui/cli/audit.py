@@ -3,7 +3,7 @@
 import rubricsmith_agents as agents
 from rubricsmith.domain import counted, dollars
 from rubricsmith_tui.cli import context, run_view
-from rubricsmith_tui.cli.options import Budget, Exhaustive, Ray
+from rubricsmith_tui.cli.options import Batch, Budget, Exhaustive, Ray
 from rubricsmith_tui.views.findings import ranked_summary
 
 
@@ -13,6 +13,7 @@ def command(
     limit: int | None = None,
     dry_run: bool = False,
     exhaustive: Exhaustive = False,
+    batch: Batch = False,
     budget: Budget = None,
     ray: Ray = None,
 ) -> int:
@@ -26,7 +27,9 @@ def command(
     """
     workspace = context.open_workspace()
     if dry_run:
-        expected = agents.estimate_audit(workspace, tasks, offline=offline, limit=limit, exhaustive=exhaustive)
+        expected = agents.estimate_audit(
+            workspace, tasks, offline=offline, limit=limit, exhaustive=exhaustive, batch=batch
+        )
         run_view.show_estimate(expected, f"An audit of {counted(expected.attempts, 'instance')}", {"findings": []})
         return 0
     if offline:
@@ -34,7 +37,14 @@ def command(
     return conclude(
         run_view.watch(
             lambda show: agents.audit(
-                workspace, tasks, limit=limit, exhaustive=exhaustive, budget=budget, ray=ray, on_progress=show
+                workspace,
+                tasks,
+                limit=limit,
+                exhaustive=exhaustive,
+                batch=batch,
+                budget=budget,
+                ray=ray,
+                on_progress=show,
             ),
             each_candidate=False,
         )

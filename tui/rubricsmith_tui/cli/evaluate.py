@@ -23,7 +23,7 @@ from rubricsmith.evaluation import (
     remove_evaluations,
 )
 from rubricsmith_tui.cli import context, evaluate_views
-from rubricsmith_tui.cli.options import Budget, Names
+from rubricsmith_tui.cli.options import Batch, Budget, Names
 
 
 def command(
@@ -46,7 +46,7 @@ def command(
     out: Path | None = None,
     overwrite: bool = False,
     budget: Budget = None,
-    batch: bool = False,
+    batch: Batch = False,
     remove: Names = (),
     dry_run: bool = False,
 ) -> int:
@@ -70,7 +70,6 @@ def command(
         baseline: Exit with 1 if a paired test shows a model to be worse than this one.
         out: Write answers and grades in BiGGen's format, one file for each model.
         overwrite: Let --out replace a file that is not an unedited one of the same model's grades.
-        batch: Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.
         remove: Remove these models' evaluations instead, in every release unless one is named. People's scores stay.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """

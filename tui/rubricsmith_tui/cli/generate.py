@@ -5,7 +5,7 @@ from cyclopts import Parameter
 import rubricsmith_agents as agents
 from rubricsmith.domain import language_name, parse_languages
 from rubricsmith_tui.cli import context, run_view
-from rubricsmith_tui.cli.options import Budget, Exhaustive, Languages, Models, Ray, Scrub, Sources
+from rubricsmith_tui.cli.options import Batch, Budget, Exhaustive, Languages, Models, Ray, Scrub, Sources
 
 
 def command(
@@ -21,6 +21,7 @@ def command(
     oversample: float | None = None,
     max_attempts: int | None = None,
     exhaustive: Exhaustive = False,
+    batch: Batch = False,
     budget: Budget = None,
     dry_run: bool = False,
     ray: Ray = None,
@@ -35,7 +36,7 @@ def command(
         hard_for: Keep only candidates that this model from [models] gets wrong. Repeat it for several.
         max_score: The most that such a model may score, from 1 to under 5; 3 by default.
         fill: Draft what the coverage targets lack, up to -n if it is given.
-        oversample: Test this many sound candidates for each one kept; 1.5 unless configured.
+        oversample: Test this many sound candidates for each one kept; 1 unless configured.
         max_attempts: Stop after this many drafts; four times -n by default.
         dry_run: Estimate calls, tokens and cost, and call nothing.
     """
@@ -50,6 +51,7 @@ def command(
         "oversample": oversample,
         "max_attempts": max_attempts,
         "exhaustive": exhaustive,
+        "batch": batch,
     }
     if tags := parse_languages(language):
         # Named in full, since a slip such as kr for Korean is another language's code.

@@ -17,6 +17,9 @@ Scrub = Annotated[
 ]
 Budget = Annotated[float | None, Parameter(help="A hard cap on the run, in US dollars.")]
 Exhaustive = Annotated[bool, Parameter(help="Run every gate and ask every judge, even where the decision is clear.")]
+Batch = Annotated[
+    bool, Parameter(help="Use the OpenAI and Anthropic batch APIs: half the price, up to a day for each step.")
+]
 Ray = Annotated[str | None, Parameter(help="Work on the Ray cluster at this address.")]
 ReviewerName = Annotated[str | None, Parameter(help="Who decides; git's user.name by default.")]
 Ids = Annotated[list[str], Parameter(help="Candidate ids or instance ids.")]

@@ -58,9 +58,11 @@ def advise(result: RunResult) -> int:
 
 def expense(expected: Estimate) -> str:
     unpriced = f" for {', '.join(expected.unpriced_models)}" if expected.unpriced_models else ""
+    reasoning = f" ({expected.reasoning_tokens:,} of them reasoning)" if expected.reasoning_tokens else ""
+    span = f", likely {dollars(expected.low_usd)} to {dollars(expected.high_usd)}" if expected.cost_usd else ""
     return (
-        f"{expected.calls:,} calls, {expected.input_tokens:,} tokens in and {expected.output_tokens:,} out, "
-        f"{dollars(expected.cost_usd)}{unpriced}"
+        f"{expected.calls:,} calls, {expected.input_tokens:,} tokens in and {expected.output_tokens:,} out{reasoning}, "
+        f"{dollars(expected.cost_usd)}{unpriced}{span}"
     )
 
 
