@@ -12,6 +12,7 @@ import yaml
 from docs.generate import PAGES
 from rubricsmith import Workspace
 from rubricsmith_agents import generate
+from tests.simulated.hardness import HardWorld
 from tests.simulated.setup import simulated_workspace
 from tests.simulated.world import World
 
@@ -82,6 +83,15 @@ def test_adding_a_capability(bench, cli):
     queued = [candidate for candidate in bench.candidates(capability="legal_drafting") if candidate.queued]
     assert len(queued) == 10
     assert queued[-1].origin.passage.source.startswith("handbook.md")
+
+
+def test_making_it_hard(bench, cli, server):
+    server.responder = HardWorld()
+    asyncio.run(generate(bench, "travel_plan", 1, oversample=1))
+    follow("how-to/make-it-hard.md", cli, bench, [("sonnet", "strong"), ("luna", "weak"), ("-n 2", "-n 1")])
+    (successor,) = bench.candidates("ready")
+    assert successor.origin.succeeds.instance_id == "planning_travel_plan_0"
+    assert [row["model"] for row in cli("report", "--json").json["leaderboard"]] == ["strong"]
 
 
 def test_adding_a_language(bench, cli):

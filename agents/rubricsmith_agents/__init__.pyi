@@ -17,6 +17,8 @@ from .runs.enforcement import awaiting_guidelines as awaiting_guidelines
 from .runs.enforcement import enforce_guidelines as enforce_guidelines
 from .runs.enforcement import estimate_enforcement as estimate_enforcement
 from .runs.estimates import Estimate as Estimate
+from .runs.refreshing import estimate_refresh as estimate_refresh
+from .runs.refreshing import refresh as refresh
 from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress
 from .runs.results import RunResult as RunResult

@@ -5,7 +5,8 @@
 
 The steps in brackets are for a candidate that is meant to be hard for a model.
 
-A version in another language starts at `localize`, in place of `plan` and `draft`.
+A version in another language starts at `localize`, in place of `plan` and `draft`, and the successor of a saturated
+instance at `succeed`.
 
 There is no checkpointer. Each node stores what it makes, so a resumed candidate passes through what is done.
 """
@@ -21,7 +22,7 @@ from rubricsmith.gates.decide import GATES, gates_of
 from rubricsmith_agents.nodes.decide import decide
 from rubricsmith_agents.nodes.draft import draft, plan
 from rubricsmith_agents.nodes.gate import gate_node
-from rubricsmith_agents.nodes.harden import harden
+from rubricsmith_agents.nodes.harden import harden, succeed
 from rubricsmith_agents.nodes.localize import localize
 from rubricsmith_agents.nodes.revise import revise
 from rubricsmith_agents.state import Context, State
@@ -29,10 +30,12 @@ from rubricsmith_agents.state import Context, State
 # The routers are coroutines only because LangGraph hands a plain function to a thread.
 
 
-async def at_start(state: State) -> Literal["plan", "localize", "revise", "screen"]:
+async def at_start(state: State) -> Literal["plan", "localize", "succeed", "revise", "screen"]:
     if "to_localize" in state:
         return "localize"
-    return "plan" if "case" not in state else "revise" if state.get("request") else "screen"
+    if "case" not in state:
+        return "succeed" if state["candidate"].origin.succeeds else "plan"
+    return "revise" if state.get("request") else "screen"
 
 
 async def after_localize(state: State) -> Literal["screen", "__end__"]:
@@ -55,7 +58,7 @@ async def after_decide(state: State) -> Literal["revise", "harden", "__end__"]:
 @cache
 def workflow() -> CompiledStateGraph[State, Context, State, State]:
     graph = StateGraph(State, context_schema=Context)
-    for node in (plan, draft, localize, decide, revise, harden):
+    for node in (plan, draft, localize, succeed, decide, revise, harden):
         graph.add_node(node.__name__, node)
     for gate in GATES:
         graph.add_node(gate, gate_node(gate))
@@ -63,6 +66,7 @@ def workflow() -> CompiledStateGraph[State, Context, State, State]:
     graph.add_conditional_edges(START, at_start)
     graph.add_edge("plan", "draft")
     graph.add_edge("draft", "screen")
+    graph.add_edge("succeed", "screen")
     graph.add_conditional_edges("localize", after_localize, ["screen", END])
     for place, gate in enumerate(GATES, 1):
         graph.add_conditional_edges(gate, partial(after_gate, gate=gate), [*GATES[place : place + 2], "decide"])

@@ -96,6 +96,8 @@ class Generation(Rewriting):
     """Logged conversations to model drafts on."""
     first_place: int = 0
     """Inputs that the screen registered before this place are older than the run."""
+    saturated: tuple[str, ...] | None = None
+    """For `refresh`, all the instances that the model has saturated."""
 
 
 class Localization(Generation):

@@ -70,6 +70,8 @@ class Drafting(Settings):
     """How many sound candidates are tested for each one asked for. Those that best tell the panel apart are kept."""
     input_drafts: int = Field(default=3, ge=1, le=10)
     """The most inputs drafted for a candidate. Another is written only while each is like one in the benchmark."""
+    exploration: float = Field(default=0.25, ge=0, le=1)
+    """With `--hard-for`, the share of briefs that go to the least tried axis values, not to the target's weak spots."""
     examples: int = Field(default=3, ge=0, le=10)
     """Examples shown to the drafter."""
     rubric_language: Annotated[str, AfterValidator(_same_or_language)] = "en"

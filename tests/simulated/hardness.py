@@ -43,8 +43,8 @@ class HardWorld(World):
         return super().fault_of(text)
 
     def true_score(self, text):
-        """What exact judges would give the target on average, were the reference right."""
-        return 5 - 3.5 * _chance(load_in(text))
+        """What exact judges would give the target on average."""
+        return 5 - 3.5 * (1 if self.fault_of(text) == "wrong_reference" else _chance(load_in(text)))
 
     def _draft_input(self, call, dice):
         opening = super()._draft_input(call, dice)

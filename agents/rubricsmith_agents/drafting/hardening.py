@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.instances import Content, Draft
 from rubricsmith.domain.targets import TARGET_PASSED
-from rubricsmith.gates.target import TargetAnswer
 from rubricsmith.scoring.asking import UnusableReply, as_json
 from rubricsmith.scoring.portable.sandbox import SANDBOX_LIMITS, run_program
 from rubricsmith_agents.drafting.capable import CapableDrafter
@@ -35,13 +34,13 @@ class _Rewrite(NamedTuple):
 
 
 async def hardened(
-    drafter: Drafter, content: Content, answer: TargetAnswer, tried: Sequence[str], longest: int
+    drafter: Drafter, content: Content, answer: str, score: float, tried: Sequence[str], longest: int
 ) -> Hardened:
     """`tried` are the plans that the target has got past. The new scoring is written without sight of its answer."""
     if not isinstance(drafter, CapableDrafter):
         # A small model cannot learn from an answer, so it can only draw again.
         return Hardened(await drafter.revised(content, [_TOO_EASY], ""), "Drafted again.")
-    values = {"content": content, "answer": answer.text, "score": answer.score, "tried": tried, "longest": longest}
+    values = {"content": content, "answer": answer, "score": score, "tried": tried, "longest": longest}
     crashed = None
     for _ in range(_PROGRAM_TRIES):
         rewrite = await _rewrite(drafter, content, values | {"crashed": crashed})

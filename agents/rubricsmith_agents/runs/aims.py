@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from rubricsmith.config.models import ModelConfig
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.arguments import comma_separated
 from rubricsmith.domain.candidates import Assessment, Revision
@@ -27,14 +28,9 @@ def aims_for(
     aims, specs = {}, list(tasks)
     for task in specs:
         names = comma_separated(hard_for) or task.hard_for
-        for name in names:
-            if name not in config.models:
-                where = "" if hard_for else f", which {task.name} is to be hard for,"
-                raise UserError(
-                    f"{name!r}{where} is not under [models] in {CONFIG_FILE}.", hint=suggest(name, config.models)
-                )
         if names:
-            targets = {name: config.models[name].label for name in names}
+            where = "" if hard_for else f", which {task.name} is to be hard for,"
+            targets = {name: configured(config, name, where).label for name in names}
             limit = max_score or task.max_score or DEFAULT_MAX_SCORE
             aims[task.capability, task.task] = Aim(targets=targets, max_score=limit)
     if max_score is not None and specs and not aims:
@@ -42,6 +38,12 @@ def aims_for(
             "--max-score is the most that a target may score, and there is none.", hint="Add --hard-for MODEL."
         )
     return aims
+
+
+def configured(config: Config, name: str, where: str = "") -> ModelConfig:
+    if name not in config.models:
+        raise UserError(f"{name!r}{where} is not under [models] in {CONFIG_FILE}.", hint=suggest(name, config.models))
+    return config.models[name]
 
 
 def targets_of(workspace: Workspace, order: AnyOrder) -> list[str]:
@@ -97,7 +99,8 @@ def _result(name: str, first: Sequence[float], fresh: Sequence[float]) -> Target
 def too_able(order: Generation, passed: int) -> str:
     """The advice in a shortfall that the target caused."""
     names = " or ".join(dict.fromkeys(name for quota in order.quotas if quota.aim for name in quota.aim.targets))
+    more = "more --max-attempts" if order.saturated is None else "another `refresh`"
     return (
         f"The target, {names}, did not fail {passed} of them, even after hardening. Try a stronger drafter, a task "
-        "whose answers code can check, a higher --max-score, or more --max-attempts."
+        f"whose answers code can check, a higher --max-score, or {more}."
     )

@@ -78,6 +78,8 @@ class RunResult(Record):
     target: TargetResult | None = Field(default=None, exclude_if=lambda target: target is None)
     """Of several targets, the one that scores highest."""
     targets: tuple[TargetResult, ...] = Field(default=(), exclude_if=lambda targets: not targets)
+    saturated: tuple[str, ...] | None = Field(default=None, exclude_if=lambda ids: ids is None)
+    """From `refresh`."""
     left_out: tuple[Departure, ...] | None = Field(default=None, exclude_if=lambda each: each is None)
     """From `localize`, as are the next two: those that have no equivalent in the language."""
     adapted: tuple[Departure, ...] | None = Field(default=None, exclude_if=lambda each: each is None)

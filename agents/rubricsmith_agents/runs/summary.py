@@ -68,6 +68,7 @@ def summarize(
         findings=ranked(findings),
         target=max(targets, key=lambda each: each.confirmed_score or 0, default=None),
         targets=targets,
+        saturated=order.saturated if isinstance(order, Generation) else None,
         **(departures(workspace, run.id, order) if isinstance(order, Localization) else {}),
     )
 
@@ -86,5 +87,6 @@ def _too_few(order: Generation, delivered: int, attempts: int, filtered: Counter
     elif stuck:
         advice = f"{stuck} Once that is put right, {_RESUME}"
     else:
-        advice = "`rubricsmith list --status filtered` shows why; --max-attempts allows more."
+        more = "--max-attempts allows more" if order.saturated is None else "another `refresh` tries again"
+        advice = f"`rubricsmith list --status filtered` shows why; {more}."
     return f"Only {delivered} of {wanted} reached review in {attempts} attempts. {advice}"

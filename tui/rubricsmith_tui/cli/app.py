@@ -24,6 +24,7 @@ _COMMANDS = {
         "tasks": "List, show and propose task specifications.",
         "generate": "Draft candidates and put them through the gates.",
         "localize": "Adapt or translate approved instances into other languages.",
+        "refresh": "Draft harder successors for instances that a model has saturated.",
         "resume": "Finish a run that was interrupted or ran out of budget.",
         "recheck": "Put undecided candidates through the gates again.",
         "audit": "Run the gates over the approved instances.",

@@ -33,7 +33,7 @@ def command(
         n: How many should reach review, spread evenly over tasks and languages.
         source: Documents in which to ground the drafts: PDF, DOCX, HTML, Markdown, text, or folders of them.
         like: Chat logs or questions, or folders of them, on which to model the drafts.
-        hard_for: Keep only candidates that this model from [models] gets wrong. Repeat it for several.
+        hard_for: Keep only candidates that this model from the config gets wrong. Repeat it for several.
         max_score: The most that such a model may score, from 1 to under 5; 3 by default.
         fill: Draft what the coverage targets lack, up to -n if it is given.
         oversample: Test this many sound candidates for each one kept; 1 unless configured.
