@@ -50,6 +50,7 @@ def test_a_slip_is_proved_and_its_fix_mends_it(wrong, right):
         "The claim that 2 + 2 = 5 is wrong.",
         "```python\nassert 1 + 1 = 3\n```\nand 1 + 1 == 3, and 1 + 1 != 3",
         "9^9^9^9 = 1 and 1 / 0 = 5",
+        "(−3)·3⁵ = −729 and 2⁴ + 1 = 17 and 2 * 5 = 1010₂",
     ],
 )
 def test_fair_ways_of_writing_pass(text):
