@@ -99,6 +99,14 @@ class Generation(Rewriting):
     saturated: tuple[str, ...] | None = None
     """For `refresh`, all the instances that the model has saturated."""
 
+    def aim_for(self, task_name: str) -> Aim | None:
+        return next((quota.aim for quota in self.quotas if quota.task_name == task_name), None)
+
+    @property
+    def targets(self) -> set[str]:
+        """The labels of the models that any of its candidates are to be hard for."""
+        return {label for quota in self.quotas if quota.aim for label in quota.aim.targets.values()}
+
 
 class Localization(Generation):
     """Each quota is one instance in one language."""

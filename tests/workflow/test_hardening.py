@@ -58,6 +58,21 @@ def test_an_easy_draft_pays_for_one_answer_and_one_verdict(bench, cli, server):
     assert [call.model for call in server.calls if call.model != "writer"] == [TARGET, "judge"]
 
 
+def test_a_dry_run_counts_the_target_and_the_hardening(bench, cli, world):
+    bench(NO_PANEL)
+    world.load, world.step = -1, 1
+    plain, hard = ("generate", TASK, "--json", "-n", 6, "--max-attempts", 6), (*HARD, "-n", 6, "--max-attempts", 6)
+    expected = cli(*hard, "--dry-run").json
+    cli(*plain)
+    assert cli(*hard, "--dry-run").json == expected
+    usual = cli(*plain, "--dry-run").json
+    run = cli(*hard).json
+    assert expected["calls"] == pytest.approx(run["calls"], rel=0.3)
+    assert expected["calls"] > 3 * usual["calls"]
+    assert cli(*hard, "--dry-run").json["calls"] == run["calls"]
+    assert cli(*plain, "--dry-run").json == usual
+
+
 def test_the_rubric_is_written_for_the_expected_mistake_and_never_for_the_targets_answer(bench, cli, server):
     bench(NO_PANEL)
     cli(*ONE)

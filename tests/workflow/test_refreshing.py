@@ -47,6 +47,8 @@ def test_refresh_drafts_linked_successors_and_retires_nothing_by_itself(released
     run = cli(*REFRESH).json
     assert (run["saturated"], run["counts"]) == (aced, {"ready": 2})
     assert run["target"]["confirmed_score"] <= 2
+    assert run["calls"] < preview["calls"] < 3 * run["calls"]
+    assert cli(*REFRESH, "--dry-run").json["calls"] == 0
     assert all("The bank comes first." in c.last for c in server.calls if template_of(c) == "harden/instance")
     successors = workspace.candidates("ready")
     assert sorted(workspace.dossier(each.id).content.source_id for each in successors) == aced

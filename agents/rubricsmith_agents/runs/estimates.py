@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -16,7 +17,7 @@ from rubricsmith.models.sampling import effort, reasons
 from rubricsmith.store import candidates, revisions, runs, spending
 from rubricsmith.workspace import Workspace
 from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization
-from rubricsmith_agents.runs.expected_calls import INSTANCE_TOKENS, SIZES, expected_calls, language_factor
+from rubricsmith_agents.runs.expected_calls import INSTANCE_TOKENS, SIZES, expected_calls, hard_share, language_factor
 from rubricsmith_agents.runs.roles import tasks_of
 
 _ASSUMED_YIELD = 0.8
@@ -71,10 +72,7 @@ def estimate(workspace: Workspace, order: AnyOrder) -> Estimate:
 def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], wanted: int) -> Estimate:
     length = _length(workspace, order)
     past = _from_history(workspace, order, length) if isinstance(order, Generation) else None
-    share, work = past or (
-        1 if isinstance(order, Completion) else _LOCALIZED_YIELD if isinstance(order, Localization) else _ASSUMED_YIELD,
-        _from_defaults(workspace, order, tasks, length),
-    )
+    share, work = past or (_assumed_yield(workspace, order, tasks), _from_defaults(workspace, order, tasks, length))
     attempts = most = wanted
     if isinstance(order, Generation):
         most = order.max_attempts
@@ -94,6 +92,9 @@ def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec
     unpriced = tuple(name for name, cost in costs(_Outlook()).items() if cost is None)
     basis: Literal["past runs", "defaults"] = "past runs" if past else "defaults"
     low, high = _RANGES[basis]
+    if isinstance(order, Generation) and order.targets and not past:
+        # A target that nobody has tried may never fail, and so use up every attempt.
+        high = high._replace(attempts=most)
     return Estimate(
         basis=basis,
         expected_yield=share,
@@ -107,6 +108,15 @@ def estimate_for(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec
         high_usd=total(high),
         unpriced_models=unpriced,
     )
+
+
+def _assumed_yield(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec]) -> float:
+    if isinstance(order, Localization):
+        return _LOCALIZED_YIELD
+    if isinstance(order, Generation) and order.targets:
+        hard = (hard_share(workspace.config, task) if order.aim_for(task.name) else 1 for task in tasks)
+        return _ASSUMED_YIELD * fmean(hard)
+    return 1 if isinstance(order, Completion) else _ASSUMED_YIELD
 
 
 def cost_per_attempt(workspace: Workspace, order: AnyOrder) -> float | None:
@@ -140,14 +150,15 @@ def _in_languages(counts: Sequence[tuple[str, int]]) -> float:
 
 
 def _from_history(workspace: Workspace, order: Generation, length: float) -> tuple[float, _Work] | None:
-    """From the latest finished runs that drafted, as long as they used the models that are configured now."""
+    """From the latest finished runs that drafted, with the same targets and the models that are configured now."""
     config = workspace.config
     names = {model.label: name for name, model in config.models.items()}
-    command = "localize" if isinstance(order, Localization) else "generate"
+    command = "localize" if isinstance(order, Localization) else "generate" if order.saturated is None else "refresh"
     drafted: Counter[tuple[str, ...]] = Counter()
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     with workspace.database.snapshot() as connection:
-        for run in [run for run in runs.listing(connection) if run.command == command and run.finished][:5]:
+        finished = (run for run in runs.listing(connection) if run.command == command and run.finished)
+        for run in islice((run for run in finished if _targets_in(run) == order.targets), 5):
             spent = spending.grouped(connection, "model", run=run.id)
             if any(identity not in names for (identity,) in spent):
                 break
@@ -177,6 +188,11 @@ def _from_history(workspace: Workspace, order: Generation, length: float) -> tup
     for name, parts in totals.items():
         _add(work[name], {part: amount * growth.get(part, 1) for part, amount in parts.items()}, 1 / attempts)
     return sound / attempts, work
+
+
+def _targets_in(run: runs.Run) -> set[str]:
+    aims = (quota.get("aim") for quota in run.settings.get("quotas", ()))
+    return {label for aim in aims if aim for label in aim["targets"].values()}
 
 
 def _from_defaults(workspace: Workspace, order: AnyOrder, tasks: Sequence[TaskSpec], length: float) -> _Work:

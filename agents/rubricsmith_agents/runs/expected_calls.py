@@ -8,10 +8,11 @@ import langcodes
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.languages import base_language
+from rubricsmith.domain.targets import Aim
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.critics import second_critic
 from rubricsmith.gates.probe import probes_for
-from rubricsmith_agents.orders import AnyOrder, Completion, Localization, Rewriting
+from rubricsmith_agents.orders import AnyOrder, Completion, Generation, Localization, Rewriting
 
 
 class Size(NamedTuple):
@@ -31,6 +32,8 @@ SIZES = {
     "draft_checklist": Size(1300, 600, 300),
     "draft_verifiers": Size(900, 600, 100),
     "revise": Size(1600, 1100, 450),
+    "harden": Size(1300, 820, 1100),
+    "diagnose": Size(650, 1600, 200),
     "localize": Size(1400, 1000, 1400),
     "compare": Size(1400, 2000, 400),
     "solve": Size(370, 320, 320),
@@ -55,6 +58,9 @@ _DOUBTED_SHARE = {"rubric": 0.3, "item": 0.05}
 """Verdicts by the jury for each answer that had a first look. A checklist's score moves less with one slip."""
 _FURTHER_JUROR = 0.3
 _ITEMS = 8
+_TARGET_FAILS = 0.35
+"""A guess at the share of texts that a target fails, until the workspace has a run against it."""
+_REPEATS = 2.3
 # Tokens for the same text, against English. They are round guesses, since each vendor's tokenizer differs.
 _BY_SCRIPT = {"Latn": 1.4, "Hans": 1.3, "Hant": 1.4, "Jpan": 1.7, "Kore": 1.7, "Cyrl": 1.6, "Arab": 1.7, "Hebr": 1.7}
 _OTHER_SCRIPTS = 2.5
@@ -72,8 +78,44 @@ def language_factor(tag: str) -> float:
 
 def expected_calls(config: Config, task: TaskSpec, order: AnyOrder, *, guided: bool) -> Iterator[Expected]:
     """`guided` says whether a guideline applies to the task."""
-    gates, roles = task.gates_over(config.gates), config.roles
-    turns = 2 if "follow_ups" in task.shape else 1
+    usual = _usual_calls(config, task, order, guided=guided)
+    aim = order.aim_for(task.name) if isinstance(order, Generation) else None
+    return _against_targets(config, task, order, aim, usual) if aim else usual
+
+
+def hard_share(config: Config, task: TaskSpec) -> float:
+    """Of the attempts, how many end with a text that the target fails."""
+    return 1 - (1 - _TARGET_FAILS) ** (task.gates_over(config.gates).max_hardenings + 1)
+
+
+def _against_targets(
+    config: Config, task: TaskSpec, order: AnyOrder, aim: Aim, usual: Iterator[Expected]
+) -> Iterator[Expected]:
+    """Every text is written and answered, and only one that the targets fail meets the other gates."""
+    gates, roles, hard = task.gates_over(config.gates), config.roles, hard_share(config, task)
+    texts, refreshes = hard / _TARGET_FAILS, isinstance(order, Generation) and order.saturated is not None
+    times = {"plan": not refreshes, "input": not refreshes, "reference": texts, f"draft_{task.scoring}": texts}
+    yield from ((model, kind, count * times.get(kind, hard)) for model, kind, count in usual)
+    yield from _shared(roles.drafters, "harden", texts - 1 + refreshes)
+    later, turns = hard * (_REPEATS + gates.fresh_samples), _turns(task)
+    kind, each = ("item", _ITEMS) if task.scoring == "checklist" else ("rubric", turns)
+    for target in aim.targets:
+        yield target, "answer", (texts + later) * turns
+        yield from _shared(roles.critics[:1], "diagnose", hard)
+        if task.scoring != "verifiers":
+            yield from _shared(roles.judges, kind, each * (texts + later * len(roles.judges) * gates.judge_samples))
+    for critic in roles.critics[:1]:
+        # Only a result that two models can compute spares the reference a second opinion.
+        if gates.verify and task.answer_kind != "exact" and (second := second_critic(config, critic)):
+            yield second, "critique", hard
+
+
+def _turns(task: TaskSpec) -> int:
+    return 2 if "follow_ups" in task.shape else 1
+
+
+def _usual_calls(config: Config, task: TaskSpec, order: AnyOrder, *, guided: bool) -> Iterator[Expected]:
+    gates, roles, turns = task.gates_over(config.gates), config.roles, _turns(task)
     drafts = isinstance(order, Rewriting) and not isinstance(order, Completion)
     revised = _REVISED_SHARE * (drafts and gates.max_revisions > 0 and (gates.verify or gates.probe or gates.panel))
     if isinstance(order, Localization):
