@@ -18,7 +18,7 @@ from tests.simulated.setup import simulated_workspace
 from tests.simulated.tastes import LANGUAGES, SETTINGS, TASKS, HabitWorld, review, strays
 
 
-async def simulate(folder: Path, seed: int, size: int, *, adopt: bool) -> str:
+async def simulate(folder: Path, seed: int, size: int, *, adopt: bool) -> bool:
     world = HabitWorld(seed=seed, critic_recall=0.9, mend_rate=0.9)
     with LoopbackServer(world) as server, simulated_workspace(folder, server.url, SETTINGS) as workspace:
         first = await agents.generate(workspace, TASKS, size, languages=LANGUAGES)
@@ -27,11 +27,13 @@ async def simulate(folder: Path, seed: int, size: int, *, adopt: bool) -> str:
             workspace.add_guideline(each.text, task=each.task, language=each.language)
         calls = len(server.calls)
         second = await agents.generate(workspace, TASKS, size, languages=LANGUAGES)
-        return (
-            f"seed {seed}, {len(workspace.guidelines.all())} guidelines: approved {before:.0%}, then "
-            f"{review(workspace, second.run):.0%}; calls {first.calls}, then {second.calls}; "
-            f"{len(strays(workspace, server.calls[calls:]))} out of scope"
+        after, out_of_scope = review(workspace, second.run), len(strays(workspace, server.calls[calls:]))
+        print(
+            f"seed {seed}, {len(workspace.guidelines.all())} guidelines: approved {before:.0%}, then {after:.0%}; "
+            f"calls {first.calls}, then {second.calls}; {out_of_scope} out of scope",
+            flush=True,
         )
+        return before < 0.6 and after >= 0.9 and not out_of_scope
 
 
 async def distil(folder: Path, url: str, model: str) -> None:
@@ -63,8 +65,9 @@ def main() -> None:
         if options.suggest_with:
             asyncio.run(distil(Path(name), *options.suggest_with))
             return
-        for seed, adopt in [(0, False), *((seed, True) for seed in range(options.seeds))]:
-            print(asyncio.run(simulate(Path(name) / f"{seed}{adopt}", seed, options.size, adopt=adopt)), flush=True)
+        asyncio.run(simulate(Path(name) / "baseline", 0, options.size, adopt=False))
+        met = [asyncio.run(simulate(Path(name) / str(n), n, options.size, adopt=True)) for n in range(options.seeds)]
+    raise SystemExit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rubricsmith import evaluation, gates, importing, models, reporting, review
 from rubricsmith.config.presets import LocalServer, Preset, write_workspace
@@ -113,9 +113,10 @@ class Workspace:
 
     def apply_settings(self) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
-        if self.database.read_only or not self.database.read(candidates.settings_in_use):
+        if self.database.read_only:
             return 0
-        return self.assessor.apply_settings()
+        admitted = review.admit_those_with_a_quorum(self.database, self.config, self.catalog)
+        return admitted + (self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0)
 
     def import_instances(self, source: str | Path, **options: Any) -> importing.ImportReport:
         """Brings in a file, a release or `hf:OWNER/NAME`. The options are those of the `import` command."""
@@ -216,6 +217,11 @@ class Workspace:
     def report(self, release: str | None = None, **options: Any) -> reporting.Report:
         """What a release's stored scores tell apart. The options are those of the `report` command."""
         return reporting.build_report(self.database, self.config, self.releases, release, **options)
+
+    def queue_suspects(self, report: reporting.Report, kind: Literal["inverted", "saturated"]) -> list[str]:
+        """Sends these instances of a report to review, and returns the ids that wait there. They stay approved."""
+        suspects = ((each.id, each.content_hash, each.finding(kind, report.release)) for each in getattr(report, kind))
+        return review.queue_suspects(self.database, self.assessor, suspects)
 
     def findings(self, *, private: bool = False) -> reporting.FindingsReport:
         """What the gates have found in the instances, and each check's precision."""

@@ -2,6 +2,7 @@ from .api import audit as audit
 from .api import estimate as estimate
 from .api import estimate_audit as estimate_audit
 from .api import estimate_localize as estimate_localize
+from .api import estimate_recheck as estimate_recheck
 from .api import generate as generate
 from .api import localize as localize
 from .api import recheck as recheck
@@ -13,7 +14,6 @@ from .drafting.suggestions import suggest_guidelines as suggest_guidelines
 from .runs.audits import audit_offline as audit_offline
 from .runs.completion import complete as complete
 from .runs.completion import preview_completion as preview_completion
-from .runs.enforcement import awaiting_guidelines as awaiting_guidelines
 from .runs.enforcement import enforce_guidelines as enforce_guidelines
 from .runs.enforcement import estimate_enforcement as estimate_enforcement
 from .runs.estimates import Estimate as Estimate

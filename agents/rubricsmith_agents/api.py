@@ -230,6 +230,13 @@ def estimate_audit(
     return estimates.estimate(workspace, order).model_copy(update={"attempts": attempts, "expected_yield": 1.0})
 
 
+def estimate_recheck(workspace: Workspace, ids: str | Sequence[str]) -> estimates.Estimate:
+    """What `recheck` would take if none of their evidence were still good. It calls no model and needs no key."""
+    return estimates.estimate(
+        workspace, _listed(workspace, Recheck, [workspace.candidate(id).id for id in listed(ids)])
+    )
+
+
 def lacking_evidence(workspace: Workspace, *reasons: str, earlier_too: bool = False) -> list[str]:
     """Drafted candidates that are incomplete, flagged with one of these findings, or tested under earlier prompts."""
     workspace.apply_settings()

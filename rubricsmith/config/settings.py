@@ -105,12 +105,16 @@ class Reviewer(Settings):
 
 
 class Targets(Settings):
-    per_task: int = Field(default=10, ge=0)
-    """Approved instances wanted for each task in each language."""
+    per_task: int | None = Field(default=None, ge=0)
+    """Approved instances wanted for each task in each language. Left out: none, or 10 if `languages` is set."""
     tasks: dict[str, Annotated[int, Field(ge=0)]] = Field(default_factory=dict)
     """The same for a named capability or `capability/task`; naming one adds it to the coverage."""
     languages: tuple[Language, ...] = ()
     """Languages that every task should have. Left out, those that it has already."""
+
+    @property
+    def usual(self) -> int:
+        return self.per_task if self.per_task is not None else 10 * bool(self.languages)
 
 
 class Config(Settings):

@@ -105,6 +105,8 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
             break
     if surplus := case.evidence.get(Key(surplus_key(case.as_written))):
         findings.append(Finding.model_validate_json(surplus))
+    if suspicion := case.evidence.get(Key(suspicion_key(case.as_written))):
+        findings.append(weighed(case, Finding.model_validate_json(suspicion)))
     assessment = Assessment(
         status="incomplete" if "missing" in results.values() else status_for(findings, case.origin),
         findings=tuple(findings),
@@ -143,6 +145,11 @@ def for_a_person(fresh: Assessment, before: Assessment) -> Assessment:
 def surplus_key(content: Content) -> str:
     """Where a run records that others in its batch discriminated better."""
     return digest("surplus", content.model_dump())
+
+
+def suspicion_key(content: Content) -> str:
+    """Where a report records that evaluated models found this text inverted or saturated."""
+    return digest("suspicion", content.content_hash)
 
 
 # Rewording a copy until it passes would only hide it.

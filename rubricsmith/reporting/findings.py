@@ -18,7 +18,7 @@ from rubricsmith.store.database import Database
 Outcome = Literal["open", "fixed", "turned_down", "kept", "dismissed"]
 
 # These describe one workspace's panel, which a benchmark's authors cannot act on.
-_ABOUT_THE_PANEL = {"too_easy", "too_hard", "inverted", "judges_disagree"}
+_ABOUT_THE_PANEL = {"too_easy", "too_hard", "inverted", "saturated", "judges_disagree"}
 
 
 class CheckPrecision(Record):

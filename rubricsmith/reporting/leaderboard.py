@@ -7,7 +7,9 @@ from heapq import nlargest
 from itertools import compress
 
 import numpy as np
+from pydantic import Field
 
+from rubricsmith.domain.findings import Finding
 from rubricsmith.domain.records import Record
 from rubricsmith.releases.manifest import Entry
 from rubricsmith.reporting.grid import SCALE, Grid
@@ -152,6 +154,13 @@ class Suspect(Record):
     weakest: float
     """The mean score of the weakest third of the models."""
     strongest: float
+    content_hash: str = Field(default="", exclude=True)
+
+    def finding(self, kind: str, release: str | None) -> Finding:
+        """`kind` is `inverted` or `saturated`."""
+        scores = f"the weakest third of the models scored {self.weakest:.1f}, and the strongest {self.strongest:.1f}"
+        what = scores if kind == "inverted" else "every model got the top score"
+        return Finding(check=kind, severity="warning", message=f"In {release or 'the evaluation'}, {what}.")
 
 
 def find_saturated(grid: Grid) -> list[Suspect]:
@@ -178,4 +187,4 @@ def find_inverted(grid: Grid, margin: float) -> list[Suspect]:
 def _suspect(grid: Grid, column: np.intp, weakest: float, strongest: float) -> Suspect:
     instance = grid.instances[column]
     place = {"id": instance.instance_id, "capability": instance.capability, "task": instance.task}
-    return Suspect(**place, weakest=weakest, strongest=strongest)
+    return Suspect(**place, weakest=weakest, strongest=strongest, content_hash=instance.content_hash)

@@ -18,8 +18,10 @@ from .likeness import Topic as Topic
 from .likeness import benchmark_sample as benchmark_sample
 from .likeness import compare_with_material as compare_with_material
 from .likeness import require_enough as require_enough
+from .quorums import admit_those_with_a_quorum as admit_those_with_a_quorum
 from .session import Action as Action
 from .session import ReviewSession as ReviewSession
 from .successors import REPLACED as REPLACED
 from .successors import replaced_by as replaced_by
+from .suspects import queue_suspects as queue_suspects
 from .teaching import adopt as adopt

@@ -23,6 +23,7 @@ class Cell(Record):
     queued: int
     """Candidates that wait for review."""
     target: int
+    """0 where there is none."""
 
     @property
     def missing(self) -> int:
@@ -50,7 +51,7 @@ def count_coverage(
     for capability, task in sorted(names):
         present = held[capability, task]
         wanted = languages or targets.languages or list(present) or [config.benchmark.language]
-        target = own_targets.get((capability, task), targets.per_task)
+        target = own_targets.get((capability, task), targets.usual)
         for language in sorted(languages or {*wanted, *present}):
             counted = {status: present[language][status] for status in ("approved", "queued")}
             cells.append(

@@ -9,6 +9,7 @@ from rubricsmith.gates.decide import FOR_TARGETS, GATES
 from rubricsmith.review.blind import agreement_with_people
 from rubricsmith.review.choices import commonest
 from rubricsmith.review.coverage import Cell
+from rubricsmith.review.runs import ReviewedRun, reviewed_runs
 from rubricsmith.stats.agreement import Agreement
 from rubricsmith.store import blind_scores, candidates, decisions, revisions, spending
 from rubricsmith.store.database import Database
@@ -49,6 +50,7 @@ def funnel(database: Database) -> list[Stage]:
 class Dashboard:
     statuses: dict[Status, int]
     coverage: list[Cell]
+    runs: list[ReviewedRun]
     funnel: list[Stage]
     filtered_by: list[tuple[str, int]]
     """Checks, the commonest first."""
@@ -67,6 +69,7 @@ def read_dashboard(database: Database, cells: list[Cell]) -> Dashboard:
         return Dashboard(
             statuses=candidates.count_by_status(connection, candidates.Filter()),
             coverage=cells,
+            runs=reviewed_runs(connection),
             funnel=stages,
             filtered_by=sorted(((str(check), n) for (check,), n in filtered.items()), key=lambda pair: -pair[1]),
             rejected_for=commonest(decisions.reasons_given(connection)),

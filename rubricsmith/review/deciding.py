@@ -51,7 +51,7 @@ class Reviewer:
     def reject(self, *candidates: Candidate | str, reason: str) -> list[Candidate]:
         """Of an approved instance, only an edit can be rejected: the approved text comes back as a new revision."""
         changes: list[Change] = []
-        for seen in (chosen := self._seen(candidates)):
+        for seen in (chosen := self._seen(candidates, unfinished_too=True)):
             if self._database.read(partial(revisions.has_pending_edit, candidate=seen)):
                 changes.append(partial(self._restore, seen=seen, reason=_required(reason)))
                 continue
@@ -78,7 +78,12 @@ class Reviewer:
 
     def undo(self, *candidates: Candidate | str) -> list[Candidate]:
         """Takes back this reviewer's last decision on each."""
-        return self._apply([partial(decisions.undo, seen=seen, reviewer=self.name) for seen in self._seen(candidates)])
+        return self._apply(
+            [
+                partial(decisions.undo, seen=seen, reviewer=self.name)
+                for seen in self._seen(candidates, unfinished_too=True)
+            ]
+        )
 
     def fix(self, candidate: Candidate | str, finding: Finding) -> Candidate:
         """Makes the change that a finding proposes, as an edit."""
@@ -150,9 +155,10 @@ class Reviewer:
         quorum = quorum_for(setup.config, setup.task, seen.language)
         return partial(decisions.vote, seen=seen, quorum=quorum, reviewer=self.name, **details)
 
-    def _seen(self, candidates: Sequence[Candidate | str]) -> list[Candidate]:
+    def _seen(self, candidates: Sequence[Candidate | str], *, unfinished_too: bool = False) -> list[Candidate]:
         with self._database.snapshot() as connection:
-            found = [drafted(get(connection, each) if isinstance(each, str) else each) for each in candidates]
+            found = [get(connection, each) if isinstance(each, str) else each for each in candidates]
+        found = [each if unfinished_too and each.origin.given else drafted(each) for each in found]
         return list({candidate.id: candidate for candidate in found}.values())
 
     def _apply(self, changes: Sequence[Change]) -> list[Candidate]:

@@ -73,6 +73,11 @@ class Dossier(Record):
         return reference_of(self.content).shown if self.content else ""
 
     @property
+    def objections(self) -> list[Decision]:
+        """The rejections of its latest revision that stand."""
+        return [vote for vote in votes(self.decisions, self.candidate.revision) if vote.action == "reject"]
+
+    @property
     def written_by(self) -> dict[str, Writer]:
         """Who wrote each part of `content`."""
         texts = [revision.content for revision in self.revisions]
@@ -106,7 +111,8 @@ class DossierReader:
             gathered = evidence.of_candidate(connection, candidate.id)
             pending_edit = revisions.has_pending_edit(connection, candidate)
             if not history:
-                return Dossier(candidate=candidate, assessment=revisions.latest_assessment(connection, candidate))
+                assessment = revisions.latest_assessment(connection, candidate)
+                return Dossier(candidate=candidate, assessment=assessment, decisions=decided)
         if revision is not None and not 1 <= revision <= len(history):
             raise UserError(f"{candidate.id} has no revision {revision}.", hint=f"Its latest is {len(history)}.")
         stored = _Stored(candidate, history[revision - 1 if revision else -1], history, decided, gathered, pending_edit)

@@ -166,17 +166,22 @@ class ReviewSession:
         now = self.dossiers.read(first.id)
         earlier = now.revisions[first.revision - 1].content
         if step.action == "edit":
-            return [self._reviewer.edit(after[0], earlier)]
+            return [self._restore(step, after[0], earlier)]
         authors = {revision.author for revision in now.revisions[first.revision :]}
         if now.candidate.last_decision != after[0].last_decision or authors - self._drafters - {self.name}:
             raise ConflictError(f"{first.id} was changed by someone else since.", hint="Edit it instead.")
-        return [now.candidate if now.content == earlier else self._reviewer.edit(now.candidate, earlier)]
+        return [now.candidate if now.content == earlier else self._restore(step, now.candidate, earlier)]
+
+    def _restore(self, step: Step, seen: Candidate, content: Content) -> Candidate:
+        restored = self._reviewer.edit(seen, content, note="Undid the last change")
+        return self._database.write(partial(revisions.settle, id=seen.id)) if step.was_settled else restored
 
     def _record(
         self, action: Action, seen: Sequence[Candidate], changed: list[Candidate], **details: Any
     ) -> list[Candidate]:
         before, after = (tuple(map(Mark.of, each)) for each in (seen, changed))
-        step = Step(action=action, before=before, after=after, session=self._holder, **details)
+        settled = all(each.status == "approved" and not each.queued for each in seen)
+        step = Step(action=action, before=before, after=after, session=self._holder, was_settled=settled, **details)
         self._database.write(partial(undo_steps.push, reviewer=self.name, step=step))
         self.done[action] += len(after)
         return changed

@@ -2,18 +2,19 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, func, insert, select
+from sqlalchemy import Connection, Row, func, insert, or_, select
 
 from rubricsmith.domain.candidates import Candidate, Decision
 from rubricsmith.domain.votes import Quorum, live, tally, votes
 from rubricsmith.errors import UserError
 from rubricsmith.store import instance_ids
-from rubricsmith.store.candidates import get
+from rubricsmith.store.candidates import get, row_of
 from rubricsmith.store.revisions import change, unmoved
-from rubricsmith.store.tables import decisions
+from rubricsmith.store.tables import candidates, decisions
 
 _STANDING = ("ruling", "reopened", "approved_revision")
 
@@ -39,11 +40,7 @@ def vote(
     ruling = tally(votes(history(connection, row.id), row.revision), quorum)
     standing: dict[str, Any]
     if ruling == "approved" or (row.approved_revision == row.revision and row.ruling == "approved"):
-        standing = {"ruling": "approved", "reopened": False, "approved_revision": row.revision}
-        if row.instance_id is None:
-            standing["instance_id"], standing["instance_idx"] = instance_ids.allocate(
-                connection, row.capability, row.task
-            )
+        standing = _as_approved(connection, row)
     elif row.ruling == "approved":
         # The approved revision stays in the benchmark while the new one gathers its approvals.
         standing = {}
@@ -51,6 +48,37 @@ def vote(
         standing = {"ruling": ruling, "reopened": ruling is None}
     change(connection, row, last_decision=last_decision, **standing)
     return get(connection, row.id)
+
+
+def admit(connection: Connection, id: str) -> None:
+    """On the approvals that it has already."""
+    row = row_of(connection, id)
+    change(connection, row, **_as_approved(connection, row))
+
+
+def _as_approved(connection: Connection, row: Row[Any]) -> dict[str, Any]:
+    standing = {"ruling": "approved", "reopened": False, "approved_revision": row.revision}
+    if row.instance_id is None:
+        standing["instance_id"], standing["instance_idx"] = instance_ids.allocate(connection, row.capability, row.task)
+    return standing
+
+
+def of_those_waiting(connection: Connection) -> dict[tuple[Any, ...], list[Decision]]:
+    """The decisions on texts that wait to be admitted, by id, revision, capability, task and language."""
+    place = [candidates.c[name].label(f"its_{name}") for name in ("id", "revision", "capability", "task", "language")]
+    is_new = or_(candidates.c.status != "approved", candidates.c.approved_revision != candidates.c.revision)
+    query = select(*place, decisions).join(candidates, candidates.c.id == decisions.c.candidate)
+    found = defaultdict(list)
+    for row in connection.execute(query.where(candidates.c.queued, is_new).order_by(decisions.c.id)):
+        found[tuple(row[: len(place)])].append(from_row(row))
+    return found
+
+
+def timeline(connection: Connection) -> Iterable[Row[*tuple[Any, ...]]]:
+    """Of every decision, oldest first: its candidate's run, reviewer, action, how many it covered, and its time."""
+    columns = [decisions.c[name] for name in ("reviewer", "action", "together", "created_at")]
+    query = select(candidates.c.run, *columns).join(candidates, candidates.c.id == decisions.c.candidate)
+    return connection.execute(query.order_by(decisions.c.id))
 
 
 def retire(connection: Connection, seen: Candidate, *, reviewer: str, reason: str, together: int = 1) -> Candidate:
@@ -81,7 +109,7 @@ def reasons_given(connection: Connection, limit: int | None = None) -> list[str]
     return [json.loads(reason) for reason in connection.scalars(query.order_by(decisions.c.id.desc()).limit(limit))]
 
 
-def from_row(row: Row[Any]) -> Decision:
+def from_row(row: Row[*tuple[Any, ...]]) -> Decision:
     values = row._asdict() | {"reason": json.loads(row.reason), "overrode": json.loads(row.overrode)}
     return Decision(**{name: values[name] for name in Decision.model_fields})
 

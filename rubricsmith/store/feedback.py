@@ -74,5 +74,5 @@ def texts(connection: Connection, *, private: bool) -> Iterator[str]:
         yield from contents.from_json(content).texts().values()
 
 
-def _remark(row: Row[Any], text: str) -> Remark:
+def _remark(row: Row[*tuple[Any, ...]], text: str) -> Remark:
     return Remark(row.id, row.capability, row.task, row.language, row.title, text, row.created_at)

@@ -75,8 +75,8 @@ def _replace(connection: Connection, id: str, new: NewCandidate) -> str:
         row,
         origin=origin.model_dump_json(exclude_defaults=True),
         language=new.language,
-        ruling=new.ruling,
-        approved_revision=1 if new.ruling else None,
+        ruling=row.ruling or new.ruling,
+        approved_revision=1 if new.ruling and not row.ruling else None,
         instance_id=new.instance_id,
         instance_idx=new.instance_idx,
         private=row.private or new.private,
@@ -85,7 +85,9 @@ def _replace(connection: Connection, id: str, new: NewCandidate) -> str:
 
 
 def unfinished_among(connection: Connection, ids: Sequence[str]) -> list[str]:
-    undrafted = set(connection.scalars(select(candidates.c.id).where(candidates.c.revision == 0)))
+    undrafted = set(
+        connection.scalars(select(candidates.c.id).where(candidates.c.revision == 0, candidates.c.status != "rejected"))
+    )
     return [id for id in ids if id in undrafted]
 
 

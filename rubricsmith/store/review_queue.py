@@ -122,6 +122,8 @@ def _search(connection: Connection, rows: Select[*tuple[Any, ...]], query: Query
 
 def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "") -> list[ColumnElement[bool]]:
     clauses: list[ColumnElement[bool]]
+    # An imported row that has no revision yet does have a title.
+    has_text = or_(candidates.c.revision > 0, candidates.c.title != "")
     match query.status:
         case "queue":
             clauses = [candidates.c.queued, candidates.c.seq.not_in(_voted_on(connection, reader.name, only))]
@@ -133,9 +135,9 @@ def _clauses(connection: Connection, reader: Reader, query: Query, only: str = "
         case "disputed":
             clauses = [candidates.c.ruling == "disputed"]
         case "all":
-            clauses = [candidates.c.revision > 0]
+            clauses = [has_text]
         case status:
-            clauses = [candidates.c.revision > 0, candidates.c.status == status]
+            clauses = [has_text, candidates.c.status == status]
     if query.task:
         names = (candidates.c.capability, candidates.c.task, _PATH)
         clauses.append(or_(*(func.lower(name) == func.lower(query.task) for name in names)))

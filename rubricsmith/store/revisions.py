@@ -119,6 +119,13 @@ def assess(
     return get(connection, id)
 
 
+def settle(connection: Connection, id: str) -> Candidate:
+    """Takes an approved instance out of the queue, if its latest text is the approved one."""
+    if not has_pending_edit(connection, get(connection, id)):
+        change(connection, row_of(connection, id), reopened=False)
+    return get(connection, id)
+
+
 def assessed(connection: Connection, where: Filter, limit: int | None = None) -> Iterator[tuple[Row[Any], Assessment]]:
     """Candidates' rows, newest first, each with the assessment of its latest revision."""
     query = select(candidates, revisions.c.assessment).join(revisions, ON_LATEST_REVISION).where(*where.clauses())

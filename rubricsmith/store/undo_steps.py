@@ -35,6 +35,8 @@ class Step(Record):
     after: tuple[Mark, ...]
     """The step cannot be taken back once someone else has moved a candidate on from here."""
     session: str
+    was_settled: bool = False
+    """Whether the candidate was in the benchmark, with nothing waiting for review."""
     earlier_skip: float | None = None
     score: BlindScore | None = None
     finding: Finding | None = None

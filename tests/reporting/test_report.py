@@ -102,6 +102,26 @@ def test_saturated_and_inverted_instances_are_named(workspace, release, report):
     assert [(s["id"], s["weakest"], s["strongest"]) for s in result["inverted"]] == [(ids[11], 4, 2)]
 
 
+def test_suspects_wait_for_review_until_a_person_keeps_them(workspace, release, cli):
+    grade(workspace, release, {"strong": STRONG, "weak": WEAK})
+    saturated, *_, inverted = (instance.id for instance in release.instances())
+    assert cli("report", "--queue", "inverted", "--json").json["queued"] == [inverted]
+    assert not workspace.candidate(saturated).queued
+    assert "the weakest third of the models scored 4.0" in " ".join(cli("show", inverted).out.split())
+    assert len(list(workspace.instances())) == 12
+
+    workspace.reviewer("bo").approve(inverted, force=True)
+    assert cli("report", "--queue", "inverted", "saturated", "--json").json["queued"] == [saturated]
+    assert not workspace.candidate(inverted).queued
+
+
+def test_a_suspect_that_was_rewritten_since_is_not_queued(workspace, release, cli):
+    grade(workspace, release, {"strong": STRONG, "weak": WEAK})
+    reviewer, id = workspace.reviewer("bo"), next(iter(release.instances())).id
+    reviewer.approve(reviewer.edit(id, make_content(99)), force=True)
+    assert cli("report", "--queue", "saturated", "--json").json["queued"] == []
+
+
 def test_models_scored_by_different_judges_are_never_compared(workspace, release, report):
     grade(workspace, release, {"strong": STRONG}, judge="kind")
     grade(workspace, release, {"weak": WEAK}, judge="harsh")

@@ -88,7 +88,7 @@ async def test_two_open_reviews_work_on_different_candidates(workspace, ids):
 
 
 async def test_new_candidates_appear_and_one_opens_on_an_empty_desk(workspace):
-    async with reviewing(workspace) as tui:
+    async with reviewing(workspace, size=(80, 32)) as tui:
         assert "Nothing is waiting for you." in tui.text
         await asyncio.to_thread(add_candidates, workspace, [make_content(input="Fresh from the run.")])
         await tui.sees("INPUT")
@@ -102,7 +102,7 @@ async def test_changed_settings_reach_the_queue_on_opening(tested):
     config = tested.root / "rubricsmith.toml"
     config.write_text(config.read_text() + "[gates]\ntoo_hard_score = 5\n")
     with Workspace(tested.root) as changed:
-        async with reviewing(changed) as tui:
+        async with reviewing(changed, size=(80, 32)) as tui:
             await tui.until(lambda: all("▲ travel_plan" in line for line in tui.lines[1:4]))
 
 

@@ -79,7 +79,7 @@ async def test_an_edited_instance_keeps_its_approved_text_until_the_edit_is_appr
 async def test_an_edit_is_rechecked_in_the_background(tested):
     async with reviewing(tested, size=LARGE) as tui:
         id = tui.open_id
-        await tui.press("e", "tab", "tab", *"Really: ", "ctrl+s")
+        await tui.press("e", "tab", "tab", *"Really: ", "ctrl+s", "y")
         await tui.until(lambda: f"{id} is ready" in tui.notices)
         await tui.sees("No gate found a fault")
         assert (tui.open_id, tested.candidate(id).revision) == (id, 2)

@@ -1,3 +1,4 @@
+import re
 import signal
 
 import pytest
@@ -33,7 +34,7 @@ async def test_every_script_and_a_long_input_can_be_read_to_the_end(workspace, s
     add_candidates(workspace, [make_content(input="\n".join([*SCRIPTS, CODE, " ".join(words)]))])
     async with reviewing(workspace, size=size) as tui:
         screens = [tui.text]
-        while "more" in "".join(tui.lines[-3:]):
+        while re.search(r"↓ [\d,]+ more", tui.text):
             assert {cell_len(line) for line in tui.lines} == {size[0]}
             await tui.press("space")
             screens.append(tui.text)
@@ -63,7 +64,7 @@ async def test_the_evidence_is_beside_the_instance_or_a_key_away(tested):
     async with reviewing(tested, size=LARGE) as tui:
         assert all(part in tui.text for part in ("INPUT", "fewest trips", "FINDINGS", "SCORES", "damaged reference"))
         await tui.pilot.resize_terminal(*SMALL)
-        await tui.until(lambda: "FINDINGS" not in tui.text and "Instance   Evidence" in tui.text)
+        await tui.until(lambda: "FINDINGS" not in tui.text and "Instance  Evidence" in tui.text)
         assert all(hint in tui.lines[-1] for hint in ("a Approve", "? Help", "q Quit"))
         await tui.press("l", "l")
         await tui.until(lambda: "in five of the rules" in tui.text)

@@ -53,6 +53,14 @@ async def test_guidelines_distilled_from_one_run_raise_the_approval_rate_of_the_
     assert not strays(workspace, server.calls[calls:])
 
 
+@pytest.mark.parametrize("taste", TASTES)
+async def test_the_simulation_notices_a_rule_outside_its_scope(bench, server, taste):
+    workspace = bench(SETTINGS)
+    workspace.add_guideline(taste.rule)
+    await generate(workspace, "reasoning/legal_reason", 1)
+    assert strays(workspace, server.calls)
+
+
 async def test_a_draft_that_breaks_a_guideline_is_revised_before_the_panel_is_paid(bench, server):
     workspace = bench()
     workspace.add_guideline(TOWN.rule)

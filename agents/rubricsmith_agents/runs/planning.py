@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from rubricsmith.config.settings import Targets
 from rubricsmith.domain.arguments import listed, parse_languages
 from rubricsmith.errors import UserError
 from rubricsmith.files.documents import outline_of, read_passages
@@ -54,6 +55,9 @@ def generation_order(
         raise UserError("--max-attempts must be at least 1.", hint="Leave it out for four times -n.")
 
     specs, tags = workspace.catalog.select(listed(tasks)), parse_languages(languages)
+    if fill and workspace.config.targets == Targets():
+        hint = "Set one in rubricsmith.toml, as in `per_task = 10` under [targets], or name tasks and use -n."
+        raise UserError("There is no target to fill.", hint=hint)
     if fill:
         lacking = {(c.capability, c.task, c.language): c.missing for c in workspace.coverage(specs, tags)}
     else:

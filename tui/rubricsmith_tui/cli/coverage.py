@@ -41,6 +41,8 @@ def command(
     )
     if missing := sum(cell.missing for cell in cells):
         context.say(f"{missing:,} more are needed; `rubricsmith generate --fill` drafts them.")
+    elif cells and not any(cell.target for cell in cells):
+        context.say("No target is set. To have `generate --fill` draft towards one, add [targets] to rubricsmith.toml.")
 
 
 def _table(cells: Sequence[Cell]) -> Table | Text:
@@ -49,7 +51,8 @@ def _table(cells: Sequence[Cell]) -> Table | Text:
     tasks: dict[str, list[Cell]] = {}
     for cell in cells:
         tasks.setdefault(f"{cell.capability}/{cell.task}", []).append(cell)
-    table = Table(Column("Task", no_wrap=True), "Approved / target (+ in review)", box=None, pad_edge=False)
+    title = f"Approved{' / target' * any(cell.target for cell in cells)} (+ in review)"
+    table = Table(Column("Task", no_wrap=True), title, box=None, pad_edge=False)
     for name, row in tasks.items():
         table.add_row(plain(name), Text("  ").join(map(_figure, row)))
     return table
@@ -58,7 +61,8 @@ def _table(cells: Sequence[Cell]) -> Table | Text:
 def _figure(cell: Cell) -> Text:
     style = "green" if cell.approved >= cell.target else "yellow" if not cell.missing else "red"
     queued = f"(+{cell.queued})" if cell.queued else ""
-    return Text.assemble(plain(f"{cell.language}:", "bold"), (f"{cell.approved}/{cell.target}", style), (queued, "dim"))
+    figure = (f"{cell.approved}/{cell.target}", style) if cell.target else str(cell.approved)
+    return Text.assemble(plain(f"{cell.language}:", "bold"), figure, (queued, "dim"))
 
 
 def _documents(documents: Sequence[DocumentCoverage], most: int | None) -> Iterator[Text]:

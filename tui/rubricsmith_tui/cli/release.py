@@ -33,7 +33,9 @@ def create(
         note: A few words for the changelog.
         dry_run: Show its version, card, changelog and warnings, and release nothing.
     """
-    releases = context.open_workspace().releases
+    workspace = context.open_workspace()
+    workspace.apply_settings()
+    releases = workspace.releases
     made = releases.make(version, parent=parent, only=only, note=note, dry_run=dry_run)
     path, held = releases.folder / made.version, f"{made.version} with {counted(made.instances, 'instance')}"
     value = {name: found for name, found in asdict(made).items() if dry_run or name not in ("changelog", "card")}

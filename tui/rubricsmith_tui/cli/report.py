@@ -1,7 +1,9 @@
 """`rubricsmith report`."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
+from cyclopts import Parameter
 from rich.console import Group
 
 from rubricsmith.domain import comma_separated, counted
@@ -22,6 +24,9 @@ def command(
     overwrite: bool = False,
     no_answers: bool = False,
     findings: bool = False,
+    queue: Annotated[
+        tuple[Literal["inverted", "saturated"], ...], Parameter(consume_multiple=True, show_default=False)
+    ] = (),
     release: str | None = None,
     private_split: bool = False,
     protocol: ProtocolName | None = None,
@@ -34,6 +39,7 @@ def command(
         overwrite: Let --out replace a file that is not an earlier, unedited report.
         no_answers: Leave the instances, the answers and the judges' reasons out of that page.
         findings: Report what the gates found in the instances instead. With --out, a page to send to their authors.
+        queue: Send these instances to review. They stay approved meanwhile.
         release: The release's version; by default the latest that has scores. `none` is for responses that belong to
             no release.
         private_split: Report on the release's private split.
@@ -44,10 +50,10 @@ def command(
         raise UserError(f"{out} does not end in .html.", hint="Name an .html file, or use --json for the figures.")
     workspace = context.open_workspace()
     if findings:
-        if release or protocol or judge:
+        if release or protocol or judge or queue:
             raise UserError(
                 "--findings reports on the instances as they are now.",
-                hint="Leave out --release, --protocol and --judge.",
+                hint="Leave out --release, --protocol, --judge and --queue.",
             )
         found = workspace.findings(private=private_split)
         if out:
@@ -73,7 +79,12 @@ def command(
         kind = "a report on the private split" if private_split else "a report"
         with Output(workspace.root, out, kind, private=private_split, overwrite=overwrite).writing() as staged:
             staged.write_text(render_page(report), encoding="utf-8")
-    context.emit(report.model_dump(mode="json"), lambda: _view(report))
+    queued = [id for kind in dict.fromkeys(queue) for id in workspace.queue_suspects(report, kind)]
+    context.emit(report.model_dump(mode="json") | ({"queued": queued} if queue else {}), lambda: _view(report))
+    if queue:
+        context.say(f"Waiting in `rubricsmith review`: {counted(len(queued), 'instance')}.")
+    elif report.inverted or report.saturated:
+        context.say("`rubricsmith report --queue inverted saturated` sends those instances to review.")
     for warning in report.warnings:
         context.warn(warning)
     if out:

@@ -16,7 +16,7 @@ from rubricsmith.errors import ConflictError, StorageError, UserError
 from rubricsmith.models import DaemonWorker
 from rubricsmith.review import ReviewSession
 from rubricsmith_tui.review import keys, themes
-from rubricsmith_tui.review.actions import browsing, deciding, editing
+from rubricsmith_tui.review.actions import browsing, deciding, editing, teaching
 from rubricsmith_tui.review.cell_widths import count_spacing_marks
 from rubricsmith_tui.review.controller import Controller
 from rubricsmith_tui.review.turns import TurnTakingApp
@@ -27,10 +27,12 @@ _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
         *(deciding.approve, deciding.reject, deciding.skip, deciding.undo, deciding.score),
         *(deciding.approve_all, deciding.reject_all),
         *(editing.edit, editing.edit_outside, editing.revise, editing.recheck, editing.apply_fix, editing.dismiss),
+        teaching.add_guideline,
         *(browsing.move, browsing.pick, browsing.search, browsing.filter, browsing.clear_query),
         *(browsing.toggle_blind, browsing.dashboard, browsing.help, browsing.quit),
     )
 }
+_NEED_A_DRAFT = {"approve", "edit", "edit_outside", "revise", "recheck"}
 POLL_SECONDS = 1.0
 _SETTINGS_SECONDS = 0.6
 
@@ -76,6 +78,8 @@ class ReviewApp(TurnTakingApp):
             yield SystemCommand(each.name, f"{each.shown_as} · {each.help}", partial(self.run_action, each.action))
 
     async def _do(self, action: str, *arguments: Any) -> None:
+        if action in _NEED_A_DRAFT and not self.controller.shown.candidate.revision:
+            raise UserError("This row is unfinished.", hint="r discards it, and `import --complete` drafts the rest.")
         try:
             await _ACTIONS[action](self.controller, *arguments)
         except ConflictError:

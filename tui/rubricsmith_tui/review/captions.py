@@ -30,6 +30,17 @@ def progress(reviewer: str, done: Counter[Action], jobs: Mapping[str, str], *, b
     )
 
 
+def position(query: Query, queue: Queue, id: str | None, jobs: Mapping[str, str], *, blind: bool) -> Text:
+    """For a screen that has no room for the queue."""
+    row = queue.position(id)
+    return dotted(
+        *(Text(f"{activity} {number}", "blue") for activity, number in Counter(jobs.values()).items()),
+        Text("blind" if blind else "", "bold magenta"),
+        plain(query, "bold cyan"),
+        Text(f"{queue.total:,} to review" if row is None else f"{row + 1:,} of {queue.total:,}", "bold"),
+    )
+
+
 def nothing_open(query: Query, queue: Queue) -> Group:
     if queue.total:
         title = f"{counted(queue.total, 'candidate')} in other hands."

@@ -8,7 +8,7 @@ from functools import partial
 from rich.text import Text
 
 from rubricsmith import Workspace
-from rubricsmith.domain import EVERYTHING, Finding, Query, Queue
+from rubricsmith.domain import EVERYTHING, Candidate, Finding, Query, Queue
 from rubricsmith.errors import UserError
 from rubricsmith.review import Dossier, ReviewSession, Scorecard
 from rubricsmith_tui.review import captions
@@ -19,7 +19,8 @@ from rubricsmith_tui.review.turns import TurnTakingApp
 from rubricsmith_tui.review.widgets.panes import Arrangement
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.findings import verdict_line
-from rubricsmith_tui.views.summary import identity_line, standing_line
+from rubricsmith_tui.views.parts import dotted
+from rubricsmith_tui.views.summary import identity_line, objection_lines, standing_line
 
 _ROWS_AT_A_TIME = 200
 _ROWS_AHEAD = 30
@@ -48,6 +49,10 @@ class Controller:
         self._next_pages: CandidatePages | None = None
         # By candidate, the fields of an edit that could not be saved.
         self.unsaved: dict[str, dict[str, str]] = {}
+        # The last reason or note, and the candidates that it was about.
+        self.said: tuple[str, list[Candidate]] | None = None
+        # Whether models may be paid to check an edit; None until the reviewer has been asked.
+        self.checks_edits: bool | None = None
 
     @property
     def dossier(self) -> Dossier | None:
@@ -132,7 +137,7 @@ class Controller:
         """After a job on `id`. The text is never swapped under a reader, who may be about to decide on it."""
         if id == self.id:
             dossier = await asyncio.to_thread(self.workspace.dossier, id)
-            if (dossier.revisions[-1].number, dossier.decisions) == (
+            if (dossier.candidate.revision, dossier.decisions) == (
                 self.shown.candidate.revision,
                 self.shown.decisions,
             ):
@@ -166,13 +171,18 @@ class Controller:
     def show_queue(self) -> None:
         session, screen, jobs = self.session, self.screen, self.jobs.activities
         screen.queue.show(self.queue, self.id, jobs, blind=self.blind)
+        screen.set_class(self.dossier is not None and not self.query.text, "-reading")
+        if self.dossier:
+            where = captions.position(self.query, self.queue, self.id, jobs, blind=self.blind)
+            screen.place.show(identity_line(self.dossier), dotted(where, session.name))
         screen.top.show(
             captions.place(self.workspace.config.benchmark.name, self.query, self.queue, session.languages),
             captions.progress(session.name, session.done, jobs, blind=self.blind),
         )
 
-    def tell(self, news: str, style: str = "", *, undoable: bool = False) -> None:
-        self.screen.news.show(Text.assemble(plain(news, style), ("  u undoes" if undoable else "", "dim")))
+    def tell(self, news: str, style: str = "", *, undoable: bool = False, teachable: bool = False) -> None:
+        offers = ["n makes it a guideline"] * teachable + ["u undoes"] * undoable
+        self.screen.news.show(plain(news, style), Text(" · ".join(offers), "dim"))
 
     def _show_summary(self) -> None:
         screen, dossier = self.screen, self.dossier
@@ -180,12 +190,14 @@ class Controller:
         if dossier is None:
             return
         screen.identity.show(identity_line(dossier))
+        is_sound = dossier.assessment.status == "ready" and not dossier.objections
+        screen.set_class(is_sound and not self.scoring_blind, "-sound")
         if self.scoring_blind:
             screen.standing.show(Text("The evidence is hidden.", "dim"))
             screen.verdict.show(captions.blind_prompt(self.scorecard))
             return
         screen.standing.show(standing_line(dossier))
-        screen.verdict.show(verdict_line(dossier.assessment))
+        screen.verdict.show(next(iter(objection_lines(dossier)), verdict_line(dossier.assessment)))
         if dossier.assessment.gates.get("panel") in ("flagged", "failed"):
             self.session.blind.reveal(dossier.candidate.id)
 

@@ -26,6 +26,7 @@ DECIDE = (
     _do("p", "apply_fix", "Fix", "apply the first fix that a finding proposes"),
     _do("x", "dismiss", "Dismiss", "a finding, until its text changes"),
     _do("v", "revise", "Revise", "have the drafter rewrite it from your note"),
+    _do("n", "add_guideline", "Guideline", "make your last reason or note a standing rule"),
     _do("c", "recheck", "Recheck", "gather the evidence that is missing"),
     _do("s", "skip", "Skip", "to the end of your own queue"),
     _do("u", "undo", "Undo", "your last step, as often as you like"),
@@ -39,13 +40,13 @@ FIND = (
 )
 MORE = (
     _do("b", "toggle_blind", "Blind scoring", "score answers 1-5 before you see the judges"),
-    _do("d", "dashboard", "Dashboard", "coverage, funnel, cost and reasons"),
+    _do("d", "dashboard", "Dashboard", "coverage, funnel, approval by run, cost"),
     Shortcut("t", "t", "app.change_theme", "Theme", "it is remembered"),
     _do("question_mark", "help", "Help", "all the keys", shown_as="?"),
     _do("q", "quit", "Quit", "every decision is already saved"),
 )
 COMMANDS = (*DECIDE, *FIND, *MORE)
-FOOTER = tuple(each for key in "arevsu/?qpxfbd" for each in COMMANDS if each.shown_as == key)
+FOOTER = tuple(each for key in "arevsu/?qnpxfbd" for each in COMMANDS if each.shown_as == key)
 
 READING = (
     Binding("space,pagedown", "read(1)", priority=True),

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from rubricsmith_tui.review import keys
 from rubricsmith_tui.review.turns import TurnTakingApp
 from rubricsmith_tui.review.widgets.lines import KeyFooter, Line
-from rubricsmith_tui.review.widgets.panes import Panes
+from rubricsmith_tui.review.widgets.panes import FEW_LINES, Panes
 from rubricsmith_tui.review.widgets.queue import QueueList
 
 _WIDE = 100
@@ -21,7 +21,7 @@ class ReviewScreen(Screen[None]):
     BINDINGS = list(keys.BINDINGS)  # noqa: RUF012
     AUTO_FOCUS = "QueueList"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide"), (180, "-widest")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (40, "-tall")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-dense"), (FEW_LINES, "-short"), (40, "-tall")]  # noqa: RUF012
 
     def __init__(self, page_shown: Callable[[str], None], do: Callable[..., None]) -> None:
         """`do` carries out an action by its name."""
@@ -30,11 +30,15 @@ class ReviewScreen(Screen[None]):
         self.queue, self.panes = QueueList(), Panes(page_shown)
         self.top, self.news = Line("top"), Line("news")
         self.identity, self.standing, self.verdict = Line("identity"), Line("standing"), Line("verdict")
+        self.place = Line("place")
+        """On the smallest screens it stands for the top line, the queue and the identity."""
 
     def compose(self) -> ComposeResult:
         # Textual sets this only after the first frame, which would flash by in the wrong layout.
         self.set_class(self.app.size.width < _WIDE, "-narrow")
+        self.set_class(self.app.size.height < FEW_LINES, "-dense")
         yield self.top
+        yield self.place
         summary = Vertical(self.identity, self.standing, self.verdict, id="summary")
         yield Container(self.queue, Vertical(summary, self.panes, id="candidate"), id="body")
         yield Vertical(id="questions")

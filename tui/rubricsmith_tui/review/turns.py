@@ -86,6 +86,7 @@ class TurnTakingApp(App[None]):
         self._paint_held.close()
         if isinstance(asker, Question):
             self.question = asker
+            screen.query("ToastRack").add_class("-aside")
             await screen.query_one("#questions").mount(asker)
             asker.take_focus()
         else:
@@ -97,6 +98,7 @@ class TurnTakingApp(App[None]):
         if isinstance(asker, Question):
             self._hold_paint()
             self.question, asker.display = None, False
+            screen.query("ToastRack").remove_class("-aside")
             screen.set_focus(focused)
             asker.remove()
         else:

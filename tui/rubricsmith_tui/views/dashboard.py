@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from rubricsmith.review import Cell, Dashboard
 
 _BAR = 16
-_MOST_REASONS = 10
+_MOST_REASONS = _MOST_RUNS = 10
 _COVERAGE = ("approved", "queued", "target")
 
 
@@ -47,6 +47,7 @@ def _overview(figures: Dashboard) -> Group:
     return spaced(
         [
             section("Candidates", statuses or _nothing("There are none yet.")),
+            section("Review", _runs(figures), remark="by run, newest first") if figures.runs else None,
             section("Funnel", _funnel(figures), remark="by gate"),
             section("Filtered by", _ranked(filtered)) if filtered else None,
             section("Reasons for rejection", _ranked(figures.rejected_for)),
@@ -54,6 +55,18 @@ def _overview(figures: Dashboard) -> Group:
             section("Judges against people", _agreement(figures), remark="on blind scores"),
         ]
     )
+
+
+def _runs(figures: Dashboard) -> RenderableType:
+    headers = ("decided", "approved", "seconds each", "waiting")
+    table = columns("run", *headers, numeric=headers)
+    for each in figures.runs[:_MOST_RUNS]:
+        rate = "–" if each.approval_rate is None else f"{each.approval_rate:.0%}"
+        seconds = "–" if each.seconds is None else f"{each.seconds:.0f}"
+        table.add_row(
+            plain(each.run), f"{each.approved + each.rejected:,}", rate, seconds, _number(each.waiting, "blue")
+        )
+    return table
 
 
 def _funnel(figures: Dashboard) -> RenderableType:
@@ -120,10 +133,13 @@ def _coverage(cells: Sequence[Cell]) -> RenderableType:
         if table.rows:
             table.add_row()
         table.add_row(heading(title))
+        largest = max(sum(cell.approved + cell.queued for cell in group) for group in groups.values())
         for name, group in groups.items():
             approved, queued, target = (sum(getattr(cell, figure) for cell in group) for figure in _COVERAGE)
-            bar = _bar([(approved, "green"), (queued, "blue")], max(target, approved + queued, 1))
-            table.add_row(plain(name), bar, _number(approved, "green"), _number(queued, "blue"), f"{target:,}")
+            bar = _bar([(approved, "green"), (queued, "blue")], max(target or largest, approved + queued, 1))
+            table.add_row(
+                plain(name), bar, _number(approved, "green"), _number(queued, "blue"), f"{target:,}" if target else "–"
+            )
     return table
 
 

@@ -14,6 +14,7 @@ from rubricsmith_tui.views.findings import findings_view
 from rubricsmith_tui.views.history import history_view, revision_view
 from rubricsmith_tui.views.parts import dotted, hanging, in_words, one_line, prose, section, spaced
 from rubricsmith_tui.views.scores import answers_view, probe_results, probes_view, score_grid
+from rubricsmith_tui.views.summary import objection_lines
 from rubricsmith_tui.views.targets import failing_answers_view, failures_view
 
 Pages = dict[str, Callable[[], RenderableType]]
@@ -50,6 +51,7 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
     origin = dossier.candidate.origin
     return spaced(
         [
+            section("Objections", Group(*objection_lines(dossier))) if dossier.objections else None,
             findings_view(dossier.assessment),
             Text(_REFERENCE_STANDING[dossier.reference_basis], "green") if dossier.reference_basis else None,
             failures_view(dossier) if dossier.assessment.targets else None,

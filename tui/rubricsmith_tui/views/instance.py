@@ -13,7 +13,6 @@ from rubricsmith_tui.views.findings import SEVERITY_MARKS
 from rubricsmith_tui.views.parts import (
     dotted,
     hanging,
-    heading,
     in_words,
     one_line,
     prose,
@@ -127,8 +126,11 @@ def _rubric(content: Draft, faults: Sequence[Finding], titled: bool) -> Group | 
         (score_label(score), _marked(text, f"score_rubric.score{score}_description", faults))
         for score, text in enumerate(rubric.levels, 1)
     )
-    title = [heading("Rubric", remark)] if titled else [remark] if remark else []
-    return Group(*title, criteria, levels)
+    return (
+        section("Rubric", criteria, levels, remark=remark)
+        if titled
+        else Group(*filter(None, [remark]), criteria, levels)
+    )
 
 
 def _checklist(content: Draft, faults: Sequence[Finding]) -> Group:

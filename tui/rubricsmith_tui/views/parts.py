@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -30,13 +30,37 @@ def heading(title: str, remark: str | Text = "") -> Text:
     return Text.assemble(line, "  ", plain(remark, "dim") if isinstance(remark, str) else remark) if remark else line
 
 
+class DenseConsole(Console):
+    """For a screen with few lines: sections have no gap between them, and a paragraph runs on from its heading."""
+
+
+class _Section(Group):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        parts = list(self.renderables)
+        match parts:
+            case [Text() as title, Text() as first, *rest] if isinstance(console, DenseConsole):
+                if title.plain.isupper() and "\n" not in first.plain:
+                    parts = [Text.assemble(title, " ", first), *rest]
+        yield from parts
+
+
+class _Spaced(Group):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        before = None
+        for part in self.renderables:
+            is_headed = isinstance(part, _Section | _Spaced)
+            if before is not None and not (isinstance(console, DenseConsole) and is_headed):
+                yield Text()
+            yield (before := part)
+
+
 def section(title: str, *body: RenderableType, remark: str | Text = "") -> Group:
-    return Group(heading(title, remark), *body)
+    return _Section(heading(title, remark), *body)
 
 
 def spaced(parts: Iterable[RenderableType | None]) -> Group:
     """The parts that are not None, with an empty line between them."""
-    return Group(*[each for part in parts if part is not None for each in (Text(), part)][1:])
+    return _Spaced(*(part for part in parts if part is not None))
 
 
 def hanging(rows: Iterable[tuple[Text, RenderableType]]) -> Table:

@@ -6,7 +6,7 @@ from rubricsmith.domain import language_name
 from rubricsmith.gates import gates_of
 from rubricsmith.review import Dossier
 from rubricsmith_tui.text import plain
-from rubricsmith_tui.views.parts import dotted, status_label
+from rubricsmith_tui.views.parts import dotted, one_line, status_label
 
 _GATE_MARKS = {"passed": ("✓", "green"), "flagged": ("▲", "yellow"), "failed": ("✗", "red"), "missing": ("○", "dim")}
 
@@ -37,11 +37,19 @@ def standing_line(dossier: Dossier) -> Text:
     )
 
 
+def objection_lines(dossier: Dossier) -> list[Text]:
+    """The latest first."""
+    return [
+        Text.assemble(plain(f"✗ {each.reviewer} objects", "bold red"), "  ", plain(one_line(each.reason)))
+        for each in reversed(dossier.objections)
+    ]
+
+
 def _votes(dossier: Dossier) -> Text:
     candidate, approvers = dossier.candidate, ", ".join(dossier.approved_by)
     if candidate.disputed:
         return plain(f"disputed: {approvers} for, {', '.join(dossier.rejected_by)} against", "bold magenta")
-    if candidate.status == "approved" and candidate.approved_revision == candidate.revision:
+    if candidate.status == "approved" and not dossier.pending_edit:
         return Text("in doubt: keep or retire it" if candidate.queued else "", "bold yellow")
     pending = Text("the edit awaits approval" if candidate.status == "approved" else "", "bold yellow")
     if not candidate.queued or not (approvers or dossier.approvals_needed > 1):

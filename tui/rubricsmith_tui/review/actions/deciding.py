@@ -66,7 +66,8 @@ async def reject(controller: Controller) -> None:
     if reason := await _ask_reason(controller, title):
         (decided,) = await to_thread(controller.session.reject, [seen], reason)
         outcome = "Disputed" if decided.disputed else decided.status.capitalize()
-        controller.tell(f"✗ {outcome} {seen.id}: {shortened(one_line(reason), 48)}", "red", undoable=True)
+        controller.said = reason, [seen]
+        controller.tell(f"✗ {outcome} {seen.id}: {one_line(reason)}", "red", undoable=True, teachable=True)
         await controller.move_on()
 
 
@@ -88,7 +89,9 @@ async def skip(controller: Controller) -> None:
 
 
 async def approve_all(controller: Controller) -> None:
-    seen = [each for each in await _everything(controller) if each.queued or each.status != "approved"]
+    seen = [
+        each for each in await _everything(controller) if each.revision and (each.queued or each.status != "approved")
+    ]
     doubtful = sum(each.status != "ready" for each in seen)
     warning = f"{doubtful:,} of them are not ready; each finding that you override is recorded." if doubtful else ""
     if await controller.app.ask(
@@ -119,7 +122,10 @@ async def reject_all(controller: Controller) -> None:
         return
     if await controller.app.ask(Confirm(f"{question}?", _scope(controller, seen), f"Reason: {reason}")):
         await to_thread(controller.session.reject, seen, reason)
-        controller.tell(f"✗ {'Retired' if retiring else 'Rejected'} {len(seen):,}.", "red", undoable=True)
+        controller.said = reason, seen
+        controller.tell(
+            f"✗ {'Retired' if retiring else 'Rejected'} {len(seen):,}.", "red", undoable=True, teachable=True
+        )
         await controller.start_over(controller.query)
 
 

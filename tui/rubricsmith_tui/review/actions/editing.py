@@ -8,7 +8,7 @@ from functools import partial
 from textual.app import SuspendNotSupported
 
 import rubricsmith_agents as agents
-from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, UNCHECKED, Candidate, Content
+from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, UNCHECKED, Candidate, Content, counted, dollars
 from rubricsmith.errors import ConflictError, UserError
 from rubricsmith.review import Dossier
 from rubricsmith_tui.review import form, outside_editor
@@ -98,12 +98,17 @@ async def revise(controller: Controller) -> None:
         await controller.call_off(id)
         await to_thread(session.expect_revision, dossier)
         _start(controller, id, "revising", lambda: agents.revise(controller.workspace, id, note, reviewer=session.name))
-        controller.tell(f"Revising {id}; it will come back to your queue.", "blue", undoable=True)
+        controller.said = note, [dossier.candidate]
+        controller.tell(f"Revising {id}; it will come back.", "blue", undoable=True, teachable=True)
         await controller.move_on()
 
 
 async def recheck(controller: Controller) -> None:
     id = controller.shown.candidate.id
+    if (await to_thread(controller.workspace.candidate, id)).revision != controller.shown.candidate.revision:
+        await controller.reload()
+        controller.tell(f"This is the new text of {id}.")
+        return
     if id not in controller.jobs.activities:
         _start(controller, id, "checking", lambda: agents.recheck(controller.workspace, [id]))
     controller.tell(f"Checking {id}; you can go on meanwhile.", "blue")
@@ -126,9 +131,24 @@ async def _show_saved(controller: Controller, dossier: Dossier, edited: Candidat
     await controller.reload()
     # Models are not set to work, and paid, on a candidate that nobody had asked them to check.
     if controller.shown.assessment.status != "ready" and UNCHECKED.findings[0] not in dossier.assessment.findings:
-        await recheck(controller)
+        controller.tell(f"Saved revision {edited.revision} of {id}.", "green")
+        if await _may_check(controller, id):
+            await recheck(controller)
     checking = ", which is being checked" if id in controller.jobs.activities else ""
     controller.tell(f"Saved revision {edited.revision} of {id}{checking}.", "green", undoable=True)
+
+
+async def _may_check(controller: Controller, id: str) -> bool:
+    if controller.checks_edits is None:
+        expected = await to_thread(lambda: agents.estimate_recheck(controller.workspace, [id]))
+        if not expected.calls:
+            return False
+        details = (
+            f"Checking this one takes up to about {counted(expected.calls, 'call')}, {dollars(expected.cost_usd)}.",
+            "Your answer holds for every edit until you quit; c checks one at any time.",
+        )
+        controller.checks_edits = bool(await controller.app.ask(Confirm("Have models check your edits?", *details)))
+    return controller.checks_edits
 
 
 def _start(controller: Controller, id: str, activity: str, work: Work) -> None:

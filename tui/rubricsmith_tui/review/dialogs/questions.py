@@ -33,7 +33,7 @@ class Confirm(Question[bool], can_focus=True):
         self.answer(True)
 
 
-class _LineInput(Input):
+class LineInput(Input):
     def _on_paste(self, event: events.Paste) -> None:
         # Textual would keep only the first line, and would write control characters to the terminal.
         event.text = one_line(event.text) if "\n" in event.text or "\r" in event.text else visible(event.text)
@@ -64,7 +64,7 @@ class Prompt(Question[str]):
         self.border_subtitle = ("↓ pick · " if suggestions else "") + "enter confirm · esc cancel"
         self._required, self._only_suggestions = required, only_suggestions
         self._suggestions = suggestions or {}
-        self._input = _LineInput(visible(value), hint, compact=True)
+        self._input = LineInput(visible(value), hint, compact=True)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._problem = Static(id="problem", markup=False)

@@ -12,8 +12,12 @@ from textual.content import Content
 
 from rubricsmith_tui.review.widgets.lines import Lines
 from rubricsmith_tui.views.evidence import Pages
+from rubricsmith_tui.views.parts import DenseConsole
 
 _Page = Callable[[], RenderableType]
+
+FEW_LINES = 32
+"""A screen with fewer is laid out densely."""
 
 
 class Pane(Lines):
@@ -25,8 +29,8 @@ class Pane(Lines):
         self.page = ""
         self.pages: Pages = {}
         self._lines: list[list[Segment]] = []
-        self._prepared: dict[tuple[_Page, int], list[list[Segment]]] = {}
-        self._width = 0
+        self._prepared: dict[tuple[_Page, int, bool], list[list[Segment]]] = {}
+        self._width, self._was_dense = 0, False
         self._remark = ""
         self._laying_out = asyncio.Lock()
 
@@ -36,14 +40,14 @@ class Pane(Lines):
         if page != self.page or page not in pages:
             self.scroll_to(y=0, animate=False, immediate=True)
         self.page = page if page in pages else next(iter(pages), "")
-        self.border_title = Content(" ").join(map(self._tab, pages))
+        self._show_tabs()
         await self._lay_out()
 
     async def prepare(self, pages: Pages) -> None:
         """Lays the first page out, without showing it."""
         page, width = next(iter(pages.values()), None), self._text_width
         if page and width > 0:
-            self._prepared = {(page, width): await self._laid_out(page, width)}
+            self._prepared = {(page, width, self._dense): await self._laid_out(page, width)}
 
     async def turn(self, pages: int) -> None:
         if titles := list(self.pages):
@@ -66,9 +70,13 @@ class Pane(Lines):
         self._count_unread()
 
     async def on_resize(self) -> None:
-        if self._text_width != self._width:
+        if (self._text_width, self._dense) != (self._width, self._was_dense):
             await self._lay_out()
         self._count_unread()
+
+    @property
+    def _dense(self) -> bool:
+        return self.app.size.height < FEW_LINES
 
     @property
     def _text_width(self) -> int:
@@ -78,6 +86,7 @@ class Pane(Lines):
     async def _lay_out(self) -> None:
         async with self._laying_out:
             self._width, page = self._text_width, self.pages.get(self.page)
+            self._was_dense = self._dense
             if page and self._width > 0:
                 self._page_shown(self.page)
                 self._lines = await self._laid_out(page, self._width)
@@ -88,13 +97,22 @@ class Pane(Lines):
             self.refresh()
 
     async def _laid_out(self, page: _Page, width: int) -> list[list[Segment]]:
-        return self._prepared.get((page, width)) or await asyncio.to_thread(_lines_of, page, width)
+        return self._prepared.get((page, width, self._dense)) or await asyncio.to_thread(
+            _lines_of, page, width, self._dense
+        )
 
     def _count_unread(self) -> None:
         unread = len(self._lines) - self.scroll_offset.y - self.size.height
         remark = f"space ↓ {unread:,} more" if unread > 0 and self.size.height else ""
         if remark != self._remark:
             self.border_subtitle = self._remark = remark
+            self._show_tabs()
+
+    def _show_tabs(self) -> None:
+        tabs = Content("" if self._dense else " ").join(map(self._tab, self.pages))
+        # A dense pane has no lower border to say it in.
+        more = f"{self._remark.removeprefix('space')} " if self._dense and self._remark else ""
+        self.border_title = tabs + Content.styled(more, "$foreground-muted")
 
     def _tab(self, title: str) -> Content:
         if len(self.pages) == 1:
@@ -103,8 +121,8 @@ class Pane(Lines):
         return Content.styled(f" {title} ", style).stylize(f"@click=open({title!r})")
 
 
-def _lines_of(page: _Page, width: int) -> list[list[Segment]]:
-    console = Console(
+def _lines_of(page: _Page, width: int, dense: bool) -> list[list[Segment]]:
+    console = (DenseConsole if dense else Console)(
         width=width, color_system="truecolor", legacy_windows=False, markup=False, emoji=False, highlight=False
     )
     return console.render_lines(page(), pad=False)
@@ -164,7 +182,7 @@ class Panes(Horizontal):
         tabbed = self._panes[-1]
         on_first_page = tabbed.page == next(iter(tabbed.pages), "")
         for pane in focused or (self._panes[::direction] if on_first_page else [tabbed]):
-            if pane.scroll_lines(direction * max(pane.size.height - 2, 1)):
+            if pane.scroll_lines(direction * max(pane.size.height - 1, 1)):
                 return
         if tabbed.page != list(tabbed.pages)[-1 if direction > 0 else 0]:
             await tabbed.turn(direction)
