@@ -9,8 +9,6 @@ from .api import recheck as recheck
 from .api import resume as resume
 from .api import revise as revise
 from .drafting.proposals import propose_tasks as propose_tasks
-from .drafting.suggestions import Suggestion as Suggestion
-from .drafting.suggestions import suggest_guidelines as suggest_guidelines
 from .runs.audits import audit_offline as audit_offline
 from .runs.completion import complete as complete
 from .runs.completion import preview_completion as preview_completion
@@ -23,3 +21,5 @@ from .runs.results import OnProgress as OnProgress
 from .runs.results import Progress as Progress
 from .runs.results import RunResult as RunResult
 from .runs.results import TargetResult as TargetResult
+from .runs.suggestions import Suggestion as Suggestion
+from .runs.suggestions import suggest_guidelines as suggest_guidelines
