@@ -17,6 +17,7 @@ from rubricsmith.store import revisions
 from rubricsmith.workspace import Workspace
 from tests.simulated.commands import bare_environment
 from tests.simulated.lifelike import ABILITIES, LifelikeWorld, VendorServer
+from tests.simulated.world import FAULTS
 
 FAULTY = 0.3
 OTHER_SHAPES = {
@@ -49,14 +50,14 @@ def rubricsmith(code: Path, folder: Path, *arguments: object) -> None:
         raise RuntimeError(ran.stdout + ran.stderr)
 
 
-def measure(code: Path, *arguments: object, faulty: float = FAULTY, toml: str = "", quick: bool = True) -> Measured:
+def measure(code: Path, *arguments: object, faulty: float = FAULTY, quick: bool = True) -> Measured:
     world = LifelikeWorld(**vars(replace(fallible_world(faulty), abilities=ABILITIES)), prompts=code / "prompts")
     with tempfile.TemporaryDirectory() as name, VendorServer(world, latency=0.2) as server:
         folder = Path(name)
         rubricsmith(code, folder, "init", "--preset", "mixed")
         config = folder / "rubricsmith.toml"
         preset = config.read_text() if quick else re.sub(r"quick_judges.*", "", config.read_text())
-        config.write_text(f"{server.configure(preset)}\n{toml}")
+        config.write_text(server.configure(preset))
         rubricsmith(code, folder, "generate", *arguments)
         with Workspace(folder) as workspace:
             return Measured(server.by_template, fates(workspace, world))
@@ -84,31 +85,56 @@ def row(label: str, before: float, now: float, form: str = "${:.4f}") -> None:
     print(f"| {label} | {form.format(before)} | {form.format(now)} | {now / (before or 1):.0%} |", flush=True)
 
 
-def main(wanted: int = 70, briefs: int = 420) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        versions = checkouts(Path(folder)).values()
-        print(f"| For each sound candidate in review | {EARLIER} | Now | Share |\n|---|---|---|---|")
-        before, now = (measure(code, "planning", "-n", wanted) for code in versions)
-        row("`planning`", before.each(), now.each())
-        for step, folders in STEPS.items():
-            row(f"  {step}", before.each(folders=folders), now.each(folders=folders))
-        row("  if nothing were cached", before.each("usd_uncached"), now.each("usd_uncached"))
-        row("  if no model reasoned", *(each.each() - each.each("usd_reasoning") for each in (before, now)))
-        for what in ("calls", "dear_calls", "input", "output"):
-            row(f"  {what}", before.each(what), now.each(what), "{:,.0f}")
-        row("  without quick judges", before.each(), measure(ROOT, "planning", "-n", wanted, quick=False).each())
-        row("  `--oversample 1.5`", before.each(), measure(ROOT, "planning", "-n", wanted, "--oversample", 1.5).each())
-        for task, shape in OTHER_SHAPES.items():
-            row(f"`{task}`, now with {shape}", *(measure(code, task, "-n", wanted // 2).each() for code in versions))
+def defaults(old: Path, wanted: int = 60) -> bool:
+    print(f"| For each sound candidate in review | {EARLIER} | Now | Share |\n|---|---|---|---|")
+    before, now = (measure(code, "planning", "-n", wanted) for code in (old, ROOT))
+    row("Each version's defaults", before.each(), now.each())
+    for step, folders in STEPS.items():
+        row(f"  {step}", before.each(folders=folders), now.each(folders=folders))
+    row("  if nothing were cached", before.each("usd_uncached"), now.each("usd_uncached"))
+    row("  if no model reasoned", *(each.each() - each.each("usd_reasoning") for each in (before, now)))
+    for what in ("calls", "dear_calls", "input", "output"):
+        row(f"  {what}", before.each(what), now.each(what), "{:,.0f}")
+    return verdict("at most half the cost", now.each() <= before.each() / 2)
 
-        fixed = ("planning", "-n", briefs, "--oversample", 1, "--max-attempts", briefs)
-        old, new = (measure(code, *fixed, faulty=0.6).drafts for code in versions)
-    print(f"\n| Of {briefs} drafts | {EARLIER} | Now |\n|---|---|---|")
-    for part, whole in (("caught", "planted"), ("lost", "sound"), ("flagged", "sound")):
-        print(f"| {whole}, {part} | {old[part]} of {old[whole]} | {new[part]} of {new[whole]} |")
-    met = now.each() <= before.each() / 2 and new["caught"] >= old["caught"] and new["lost"] <= old["lost"]
-    return int(not verdict("half the cost, with no fewer faults caught and no more sound drafts lost", met))
+
+def causes(old: Path, wanted: int = 60) -> bool:
+    print(f"| With `--oversample 1` in both | {EARLIER} | Now | Share |\n|---|---|---|---|")
+    command = ("planning", "-n", wanted, "--oversample", 1)
+    before, now = (measure(code, *command).each() for code in (old, ROOT))
+    row("`planning`", before, now)
+    row("  without quick judges", before, measure(ROOT, *command, quick=False).each())
+    return verdict("cheaper at the same oversampling", now < before)
+
+
+def shapes(old: Path, wanted: int = 16) -> bool:
+    print(f"| Each version's defaults | {EARLIER} | Now | Share |\n|---|---|---|---|")
+    cheaper = []
+    for task, shape in OTHER_SHAPES.items():
+        before, now = (measure(code, task, "-n", wanted).each() for code in (old, ROOT))
+        row(f"`{task}`, now with {shape}", before, now)
+        cheaper.append(now < before)
+    return verdict("cheaper in every shape", all(cheaper))
+
+
+def faults(old: Path, briefs: int = 280) -> bool:
+    command = ("planning", "-n", briefs, "--oversample", 1, "--max-attempts", briefs)
+    before, now = (measure(code, *command, faulty=0.6).drafts for code in (old, ROOT))
+    print(f"| Of {briefs} drafts | {EARLIER} | Now |\n|---|---|---|")
+    counts = [("caught", "planted"), ("lost", "sound"), ("flagged", "sound")]
+    for part, whole in (*counts, *((f"caught {fault}", f"planted {fault}") for fault in FAULTS)):
+        print(f"| {part} | {before[part]} of {before[whole]} | {now[part]} of {now[whole]} |")
+    met = now["caught"] >= before["caught"] and now["lost"] <= before["lost"]
+    return verdict("no fewer faults caught, and no more sound drafts lost", met)
+
+
+def main(*names: str) -> int:
+    parts = {part.__name__: part for part in (defaults, causes, shapes, faults)}
+    with tempfile.TemporaryDirectory() as folder:
+        old = checkouts(Path(folder))[EARLIER]
+        met = [parts[name](old) for name in names or parts]
+    return int(not all(met))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))
