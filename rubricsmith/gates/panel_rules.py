@@ -17,10 +17,12 @@ def spot_check(first_scores: Sequence[float]) -> int:
 
 
 def doubted(looks: Scores, gates: Gates) -> dict[int, int]:
-    """How many jurors each answer needs after the first look: two where that was split, and one on a close call."""
+    """How many jurors each answer needs after the first look: two if that was often split, and one on a close call."""
     split = [answer for answer, row in enumerate(looks) if _pairs_apart([row], gates)[0]]
     if all(len(row) == 1 for row in looks):
         split = [spot_check([row[0] for row in looks])]
+    elif len(split) <= gates.disagreement_share / 2 * len(looks):
+        split = []  # Cheap judges differ now and then over the clearest rubric.
     return dict.fromkeys(_near_a_threshold(looks, gates), 1) | dict.fromkeys(split, 2)
 
 

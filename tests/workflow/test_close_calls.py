@@ -1,7 +1,7 @@
 import pytest
 
 from rubricsmith.domain.gate_settings import Gates
-from rubricsmith.gates.panel_rules import close_calls
+from rubricsmith.gates.panel_rules import close_calls, doubted
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,18 @@ from rubricsmith.gates.panel_rules import close_calls
 )
 def test_another_juror_is_asked_only_where_one_might_change_the_decision(scores, close):
     assert close_calls(scores, Gates()) == close
+
+
+@pytest.mark.parametrize(
+    ("looks", "jurors"),
+    [
+        ([[1, 2], [3, 3], [4, 5], [5, 5]], {}),
+        ([[1, 3], [3, 3], [4, 5], [5, 5]], {}),
+        ([[1, 3], [2, 4], [4, 5], [5, 5]], {0: 2, 1: 2}),
+        ([[1, 3], [4, 5], [5, 5]], {0: 2}),
+        ([[4, 5], [5, 5], [5, 5]], {0: 1}),
+        ([[3], [2], [5]], {1: 2}),
+    ],
+)
+def test_the_jury_follows_a_first_look_that_is_often_split_or_close(looks, jurors):
+    assert doubted(looks, Gates()) == jurors
