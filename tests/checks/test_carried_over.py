@@ -30,6 +30,7 @@ def found(before, after, mode="translate", field="input"):
         ("It is 47.5.", "إنه ٤٧٫٥.", "إنه ٧٤٫٥."),
         ("It is 1,500,000.", "यह 15 लाख है।", "यह 16 लाख है।"),
         ("It is 318.", "คือ ๓๑๘", "คือ ๓๘๑"),
+        ("It is 0 at 9:00.", "9시에 0입니다.", "9시에 4입니다."),
         ("In 2024.", "ในปี 2567", "ในปี 2568"),
         ("At 3:45 PM.", "Um 15:45 Uhr.", "Um 16:45 Uhr."),
         ("On March 17, 2021.", "2021年3月17日。", "2021年3月18日。"),
@@ -48,6 +49,8 @@ def test_numbers_are_compared_by_value(before, same, changed):
         ("changed_code", "Call `get_user`.", "`get_user`를 부르세요.", "`사용자_얻기`를 부르세요."),
         ("changed_formula", "Solve $x^a = b$.", "$x^a=b$를 푸세요.", "$x^a = c$를 푸세요."),
         ("lost_placeholder", "Dear {name},", "{name}님께,", "{이름}님께,"),
+        ("lost_placeholder", "%s of %d", "%2$d 중 %1$s", "%2$d 중 하나"),
+        ("changed_list", "1. Red\n2. Tall\n3. Old", "1) 빨강\n2) 큼\n3) 낡음", "1) 빨강\n2) 큼"),
         ("changed_list", "- Red\n- Tall\n- Old", "① 빨강\n② 큼\n③ 낡음", "① 빨강\n② 큼"),
         ("changed_list", "Be (1) red, (2) tall, (3) old.", "（1）红，（2）高，（3）旧。", "（1）红，（2）高。"),
     ],
@@ -58,6 +61,17 @@ def test_what_must_survive_in_either_mode(mode, check, before, same, changed):
     assert found(before, changed, mode) == [(check, "error")]
 
 
+def test_a_number_that_is_only_missing_or_only_added_may_be_in_words():
+    assert found("Walk 85 km.", "팔십오 km를 걸으세요.") == [("changed_number", "warning")]
+    assert found("Walk far.", "85km를 걸으세요.") == [("changed_number", "warning")]
+    assert found("Give it in hexadecimal.", "16진수로 쓰세요.") == []
+    assert found("Walk for 3 days.", "사흘 동안 걸으세요.") == []
+
+
+def test_quotation_marks_of_the_older_style_enclose_no_code():
+    assert found("Use `fg' (or JOB_SPEC) and `bg'.", "`fg'(또는 JOB_SPEC) 및 `bg' 사용") == []
+
+
 def test_the_arguments_of_a_function_are_no_list():
     assert found("F(n - 1) + F(n - 2), so F(1) and F(2).", "F(0), F(1), F(2) 및 F(n - 1) + F(n - 2)") == []
 
@@ -66,6 +80,7 @@ def test_text_that_was_left_in_the_source_language():
     korean = "가게는 평일에 일찍 문을 닫고 휴일에는 문을 열지 않으니 미리 계획을 세워 두는 편이 좋겠습니다."
     assert found(SENTENCE, SENTENCE, field="reference_answer") == [("untranslated", "error")]
     assert found(f"Plan ahead. {SENTENCE}", f"{korean} {SENTENCE}") == [("untranslated", "warning")]
+    assert found("Keys: width, height, depth, colour.", "키: width, height, depth, colour.") == []
     assert found(f'Explain "{SENTENCE}"', f'"{SENTENCE}"를 설명하세요.') == []
 
 

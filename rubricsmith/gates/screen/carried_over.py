@@ -14,7 +14,8 @@ from rubricsmith.gates.screen.numbers import appears_in, differences
 from rubricsmith.gates.screen.prose import QUOTATION, is_code, sentences
 
 _BLOCK = re.compile(r"```[^\n`]*\n(.*?)(?:```|\Z)", re.DOTALL)
-_INLINE_CODE = re.compile(r"(?<!`)`([^`\n]{1,200})`(?!`)")
+# In `this' older style of quoting, a backtick opens and never closes.
+_INLINE_CODE = re.compile(r"(?<!`)`(?![^\s`']{1,80}'[\s.,;:])([^`\n]{1,200})`(?!`)")
 _COMMENT_OR_STRING = re.compile(
     r'''""".{0,4000}?"""|/\*.{0,4000}?\*/|<!--.{0,4000}?-->|"[^"\n]{0,500}"|'[^'\n]{0,500}'
         |(?:\#(?!include|define)|(?<!:)//|(?<!\S)--\ )[^\n]*''',
@@ -38,9 +39,10 @@ _ITEM = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _INLINE_ITEM = re.compile(r"(?<![A-Za-z0-9(（])[(（]?(\d)[)）]|([①-⑨])")
+_OPENS_AN_INLINE_LIST = re.compile(r"^(?= {0,12}(?:[(（]?1[)）]|①).{1,500}?(?:[^\w\n]2[)）]|②))", re.MULTILINE)
 # The digit in F(n - 1) closes a bracket, and numbers nothing.
 _BRACKETED = re.compile(r"[(（](?!\d[)）])[^()（）\n]{1,200}[)）]")
-_SHORTEST_PASSAGE = 30
+_SHORTEST_PASSAGE = 24
 _MOSTLY = 0.6
 
 
@@ -102,7 +104,9 @@ def _verbatim(field: str, before: str, after: str, *, is_parallel: bool) -> Iter
     if lost := [formula for formula in _formulas(prose) if _WORDS_IN_A_FORMULA.sub("", formula) not in written]:
         yield _finding("changed_formula", field, "This formula of the original's is missing or changed.", lost[0])
     slots = [*_PLACEHOLDER.findall(_FORMULA.sub(" ", prose)), *(_ADDRESS.findall(prose) if is_parallel else ())]
-    if lost := [slot for slot in slots if slot not in after]:
+    # A language that needs another order numbers them: %2$s.
+    unnumbered = re.sub(r"%\d\$", "%", after)
+    if lost := [slot for slot in slots if slot not in after and slot not in unnumbered]:
         yield _finding("lost_placeholder", field, "The original has this, and it must stay as it is.", lost[0])
 
 
@@ -128,10 +132,9 @@ def _items(field: str, before: str, after: str) -> Iterator[Finding]:
 
 def _count_items(text: str) -> int:
     text = _FORMULA.sub(" ", _BLOCK.sub(" ", text))
-    # A list within a line may open that line.
-    text = re.sub(r"(?m)^(?=[ \t]*(?:[(（]?1[)）]|①).{1,500}?(?:[(（]2[)）]|\s2\)|②))", "; ", text)
-    rest, on_own_lines = _ITEM.subn("", text)
-    inline = [int(unicodedata.digit(digit or circled)) for digit, circled in _INLINE_ITEM.findall(_BRACKETED.sub(" ", rest))]
+    rest, on_own_lines = _ITEM.subn("", _OPENS_AN_INLINE_LIST.sub("; ", text))
+    rest = _BRACKETED.sub(" ", rest)
+    inline = [int(unicodedata.digit(digit or circled)) for digit, circled in _INLINE_ITEM.findall(rest)]
     # "(1) … (2) …" within a sentence is a list, and "three (3) days" is not.
     return on_own_lines + (len(set(inline)) if inline[:2] == [1, 2] else 0)
 
@@ -144,12 +147,15 @@ def _numbers(field: str, before: str, after: str) -> Iterator[Finding]:
     elif gone := [number for number in lost if not number.is_often_spelt and not appears_in(number, after)]:
         message = f"The original has {gone[0].text}, which is missing here unless it is written in words."
         yield _finding("changed_number", field, message, severity="warning")
+    elif added := [number for number in new if not number.is_often_spelt and not appears_in(number, before)]:
+        message = f"This has {added[0].text}, which the original lacks unless it is written in words."
+        yield _finding("changed_number", field, message, added[0].text, "warning")
 
 
 def _untranslated(field: str, before: str, after: str, language: str) -> Iterator[Finding]:
     # Quoted words may be the subject of the request, and a title or a name keeps its language.
-    prose = [sentence for sentence in sentences(QUOTATION.sub("\n", before), whole=True) if _is_a_passage(sentence)]
-    ours = " ".join(sentences(QUOTATION.sub("\n", after), whole=True))
+    prose = [sentence for sentence in sentences(QUOTATION.sub(" ", before), whole=True) if _is_a_passage(sentence)]
+    ours = " ".join(sentences(QUOTATION.sub(" ", after), whole=True))
     left = [sentence for sentence in prose if sentence in ours]
     if not left:
         return
@@ -165,6 +171,9 @@ def _untranslated(field: str, before: str, after: str, language: str) -> Iterato
 
 def _is_a_passage(sentence: str) -> bool:
     words = [word for word in sentence.split() if word[0].isalpha()]
+    # Words with a comma after each are a list of names.
+    if len(words) > 2 and all(word.endswith(",") for word in words[:-1]):
+        return False
     plain = sum(not word[0].isupper() for word in words)
     is_unspaced = len(words) < 4 and sum(map(str.isalpha, sentence)) >= 10 and not sentence.isascii() and plain
     return len(sentence.encode()) >= _SHORTEST_PASSAGE and bool(is_unspaced or plain >= max(4, len(words) / 2))

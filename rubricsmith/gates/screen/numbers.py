@@ -65,7 +65,7 @@ def _numbers(text: str) -> list[Number]:
         if scale := _SCALE.match(rest):
             factor = list(_SCALES)[(scale.lastindex or 1) - 1]
             found.append(Number(written + scale[0], frozenset(value * factor for value in values), values))
-        elif values != {0}:
+        elif written != "00":  # 9:00 is also 9 o'clock.
             found.append(Number(written, values | frozenset(_other_reckonings(values, rest))))
     return found
 

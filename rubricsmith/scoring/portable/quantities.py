@@ -41,6 +41,7 @@ _COUNTING_WORDS = {word: value for value, word in enumerate(_ORDINALS.split(), 1
     **dict.fromkeys(("once", "single", "per", "daily", "weekly", "monthly", "annual"), 1),
     **dict.fromkeys(("twice", "double", "both", "pair", "couple", "half"), 2),
     **{"triple": 3, "quarter": 4, "decade": 10, "dozen": 12, "noon": 12, "midnight": 12, "hundred": 100},
+    **{"binary": 2, "octal": 8, "decimal": 10, "hexadecimal": 16, "hex": 16},
 }
 
 _DIGITS = r"\d{1,3}(?: \d{3}(?!\d)){1,9}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
