@@ -97,12 +97,13 @@ def test_making_it_hard(bench, cli, server):
 def test_adding_a_language(bench, cli):
     asyncio.run(generate(bench, "travel_plan", 1, oversample=1))
     bench.reviewer("reviewer-a").approve(*bench.candidates())
-    follow("how-to/add-a-language.md", cli, bench)
+    follow("how-to/add-a-language.md", cli, bench, [("NAME", "strong")])
+    assert [gap["language"] for gap in cli("report", "--json").json["language_gaps"]] == ["ko", "sw"]
     cells = cli("coverage", "--json").json
     assert [(cell["language"], cell["approved"] + cell["queued"]) for cell in cells] == [
-        ("en", 3),
-        ("ko", 3),
-        ("sw", 3),
+        ("en", 5),
+        ("ko", 5),
+        ("sw", 5),
     ]
     korean = bench.candidates("ready", language="ko")[0].id
     assert [

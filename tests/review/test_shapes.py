@@ -6,8 +6,9 @@ import pytest
 
 from rubricsmith.domain.instances import Content
 from rubricsmith_tui.review import form, outside_editor
-from tests.factories import add_candidates, make_content
-from tests.review.driving import LARGE, reviewing
+from tests.factories import add_candidates, make_content, make_instance
+from tests.releases.helpers import fill
+from tests.review.driving import LARGE, SMALL, reviewing
 from tests.review.test_editing import use_editor
 
 NIGHTS = {"type": "integer", "minimum": 1, "default": None, "description": "How long [bold]the stay is."}
@@ -96,3 +97,14 @@ def test_a_mistake_is_named_with_its_box(box, text, message):
     with pytest.raises(form.FieldError) as caught:
         form.with_changes(SHAPED, {box: text})
     assert (caught.value.field, message in caught.value.message) == (box, True)
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE])
+async def test_a_localized_candidate_is_reviewed_with_its_source(workspace, size):
+    source = make_instance(input="Where is the [bold]bank?")
+    fill(workspace, [source])
+    link = {"source_id": source.id, "localization": "adapt", "source_hash": source.content_hash}
+    add_candidates(workspace, [make_content(system_prompt="", input="Wo ist die Bank?", **link)], language="de")
+    async with reviewing(workspace, size=size) as driver:
+        for text in (f"Adapted from {source.id}", "Wo ist die Bank?", "Where is the [bold]bank?"):
+            assert text in driver.text
