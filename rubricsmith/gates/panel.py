@@ -10,7 +10,7 @@ from rubricsmith.gates.computation import same_result
 from rubricsmith.gates.fidelity import beside_the_original
 from rubricsmith.gates.first_look import first_look
 from rubricsmith.gates.jury_scores import ScoredAnswer, scored
-from rubricsmith.gates.panel_rules import close_calls, doubted, jurors_differ, panel_findings, spot_check
+from rubricsmith.gates.panel_rules import close_calls, contradicted, doubted, panel_findings, spot_check
 from rubricsmith.gates.verify import reference_basis
 from rubricsmith.scoring.answers import Answer
 from rubricsmith.scoring.jury import choose_jury
@@ -31,11 +31,11 @@ class PanelAnswer(ScoredAnswer):
 
 def panel_answers(case: Case) -> list[PanelAnswer]:
     """Weakest model first."""
-    return _cleared_at_a_look(case) or _before_the_jury(case)
+    return _after_a_first_look(case) or _before_the_jury(case)
 
 
-def _cleared_at_a_look(case: Case) -> list[PanelAnswer] | None:
-    """The answers, if they are pending or there is nothing to find. The jury scores only those that are in doubt."""
+def _after_a_first_look(case: Case) -> list[PanelAnswer] | None:
+    """The jury scores only the answers that are in doubt. None if there is no look, or something to find."""
     gates, already = case.setup.gates, len(case.missing)
     looks = [look for name in case.setup.panel if (look := _look(case, name))]
     if not looks or len(looks) < len(case.setup.panel):
@@ -53,14 +53,16 @@ def _cleared_at_a_look(case: Case) -> list[PanelAnswer] | None:
     # Only the scores asked for so far count, so that a resumed candidate takes the same path.
     asked = {place: juried[place].scores[:count] for place, count in wanted.items()}
     rows = [asked.get(place, look.scores) for place, look in enumerate(looks)]
-    if not all(rows) or jurors_differ(list(asked.values()), gates) or panel_findings(case.setup.panel, rows, gates):
+    if contradicted([look.scores for look in looks], asked, gates):
+        return _before_the_jury(case, disputed=True)
+    if not all(rows) or panel_findings(case.setup.panel, rows, gates):
         return None
     found = beside_the_original(case, _findings(case, answers), _scores(answers))
     return answers if all(finding.severity == "note" for finding in found) else None
 
 
-def _before_the_jury(case: Case) -> list[PanelAnswer]:
-    """One juror scores each answer, a second one of them, and others only the close calls."""
+def _before_the_jury(case: Case, *, disputed: bool = False) -> list[PanelAnswer]:
+    """One juror scores each answer, a second one of them or all that are `disputed`, and others only close calls."""
     gates = case.setup.gates
     answers = [_answer(case, name, wanted=1) for name in case.setup.panel]
     judged = [index for index, answer in enumerate(answers) if answer.scores]
@@ -68,9 +70,7 @@ def _before_the_jury(case: Case) -> list[PanelAnswer]:
         return answers
     jurors = len(case.setup.config.roles.judges) * gates.judge_samples
     wanted = dict.fromkeys(judged, 1)
-    close = {spot_check([answers[index].scores[0] for index in judged])}
-    if case.setup.config.roles.quick_judges and jurors_differ([answers[index].scores for index in judged], gates):
-        close = set(range(len(judged)))  # They already differ over an answer on which the first look was split.
+    close = set(range(len(judged))) if disputed else {spot_check([answers[index].scores[0] for index in judged])}
     while to_ask := [judged[place] for place in sorted(close) if wanted[judged[place]] < jurors]:
         for index in to_ask:
             wanted[index] += 1

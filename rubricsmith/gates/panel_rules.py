@@ -1,6 +1,6 @@
 """What a panel's scores say about one candidate. Scores are listed by model, weakest first, and then by juror."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from itertools import combinations
 from statistics import fmean, median
 
@@ -17,37 +17,55 @@ def spot_check(first_scores: Sequence[float]) -> int:
 
 
 def doubted(looks: Scores, gates: Gates) -> dict[int, int]:
-    """How many jurors each answer needs after the first look: two if that was often split, and one on a close call."""
-    split = [answer for answer, row in enumerate(looks) if _pairs_apart([row], gates)[0]]
+    """How many jurors each answer needs after the first look: two where that was split, and one on a close call.
+
+    Cheap judges are noisy, so their agreement settles no close call, and one narrow split among many means nothing.
+    """
+    gaps = [max(row) - min(row) for row in looks]
+    split = [answer for answer, gap in enumerate(gaps) if gap >= gates.disagreement_gap]
     if all(len(row) == 1 for row in looks):
         split = [spot_check([row[0] for row in looks])]
     elif len(split) <= gates.disagreement_share / 2 * len(looks):
-        split = []  # Cheap judges differ now and then over the clearest rubric.
-    return dict.fromkeys(_near_a_threshold(looks, gates), 1) | dict.fromkeys(split, 2)
+        split = [answer for answer in split if gaps[answer] > gates.disagreement_gap]
+    medians = [median(row) for row in looks]
+    close = {answer for answer in _nearly_too_hard(medians, gates) if medians[answer] > gates.too_hard_score}
+    close |= _nearly_too_easy(medians, gates, margin=1.5) | _nearly_inverted(medians, gates)
+    return dict.fromkeys(sorted(close), 1) | dict.fromkeys(split, 2)
 
 
-def jurors_differ(scores: Scores, gates: Gates) -> bool:
-    """Whether enough of them do that every answer should get another."""
-    apart, pairs = _pairs_apart(scores, gates)
-    return bool(pairs) and apart >= gates.disagreement_share / 2 * pairs
+def contradicted(looks: Scores, asked: Mapping[int, Sequence[float]], gates: Gates) -> bool:
+    """Whether the jurors who were asked after a first look differ from it, or from each other."""
+    gaps = (abs(score - median(looks[answer])) for answer, row in asked.items() for score in row)
+    return any(gap >= gates.disagreement_gap for gap in gaps) or _jurors_differ(list(asked.values()), gates)
 
 
 def close_calls(scores: Scores, gates: Gates) -> set[int]:
     """The answers on which one more juror might change the decision."""
-    return set(range(len(scores))) if jurors_differ(scores, gates) else _near_a_threshold(scores, gates)
-
-
-def _near_a_threshold(scores: Scores, gates: Gates) -> set[int]:
-    answers = range(len(scores))
-    medians, third = [median(row) for row in scores], _third(scores)
-    close: set[int] = set()
-    if max(medians) <= gates.too_hard_score + 1:
-        close.update(answers)
-    if gates.filter_too_easy and min(medians) >= TOP_SCORE - 1:
-        close.update(answer for answer in answers if medians[answer] < TOP_SCORE)
-    if min(medians) < TOP_SCORE and _lead_of_the_weakest(medians) >= gates.inversion_margin - 1:
-        close.update(answers[:third], answers[-third:])
+    if _jurors_differ(scores, gates):
+        return set(range(len(scores)))
+    medians = [median(row) for row in scores]
+    close = _nearly_too_hard(medians, gates) | _nearly_too_easy(medians, gates) | _nearly_inverted(medians, gates)
     return {answer for answer in close if not _is_settled(scores[answer])}
+
+
+def _jurors_differ(scores: Scores, gates: Gates) -> bool:
+    apart, pairs = _pairs_apart(scores, gates)
+    return bool(pairs) and apart >= gates.disagreement_share / 2 * pairs
+
+
+def _nearly_too_hard(medians: Sequence[float], gates: Gates) -> set[int]:
+    return set(range(len(medians))) if max(medians) <= gates.too_hard_score + 1 else set()
+
+
+def _nearly_too_easy(medians: Sequence[float], gates: Gates, margin: float = 1) -> set[int]:
+    is_near = gates.filter_too_easy and min(medians) >= TOP_SCORE - margin
+    return {answer for answer, score in enumerate(medians) if is_near and score < TOP_SCORE}
+
+
+def _nearly_inverted(medians: Sequence[float], gates: Gates) -> set[int]:
+    answers, third = range(len(medians)), _third(medians)
+    is_near = min(medians) < TOP_SCORE and _lead_of_the_weakest(medians) >= gates.inversion_margin - 1
+    return {*answers[:third], *answers[-third:]} if is_near else set()
 
 
 def panel_findings(names: Sequence[str], scores: Scores, gates: Gates) -> list[Finding]:

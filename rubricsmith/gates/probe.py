@@ -69,15 +69,16 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
     def stops(last: Probe) -> bool:
         return last.result == "pending" or (_is_an_error(case, last) and not case.setup.exhaustive)
 
-    good = None
+    right: Probe | None = None
     for kind in (kind for kind in kinds if kind in _RIGHT):
         yield (last := run_right(kind))
-        if last.result == "invalid" and good is None and has_reference(case.content):
+        if last.result == "invalid" and right is None and has_reference(case.content):
             # Something must still show that a right answer can score high.
             yield (last := run_right("reference"))
-        if stops(last) or (last.result == "unscored" and good is None):
+        if stops(last) or (last.result == "unscored" and right is None):
             return
-        good = good or (last.answer if last.result != "invalid" else None)
+        right = right or (last if last.result != "invalid" else None)
+    good = right.answer if right else None
     # A quick judge's low score must not become the mark that fails another probe.
     top = _TOP if good is None or good.first_look else good.score or _TOP
     for kind in (kind for kind in kinds if kind not in _RIGHT):
@@ -85,6 +86,8 @@ def run_probes(case: Case, critic: str) -> Iterator[Probe]:
             last = _run(writer, kind, f"at most {gates.probe_low:g}", lambda score: score <= gates.probe_low)
         else:
             last = _run(writer, kind, f"below {top:g}", lambda score: score < top, slip=kind == "damaged")
+            if kind == "damaged" and right and _lacks_the_jurys_score(writer, right, beside=last):
+                last = last.model_copy(update={"result": "pending"})
         yield last
         if stops(last):
             return
@@ -191,6 +194,15 @@ def _passed_at_a_look(
     elif kind in _RIGHT and content.scoring == "rubric":
         is_clear &= _TOP in look.scores
     return look if is_clear and not scored(case, written, judges, wanted=0).verdicts else None
+
+
+def _lacks_the_jurys_score(writer: ProbeWriter, right: Probe, beside: Probe) -> bool:
+    """Asks for it where the jury scores the damaged answer, so that the two scores are on one scale."""
+    case, written = writer.case, writer.answer(right.kind)
+    is_mixed = right.answer and right.answer.first_look and beside.answer and not beside.answer.first_look
+    if not (is_mixed and isinstance(written, Answer)):
+        return False
+    return scored(case, written, case.setup.config.roles.judges, wanted=1).pending
 
 
 def _score(case: Case, written: Answer, holds: Callable[[float], bool], slip: float) -> ScoredAnswer:

@@ -67,6 +67,17 @@ async def test_poor_quick_judges_neither_fail_nor_flag_a_sound_candidate(bench, 
     assert MENDED not in dossier.content.model_dump_json()
 
 
+async def test_a_damaged_answer_before_the_jury_is_held_against_the_jurys_own_mark(bench, server, world):
+    def fours_from_the_jury(call):
+        is_four = "(damaged" in call.text or ("(reworded" in call.text and call.model in JURY)
+        is_verdict = template_of(call) == "judge/rubric"
+        return json.dumps({"feedback": "Good.", "score": 4}) if is_verdict and is_four else world(call)
+
+    server.responder = fours_from_the_jury
+    (fault,) = (await one_candidate(bench(QUICK + NO_REVISIONS))).assessment.faults
+    assert (fault.check, "should score below 4" in fault.message) == ("probe_damaged", True)
+
+
 async def test_adding_quick_judges_keeps_the_jurys_evidence(bench, server):
     before = await one_candidate(bench())
     workspace, calls = bench(QUICK), len(server.calls)
