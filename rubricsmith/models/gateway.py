@@ -161,7 +161,7 @@ class Gateway:
         self._attributing = self._attributing or asyncio.create_task(self._attribute_earlier_replies())
         await asyncio.shield(self._attributing)
         find = partial(ledger.find, key=call.key, max_tokens=call.max_tokens, sources=call.model.sources)
-        while isinstance(found := await self._database.read_async(find), ledger.Submitted):
+        while isinstance(found := await self._database.look_up(find), ledger.Submitted):
             await self._batcher(name).wait_for(found.batch)
         if found:
             return found

@@ -7,9 +7,11 @@ import shutil
 import sqlite3
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +24,8 @@ from rubricsmith.store import postgres
 from rubricsmith.store.schema import upgrade
 
 T = TypeVar("T")
-_Job = tuple[Callable[[Connection], Any], Future[Any]]
+_Job = tuple[Callable[[Connection], Any], Future[Any], asyncio.Future[None] | None]
+"""A change, its outcome, and what wakes the coroutine that waits for it."""
 
 DATABASE_FILE = "workspace.db"
 
@@ -34,6 +37,8 @@ _NETWORK_FILE_SYSTEMS = {
 }
 _BUSY_SECONDS = 120
 _LARGEST_GROUP = 256
+# A commit costs as much as ten small changes, so a busy writer lets more of them arrive first.
+_GATHERING_SECONDS = 0.008
 
 
 class Database:
@@ -46,6 +51,7 @@ class Database:
     def __init__(self, place: Path | str) -> None:
         """`place` is a SQLite file, or the URL of a PostgreSQL database."""
         self.engine = _connect(place)
+        self._is_local = isinstance(place, Path) and not is_on_a_network(place)
         self.read_only = False
         self._copy: tempfile.TemporaryDirectory[str] | None = None
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
@@ -116,9 +122,16 @@ class Database:
     async def read_async(self, query: Callable[[Connection], T]) -> T:
         return await asyncio.to_thread(self.read, query)
 
+    async def look_up(self, query: Callable[[Connection], T]) -> T:
+        """For a few rows by their key. On a local disk that takes less than handing it to a thread, and never waits."""
+        return self.read(query) if self._is_local else await self.read_async(query)
+
     async def write_async(self, change: Callable[[Connection], T]) -> T:
         """The change is made even if the caller is cancelled meanwhile."""
-        return await asyncio.wrap_future(self._submit(change))
+        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        outcome = self._submit(change, done)
+        await done
+        return outcome.result()
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -132,39 +145,42 @@ class Database:
                 self._writer = None
         self.engine.dispose()
 
-    def _submit(self, change: Callable[[Connection], T]) -> Future[T]:
+    def _submit(self, change: Callable[[Connection], T], done: asyncio.Future[None] | None = None) -> Future[T]:
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()
         with self._writer_lock:
             if self._writer is None:
                 self._writer = threading.Thread(target=self._write_until_closed, name="database-writer", daemon=True)
                 self._writer.start()
-            self._jobs.put((change, future))
+            self._jobs.put((change, future, done))
         return future
 
     def _write_until_closed(self) -> None:
+        group: list[_Job] = []
         while job := self._jobs.get():
+            if len(group) > 3:
+                time.sleep(_GATHERING_SECONDS)
             group = [job]
-            while len(group) < _LARGEST_GROUP and not self._jobs.empty():
-                if (job := self._jobs.get()) is None:
-                    self._commit(group)
-                    return
-                group.append(job)
+            while job and len(group) < _LARGEST_GROUP and not self._jobs.empty():
+                group += filter(None, [job := self._jobs.get()])
             self._commit(group)
+            _wake(done for _, _, done in group if done is not None)
+            if job is None:
+                return
 
     def _commit(self, group: list[_Job]) -> None:
         try:
             with storage_errors(), self.transaction() as connection:
-                results = [change(connection) for change, _ in group]
+                results = [change(connection) for change, _, _ in group]
         except Exception as error:
             if len(group) > 1 and not isinstance(error, StorageError):
                 for job in group:
                     self._commit([job])
             else:
-                for _, future in group:
+                for _, future, _ in group:
                     future.set_exception(error)
         else:
-            for (_, future), result in zip(group, results, strict=True):
+            for (_, future, _), result in zip(group, results, strict=True):
                 future.set_result(result)
 
     @contextmanager
@@ -177,6 +193,22 @@ class Database:
             else:
                 postgres.begin_writing(connection)
             yield connection
+
+
+def _wake(waiting: Iterable[asyncio.Future[None]]) -> None:
+    """Once for each event loop, since every waking makes the threads trade Python's lock."""
+
+    def finish(futures: list[asyncio.Future[None]]) -> None:
+        for future in futures:
+            if not future.done():
+                future.set_result(None)
+
+    by_loop = defaultdict(list)
+    for future in waiting:
+        by_loop[future.get_loop()].append(future)
+    for loop, futures in by_loop.items():
+        with suppress(RuntimeError):  # The loop has closed, and nobody waits.
+            loop.call_soon_threadsafe(finish, futures)
 
 
 def _connect(place: Path | str) -> Engine:
