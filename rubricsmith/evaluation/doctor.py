@@ -137,7 +137,7 @@ def _real_request(config: Config, prompts: PromptLibrary, role: str, small: bool
             "draft/small_reference" if small else "draft/reference",
             system_prompt=content.system_prompt,
             input=content.input,
-            background={"rejections": (), "edits": ()},
+            background={"rejections": (), "notes": (), "edits": ()},
             examples=(),
             history=(),
             note="",

@@ -115,6 +115,10 @@ def _read_folder(folder: Path) -> _Specs:
     return specs
 
 
+def built_in(capability: str, task: str) -> TaskSpec:
+    return _built_in()[capability, task]
+
+
 @cache
 def _built_in() -> _Specs:
     return _read_folder(bundled.TASKS)

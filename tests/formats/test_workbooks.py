@@ -29,7 +29,7 @@ def read(sheet, tmp_path):
         sheet.parent.save(tmp_path / "saved.xlsx")
         with zipfile.ZipFile(tmp_path / "saved.xlsx") as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
             for name in old.namelist():
-                new.writestr(name, old.read(name).replace(*change))
+                new.writestr(name, old.read(name).replace(b"<v></v>", b"<v />").replace(*change))
         return [list(row.cells.values()) for row in read_rows(tmp_path / "t.xlsx", ("id", "text"), **options)]
 
     return read

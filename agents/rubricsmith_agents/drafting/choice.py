@@ -1,6 +1,7 @@
 """Finds the drafter, and the material, that were assigned to a candidate."""
 
 from rubricsmith.domain.candidates import Candidate
+from rubricsmith.files.catalog import built_in
 from rubricsmith_agents.drafting.backgrounds import material_for
 from rubricsmith_agents.drafting.capable import CapableDrafter
 from rubricsmith_agents.drafting.drafter import Drafter
@@ -18,5 +19,8 @@ async def drafter_for(context: Context, candidate: Candidate) -> Drafter:
     )
     background = background or Background(spec=setup.task)
     examples = [*examples, *background.spec.examples][: context.drafting.examples]
+    if setup.is_small(model) and candidate.origin.given and not examples:
+        # It can only continue a pattern, and a task made from a person's questions has no example yet.
+        examples = list(built_in("starter", "short_message").examples)
     kind = SmallDrafter if setup.is_small(model) else CapableDrafter
     return kind(context, candidate, model, background, examples)
