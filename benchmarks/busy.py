@@ -20,21 +20,22 @@ _LAST_CALLS = select(func.max(calls.c.created_at)).group_by(calls.c.candidate)
 
 
 class SlowModels:
-    """A responder with lognormal latency (median 200 ms, σ 1), which notes when each model's connections are in use."""
+    """A responder with lognormal latency (σ 1), which notes when each model's connections are in use."""
 
-    def __init__(self) -> None:
+    def __init__(self, median: float) -> None:
+        self._median = median
         self._world, self._dice = fallible_world(0.3), random.Random(2026)
         self.spans: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
     async def __call__(self, call: Call) -> str:
-        await asyncio.sleep(0.2 * self._dice.lognormvariate(0, 1))
+        await asyncio.sleep(self._median * self._dice.lognormvariate(0, 1))
         self.spans[call.model].append((call.received, time.time()))
         return self._world(call)
 
 
-def measure(label: str, briefs: int, concurrency: int, *, one_model: bool) -> float:
+def measure(label: str, briefs: int, concurrency: int, latency: float, *, one_model: bool) -> bool:
     """The busiest model's share, from the run's first call until fewer candidates are left than it has connections."""
-    models = SlowModels()
+    models = SlowModels(latency)
     with (
         LoopbackServer(models) as server,
         scratch_workspace(server.url, settings=f"{PRICE}\nconcurrency = {concurrency}") as workspace,
@@ -54,19 +55,17 @@ def measure(label: str, briefs: int, concurrency: int, *, one_model: bool) -> fl
     print(
         f"| {label} | {len(server.calls):,} | {last - first:.0f} s | {busy:.1%} | {busy_until(last):.1%} |", flush=True
     )
-    return busy
+    return busy >= 0.9
 
 
 def main() -> int:
     print("| Setting | Calls | Time | Busy while work remains | Over the whole run |\n|---|---|---|---|---|")
-    busy = {
-        connections: measure(f"One model in every role, {connections} connections", briefs, connections, one_model=True)
-        for connections, briefs in ((16, 100), (64, 400))
-    }
-    # This has no target: it shows what a chain of models loses.
-    measure("Eight models, 4 connections each", 100, 4, one_model=False)
-    verdicts = [verdict(f"{count} connections are at least 90% busy", share >= 0.9) for count, share in busy.items()]
-    return int(not all(verdicts))
+    met = [
+        measure("One model in every role, 16 connections, 200 ms", 150, 16, 0.2, one_model=True),
+        measure("One model in every role, 256 connections, 1 s", 1500, 256, 1, one_model=True),
+        measure("Eight models, 4 connections each, 200 ms; the busiest", 300, 4, 0.2, one_model=False),
+    ]
+    return int(not verdict("the connections are at least 90% busy in each setting", all(met)))
 
 
 if __name__ == "__main__":

@@ -67,9 +67,9 @@ class Driver:
 
 
 @asynccontextmanager
-async def reviewing(workspace, reviewer="ada", *, size=SMALL, query=None, blind=False, notifications=False):
+async def reviewing(workspace, reviewer="ada", *, size=SMALL, query=None, notifications=False, **options):
     session = workspace.review_session(reviewer)
-    app = ReviewApp(workspace, session, query or Query(), blind=blind)
+    app = ReviewApp(workspace, session, query or Query(), **options)
     try:
         async with app.run_test(size=size, notifications=notifications) as pilot:
             driver = Driver(app, pilot)

@@ -19,9 +19,9 @@ from rubricsmith.models.providers import mistral_engine
 from rubricsmith.models.providers.engine_jobs import STILL_WANTED, Job, Weights
 from rubricsmith.models.providers.threads import DaemonWorker
 
-# On a CPU, mistralrs remembers every prompt for good, at about 200 MB each for a model of 1.7 billion parameters.
+# On a CPU, mistralrs remembers every prompt for good, at about 100 MB each for a model of 1.7 billion parameters.
 # Only a new process gets that memory back.
-MOST_GROWTH_BYTES = 4e9
+MOST_GROWTH_BYTES = 1.4e9
 
 
 class EngineDied(Exception):

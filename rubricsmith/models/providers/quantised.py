@@ -62,12 +62,14 @@ async def _quantise(model_id: str, source: Path, quantization: str, target: Path
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise ModelUnusable(
             f"{model_id} could not be quantised: {last_words or 'the process was killed'}.",
-            hint="Check that its files are whole, and that about three times their size is free in memory.",
+            hint="Check that its files are whole, and that about twice their size is free in memory.",
         )
 
 
 if __name__ == "__main__":
     mistralrs = import_mistralrs()
     Path(sys.argv[3]).mkdir()
-    which = mistralrs.Which.Plain(model_id=sys.argv[1], write_uqff=str(Path(sys.argv[3]) / "model.uqff"))
+    target = str(Path(sys.argv[3]) / "model.uqff")
+    # All the weights are in memory at once, and would otherwise take four bytes each.
+    which = mistralrs.Which.Plain(model_id=sys.argv[1], write_uqff=target, dtype=mistralrs.ModelDType.BF16)
     mistralrs.Runner(which, in_situ_quant=sys.argv[2], token_source="none")

@@ -162,5 +162,8 @@ def _explain(error: Exception) -> int:
 
 def main() -> None:
     # At Python 3.11's default of 700, a tenth of a run's CPU goes to walking objects that are still in use.
-    gc.set_threshold(10_000)
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(50_000)
+    code = run(sys.argv[1:])
+    # Otherwise Python spends most of a second at exit on collecting what the system is about to take back.
+    gc.freeze()
+    sys.exit(code)

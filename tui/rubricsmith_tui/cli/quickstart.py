@@ -1,8 +1,13 @@
 """`rubricsmith quickstart`."""
 
+import asyncio
 import shlex
 import shutil
 import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +16,7 @@ from cyclopts import Parameter
 import rubricsmith_agents as agents
 from rubricsmith import Workspace
 from rubricsmith.config import STARTER_TASK
-from rubricsmith.domain import CONFIG_FILE
+from rubricsmith.domain import CONFIG_FILE, Candidate
 from rubricsmith.errors import UserError
 from rubricsmith_tui.cli import context, run_view
 
@@ -19,37 +24,91 @@ _WELCOME = """\
 Small SmolLM2 models will draft, test and judge on this machine, with no key (a 4.4 GB download, once).
 They show the workflow. Real work wants stronger models: see `rubricsmith init --help`.
 """
+_SPARE_DRAFTS = 7
 
 
-def command(folder: Path | None = None, /, *, n: Annotated[int, Parameter(name=["-n", "--number"])] = 3) -> int:
+def command(folder: Path | None = None, /, *, n: Annotated[int, Parameter(name=["-n", "--number"])] = 2) -> int:
     """Make a workspace, take a few candidates through every gate on small local models, and review them.
 
     Args:
         folder: The workspace to make or go on with; my-bench by default.
-        n: How many candidates to attempt.
+        n: How many candidates to attempt. If none is ready by then, it drafts a few more.
     """
+    if n < 1:
+        raise UserError(f"-n must be at least 1, not {n}.")
     base = context.invocation.directory
     workspace = _open(base / folder if folder else base if base != Path() else Path("my-bench"))
     context.say(_WELCOME)
-    result = run_view.watch(
-        lambda show: agents.generate(workspace, STARTER_TASK, n, oversample=1, max_attempts=n, on_progress=show)
-    )
-    drafted = workspace.candidates(run=result.run)
-    waiting = [candidate for candidate in drafted if candidate.queued]
-    if not context.interactive() and not context.invocation.json:
-        from rubricsmith_tui.cli import show
-
-        for candidate in drafted:
-            show.command(candidate.id)
-            print()
-    # A gate that filters a draft is the workflow at work, so one survivor is a success.
-    code = run_view.conclude(result.model_copy(update={"shortfall": None, "warnings": ()}) if waiting else result)
-    if waiting and context.interactive():
+    drafts = _Drafts(workspace, n)
+    if context.interactive():
         from rubricsmith_tui.cli.review import open_review
 
-        open_review(workspace)
+        run_view.watch(partial(drafts.go_on, until_queued=True))
+        if drafts.any_queued:
+            open_review(workspace, drafting=None if drafts.are_enough else drafts.go_on)
+    else:
+        run_view.watch(partial(drafts.go_on, on_drafted=None if context.invocation.json else _show))
+    code = run_view.conclude(drafts.result())
     _suggest_next(workspace)
     return code
+
+
+@dataclass
+class _Drafts:
+    """Each has a run of its own, so that the first can be reviewed while the others are made."""
+
+    workspace: Workspace
+    wanted: int
+    runs: list[agents.RunResult] = field(default_factory=list)
+
+    @property
+    def any_queued(self) -> bool:
+        return any(run.counts.get("ready") or run.counts.get("flagged") for run in self.runs)
+
+    @property
+    def are_enough(self) -> bool:
+        has_ready = any(run.counts.get("ready") for run in self.runs)
+        return len(self.runs) >= self.wanted + (0 if has_ready else _SPARE_DRAFTS)
+
+    async def go_on(
+        self,
+        on_progress: agents.OnProgress | None = None,
+        *,
+        until_queued: bool = False,
+        on_drafted: Callable[[Candidate], None] | None = None,
+    ) -> None:
+        while not (self.are_enough or (until_queued and self.any_queued)):
+            run = await agents.generate(
+                self.workspace, STARTER_TASK, 1, oversample=1, max_attempts=1, on_progress=on_progress
+            )
+            self.runs.append(run)
+            if on_drafted:
+                for candidate in self.workspace.candidates(run=run.run):
+                    await asyncio.to_thread(on_drafted, candidate)
+
+    def result(self) -> agents.RunResult:
+        """Of all the runs together. A gate that filters a draft is the workflow at work, so one survivor is success."""
+        counts: Counter[str] = Counter()
+        reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for run in self.runs:
+            counts.update(run.counts)
+            for status, checks in run.reasons.items():
+                reasons[status].update(checks)
+        nothing = f"None of {len(self.runs)} drafts passed. `rubricsmith list --status filtered` shows why."
+        return agents.RunResult(
+            run=self.runs[-1].run,
+            counts=counts,
+            calls=sum(run.calls for run in self.runs),
+            reasons=dict(reasons),
+            shortfall=None if self.any_queued else nothing,
+        )
+
+
+def _show(candidate: Candidate) -> None:
+    from rubricsmith_tui.cli import show
+
+    show.command(candidate.id)
+    print(flush=True)
 
 
 def _open(root: Path) -> Workspace:

@@ -15,6 +15,7 @@ from rubricsmith_tui.cli.options import ReviewerName
 
 if TYPE_CHECKING:
     from rubricsmith import Workspace
+    from rubricsmith_tui.review.jobs import Work
 
 
 def command(
@@ -44,8 +45,6 @@ def command(
             "Review needs a terminal, and has no --json.",
             hint="In a script, use `rubricsmith list`, `show`, `approve` and `reject`.",
         )
-    # Importing makes little garbage, and looking for it as often as Python does slows the start by a tenth.
-    gc.set_threshold(50_000)
     workspace = context.open_workspace()
     if query.task:
         from rubricsmith.review import task_names
@@ -56,7 +55,12 @@ def command(
 
 
 def open_review(
-    workspace: Workspace, reviewer: str | None = None, *, query: Query | None = None, blind: bool = False
+    workspace: Workspace,
+    reviewer: str | None = None,
+    *,
+    query: Query | None = None,
+    blind: bool = False,
+    drafting: Work | None = None,
 ) -> int:
     """Runs the TUI until the reviewer quits, and returns an exit code. Not to be called inside an event loop."""
     # Textual reads this on import, and waits one frame before it paints. It paints only what has changed.
@@ -66,7 +70,7 @@ def open_review(
 
     workspace.database.require_writable()
     session = workspace.review_session(reviewer)
-    app = ReviewApp(workspace, session, query or Query(), blind=blind, theme=remembered_theme())
+    app = ReviewApp(workspace, session, query or Query(), blind=blind, theme=remembered_theme(), drafting=drafting)
     # Otherwise a full collection, which walks every imported module, now and then holds up a key.
     gc.freeze()
     try:

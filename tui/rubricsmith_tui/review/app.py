@@ -19,6 +19,7 @@ from rubricsmith_tui.review import keys, themes
 from rubricsmith_tui.review.actions import browsing, deciding, editing, teaching
 from rubricsmith_tui.review.cell_widths import count_spacing_marks
 from rubricsmith_tui.review.controller import Controller
+from rubricsmith_tui.review.jobs import DRAFTING, Work
 from rubricsmith_tui.review.turns import TurnTakingApp
 
 _ACTIONS: dict[str, Callable[..., Awaitable[None]]] = {
@@ -42,9 +43,18 @@ class ReviewApp(TurnTakingApp):
     TITLE = "rubricsmith review"
 
     def __init__(
-        self, workspace: Workspace, session: ReviewSession, query: Query, *, blind: bool = False, theme: str = ""
+        self,
+        workspace: Workspace,
+        session: ReviewSession,
+        query: Query,
+        *,
+        blind: bool = False,
+        theme: str = "",
+        drafting: Work | None = None,
     ) -> None:
+        """`drafting` makes more candidates, until it ends or the reviewer quits."""
         super().__init__()
+        self._drafting = drafting
         count_spacing_marks()
         self.controller = Controller(self, self.action_do, workspace, session, query, blind=blind)
         self.register_theme(themes.FORGE)
@@ -58,6 +68,8 @@ class ReviewApp(TurnTakingApp):
         self.theme_changed_signal.subscribe(self, self._theme_changed)
         self.begin(self._open)
         self.run_worker(self._poll())
+        if self._drafting:
+            self.run_worker(self._draft(self._drafting))
 
     async def on_unmount(self) -> None:
         await asyncio.to_thread(self.controller.jobs.close)
@@ -108,6 +120,12 @@ class ReviewApp(TurnTakingApp):
         else:
             if slow:
                 self.controller.tell("Every status is up to date.", "dim")
+
+    async def _draft(self, work: Work) -> None:
+        (failure,) = await asyncio.gather(self.controller.jobs.start("", DRAFTING, work), return_exceptions=True)
+        if isinstance(failure, Exception):
+            self.complain(UserError(f"Drafting failed: {failure}"))
+        self.perform(self.controller.refresh_captions)
 
     async def _poll(self) -> None:
         """Brings in what other processes have done."""

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from rubricsmith.domain import Content, Query, Queue, counted, language_name
 from rubricsmith.review import Action, Scorecard
+from rubricsmith_tui.review.jobs import DRAFTING
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.instance import rubric_view
 from rubricsmith_tui.views.parts import dotted, hanging, prose, section, spaced
@@ -41,8 +42,10 @@ def position(query: Query, queue: Queue, id: str | None, jobs: Mapping[str, str]
     )
 
 
-def nothing_open(query: Query, queue: Queue) -> Group:
-    if queue.total:
+def nothing_open(query: Query, queue: Queue, jobs: Mapping[str, str]) -> Group:
+    if DRAFTING in jobs.values() and query == Query():
+        title, detail = "The next candidate is being drafted.", "It will open here. You need not wait: q stops it."
+    elif queue.total:
         title = f"{counted(queue.total, 'candidate')} in other hands."
         detail = "Another reviewer or a model is at work there. The first that is free will open here."
     elif query == Query():

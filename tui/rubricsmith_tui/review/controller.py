@@ -144,6 +144,11 @@ class Controller:
                 await self.show(dossier)
         self.show_queue()
 
+    async def refresh_captions(self) -> None:
+        if self.dossier is None:
+            await self.show(None)
+        self.show_queue()
+
     async def catch_up(self, stale: Queue, fresh: Queue) -> None:
         """Takes a queue that was read in the background, unless the reviewer has changed it since."""
         if self.queue is not stale:
@@ -161,7 +166,7 @@ class Controller:
         pages = await asyncio.to_thread(self._pages_of, dossier) if dossier else None
         same = dossier is not None and dossier.candidate.id == self.id
         self._pages = pages
-        nothing = Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue)})
+        nothing = Arrangement({"Review": partial(captions.nothing_open, self.query, self.queue, self.jobs.activities)})
         with self.app.batch_update():
             await self.screen.panes.show(*(pages and pages.arrangements) or (nothing, nothing), keep_place=same)
             self._show_summary()

@@ -10,6 +10,7 @@ from rubricsmith import Workspace
 
 Work = Callable[[], Awaitable[object]]
 
+DRAFTING = "drafting"
 _AT_ONCE = 4
 
 
@@ -22,7 +23,7 @@ class _Job:
 
 class Jobs:
     def __init__(self, workspace: Workspace) -> None:
-        # Two jobs would each load their own copy of an embedded model.
+        # Embedded models take one call at a time.
         embedded = any(model.provider == "embedded" for model in workspace.config.models.values())
         self._threads = ThreadPoolExecutor(1 if embedded else _AT_ONCE, "review-job")
         self._jobs: dict[str, _Job] = {}
