@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from rubricsmith_tui.views.word_diff import word_diff
 from tests.loopback import Answer
 from tests.simulated.hardness import SLIP, TARGET, HardWorld, load_in
 from tests.simulated.recognising import template_of
@@ -274,3 +275,9 @@ def test_the_reviewer_sees_the_failing_answer_beside_the_reference(bench, cli):
     assert "overlooks opening hours: It reaches the bank after it has shut." in shown
     assert any("Here is an order" in line and dossier.reference[:12] in line for line in shown.splitlines())
     assert SLIP in cli("show", dossier.candidate.id, "--json").json["failing_answers"][0]["text"]
+
+
+def test_a_text_that_was_written_anew_is_shown_whole():
+    easy, hard = (". ".join(f"{word} {word}{n} {word}s" for n in range(9)) for word in ("stop", "van"))
+    assert word_diff(easy, hard).plain == f"- {easy}\n+ {hard}"
+    assert "[-stop3-]{+stop33+}" in word_diff(easy, easy.replace("3", "33")).plain

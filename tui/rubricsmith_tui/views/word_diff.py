@@ -11,6 +11,7 @@ from rubricsmith_tui.text import plain
 _CONTEXT = 40
 _CLASHES_WITH_MARKS = re.compile(r"[{}\[\]\\]")
 _MOST_WORDS_COMPARED = 4000
+_FEWEST_WORDS_REWRITTEN, _LEAST_IN_COMMON = 20, 0.5
 
 
 def word_diff(before: str, after: str) -> Text:
@@ -20,6 +21,9 @@ def word_diff(before: str, after: str) -> Text:
         # Matching takes quadratic time, so long texts are compared by the line.
         old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     diff, matcher = Text(), SequenceMatcher(None, old, new)
+    if min(len(old), len(new)) > _FEWEST_WORDS_REWRITTEN and matcher.ratio() < _LEAST_IN_COMMON:
+        # Marks between the few words that two different texts share would make both unreadable.
+        return Text("\n").join([plain(f"- {before}", "red"), plain(f"+ {after}", "green")])
     hunks = list(matcher.get_grouped_opcodes(_CONTEXT // 4))
     near = (old[hunk[0][1] : hunk[-1][2]] + new[hunk[0][3] : hunk[-1][4]] for hunk in hunks)
     if any(_CLASHES_WITH_MARKS.search(word) for words in near for word in words):
