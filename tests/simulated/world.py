@@ -55,7 +55,7 @@ class World:
         dice = random.Random(digest(self.seed, call.model, call.text))
         reply = getattr(self, f"_{str(template_of(call)).replace('/', '_')}", self._panel_answer)(call, dice)
         # Written as \f, a form feed would be read as the start of \frac, and so be mended.
-        return json.dumps(reply).replace("\\f", "\\u000c") if isinstance(reply, dict) else reply
+        return re.sub(r"(?<!\\)\\f", r"\\u000c", json.dumps(reply)) if isinstance(reply, dict) else reply
 
     def fault_of(self, text):
         """The fault that is planted in the instance that `text` shows, unless a revision has mended it."""
