@@ -73,6 +73,8 @@ def check(case: Case, gate: GateName) -> GateReport:
             return GateReport("failed", findings, scores=outcome.scores)
         if not outcome.complete:
             return GateReport("missing", findings, case.missing)
+    if gate == "verify" and not findings and "critics" not in case.used_models:
+        return GateReport("off")  # A small critic has no question for some instances, and so has passed nothing.
     warned = any(finding.severity == "warning" for finding in findings)
     return GateReport("flagged" if warned else "passed", findings, scores=outcome.scores)
 

@@ -259,3 +259,10 @@ async def test_a_small_critics_no_needs_a_second_model_too(bench, script, world,
     config.write_text(config.read_text().replace('model = "critic"', 'model = "critic"\nsmall = true'))
     with Workspace(config.parent) as workspace:
         assert [each.severity for each in (await checked(workspace)).assessment.faults] == [severity]
+
+
+async def test_a_small_critic_that_has_nothing_to_ask_passes_nothing(bench, server):
+    workspace = bench(VERIFY_ONLY, settings="small = true")
+    ids = add_candidates(workspace, [SUM], capability="safety", task="safety_alignment")
+    await recheck(workspace, ids)
+    assert (workspace.dossier(ids[0]).assessment.gates["verify"], len(server.calls)) == ("off", 0)
