@@ -111,7 +111,9 @@ class Pane(Lines):
     def _show_tabs(self) -> None:
         tabs = Content("" if self._dense else " ").join(map(self._tab, self.pages))
         # A dense pane has no lower border to say it in.
-        more = f"{self._remark.removeprefix('space')} " if self._dense and self._remark else ""
+        more = f" {self._remark} " if self._dense and self._remark else ""
+        if tabs.cell_length + len(more) > self.size.width:
+            more = more.removeprefix(" space")
         self.border_title = tabs + Content.styled(more, "$foreground-muted")
 
     def _tab(self, title: str) -> Content:
