@@ -61,6 +61,8 @@ def build(folder):
         database.executemany(
             "INSERT INTO copies VALUES (?, ?, ?)", ((n, f"x{n:06}", originals[n % len(originals)]) for n in copies)
         )
+        # An original with an error would come first, and approving it asks a question.
+        database.execute("UPDATE candidates SET priority = 0")
         # Scattered priorities put different texts next to each other in the queue.
         changed = {"seq": "place", "id": "copy", "candidate": "copy", "instance_id": "NULL", "instance_idx": "NULL"}
         changed["priority"] = "1000 * (status = 'ready') + place * 7919 % 1000 / 10.0"

@@ -60,6 +60,18 @@ async def test_models_check_edits_only_after_the_price_is_accepted_once(careless
     assert (sorted(each.revision for each in careless.candidates()), len(server.calls)) == ([1, 2, 2], calls)
 
 
+async def test_an_edit_after_an_offline_audit_calls_no_model_unasked(careless, server):
+    (id,) = add_candidates(careless, [make_content(reference_answer="So 2 + 2 = 5.")], task="personal_assistant")
+    careless.reviewer("bo").approve(id, force=True)
+    agents.audit_offline(careless)
+    calls = len(server.calls)
+    async with reviewing(careless, query=Query("approved")) as tui:
+        await tui.press("p")
+        assert "Have models check your edits?" in tui.text
+        await tui.press("n")
+    assert (careless.candidate(id).revision, len(server.calls)) == (2, calls)
+
+
 async def test_a_short_candidate_and_its_evidence_take_two_small_screens(tested):
     async with reviewing(tested) as tui:
         assert all(words in tui.text for words in ("You help people plan", "Does the response get home", "1 of 3"))
