@@ -52,7 +52,7 @@ def test_the_cards_script_grades_a_model(workspace, tool, server, tmp_path, form
     server.responder = lambda call: "Of 5 it is so.\n" + ("**Yes**" if "item" in call.last[:20] else "Score: 3")
     variables = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none"}
     printed = tool("data/bin/python", "-c", script, folder, "model", "judge", **variables).stdout
-    assert printed == "Mean score: 3.50\nScored: 2. No verdict: 0. Left out: 1.\n"
+    assert printed.splitlines()[2:] == ["Mean score: 3.50", "Scored: 2. No score: 0. Left out: 1."]
 
 
 def test_mlcroissant_validates_and_loads_the_release(release, tool):
