@@ -135,6 +135,22 @@ def test_a_later_run_goes_where_the_target_failed_and_still_explores(bench, worl
     assert any("overlooks opening hours" in call.last for call in server.calls[paid:] if call.model == "writer")
 
 
+def test_a_failure_that_does_not_recur_still_steers_the_search(bench, world, server):
+    workspace, asked = bench(LEAN + "max_hardenings = 0\n"), Counter()
+    workspace.catalog.add(TOWNS)
+    world.weak_spots = {"town c": 40}
+
+    def slip_once(call):
+        asked[call.text] += 1
+        return "An order. (quality 5)" if call.model == TARGET and asked[call.text] > 1 else world(call)
+
+    server.responder = slip_once
+    for _ in range(2):
+        result = asyncio.run(generate(workspace, TOWNS.name, 12, hard_for=TARGET, max_attempts=12))
+    assert result.counts == {"filtered": 12}
+    assert towns(workspace.candidates(run=result.run))["town c"] > 12 / 6
+
+
 def test_an_evaluation_steers_the_search_and_shows_as_a_weak_spot(bench, cli, world):
     workspace = bench("[gates]\npanel = false\nprobe = false\nverify = false\nmax_hardenings = 0\n")
     workspace.catalog.add(TOWNS)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.candidates import REACHES_A_PERSON, Assessment, Brief, Candidate
-from rubricsmith.domain.targets import Aim
+from rubricsmith.domain.targets import TARGET_PASSED, Aim
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.evaluation.history import scores_of
 from rubricsmith.store import Connection, candidates, revisions, scores
@@ -23,6 +23,7 @@ _LARGEST_SHARE = 0.5
 _MOST_REUSE = 3
 _DRAWS = 8
 _WORTH_AFTER_A_REWRITE = 0.6
+_WORTH_OF_A_SLIP = 0.5
 _SOUND = (*REACHES_A_PERSON, "approved", "retired")
 
 
@@ -67,7 +68,7 @@ class Search:
             self._gains[place].append(gain)
         if gain and not candidate.private:
             score = self._evaluated.get(candidate.instance_id or "")
-            if score <= self._aim.max_score if score is not None else assessment.targets:
+            if score <= self._aim.max_score if score is not None else assessment.targets and candidate.status != "filtered":
                 self._hard.add(candidate.id)
             for target in assessment.targets.values():
                 if (failure := target.failure) and failure.kind and target.label in self._aim.targets.values():
@@ -94,7 +95,9 @@ class Search:
             if candidate.status in ("running", "incomplete"):
                 return None
             is_hard = candidate.status in ("ready", "approved", "retired") or candidate.reason == "discrimination"
-            return is_hard * _WORTH_AFTER_A_REWRITE ** (candidate.revision - 1)
+            # A failure that did not recur is a lead too, and cannot have come from a wrong reference.
+            slipped = candidate.reason == TARGET_PASSED and all(each.repeats for each in assessment.targets.values())
+            return (is_hard or slipped * _WORTH_OF_A_SLIP) * _WORTH_AFTER_A_REWRITE ** (candidate.revision - 1)
         score = self._evaluated.get(candidate.instance_id or "")
         if score is None and labels <= assessment.panel_scores.keys():
             score = max(median(assessment.panel_scores[label]) for label in labels)
