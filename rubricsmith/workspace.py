@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from rubricsmith.domain.candidates import Candidate, LogReport, Status
 from rubricsmith.domain.folders import CONFIG_FILE, STATE_FOLDER
 from rubricsmith.domain.guidelines import Guideline
 from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.phrasing import counted
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.errors import NoWorkspace, UserError
 from rubricsmith.files.catalog import Catalog
@@ -31,6 +33,8 @@ from rubricsmith.store.runs import Run
 
 if TYPE_CHECKING:
     from rubricsmith.stats.topics import Vectors
+
+_log = logging.getLogger("rubricsmith")
 
 
 class Workspace:
@@ -111,12 +115,16 @@ class Workspace:
         review.adopt(self.database, self.guidelines, guideline)
         return guideline
 
-    def apply_settings(self) -> int:
+    def apply_settings(self, on_notice: Callable[[str], None] = _log.warning) -> int:
         """Decides again, from stored evidence, on open candidates whose settings changed; returns how many."""
         if self.database.read_only:
             return 0
         admitted = review.admit_those_with_a_quorum(self.database, self.config, self.catalog)
-        return admitted + (self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0)
+        if admitted:
+            notice = f"Approved {counted(len(admitted), 'candidate')} whose approvals are now enough."
+            old = review.replaced_by(self.database, admitted)
+            on_notice(f"{notice} {review.how_to_retire(old)}" if old else notice)
+        return len(admitted) + (self.assessor.apply_settings() if self.database.read(candidates.settings_in_use) else 0)
 
     def import_instances(self, source: str | Path, **options: Any) -> importing.ImportReport:
         """Brings in a file, a release or `hf:OWNER/NAME`. The options are those of the `import` command."""

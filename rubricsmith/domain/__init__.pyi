@@ -24,6 +24,7 @@ from .languages import language_name as language_name
 from .originals import Original as Original
 from .phrasing import counted as counted
 from .phrasing import dollars as dollars
+from .phrasing import field_in_words as field_in_words
 from .phrasing import shortened as shortened
 from .queue import EVERYTHING as EVERYTHING
 from .queue import VIEWS as VIEWS

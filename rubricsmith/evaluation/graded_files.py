@@ -10,7 +10,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.evaluation.plan import Plan
 from rubricsmith.evaluation.results import Evaluation, Graded
 from rubricsmith.files.outputs import Output
-from rubricsmith.releases.manifest import BIGGEN_FIELDS
+from rubricsmith.releases.manifest import BIGGEN_FIELDS, PRIVATE_CREDIT
 
 
 def graded_paths(plan: Plan) -> dict[str, Path]:
@@ -43,10 +43,13 @@ def _output(plan: Plan, model: str, path: Path) -> Output:
 def write_graded(evaluation: Evaluation) -> None:
     plan = evaluation.plan
     judges = "+".join(plan.models[judge].model for judge in plan.settings.judges)
+    # Whoever imports these records then keeps them private, as with a private export.
+    private = plan.release if plan.settings.private else None
+    source = {"source": private.manifest.benchmark.name + PRIVATE_CREDIT} if private else {}
     for name, path in graded_paths(plan).items():
         records = {
             # The format is keyed by id. A record holds its id too, so a later sample is still read as one.
-            graded.instance.id + f"#{graded.attempt + 1}" * bool(graded.attempt): _record(graded, judges)
+            graded.instance.id + f"#{graded.attempt + 1}" * bool(graded.attempt): _record(graded, judges) | source
             for graded in evaluation.in_order()
             if graded.entrant.name == name
         }

@@ -8,7 +8,7 @@ from pathlib import Path
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.arguments import comma_separated, parse_languages
-from rubricsmith.domain.instances import Instance
+from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.domain.languages import base_language
 from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
@@ -171,7 +171,10 @@ def _from_responses(
     if needs_release or releases.latest():
         release = releases.verified(settings.release, private=settings.private)
         released = {instance.id: instance for instance in release.instances()}
-        stranger = next((response for response in responses if not _answers(response, released)), None)
+        strangers = [response for response in responses if not _answers(response, released)]
+        if strangers and not settings.private:
+            _refuse_private(releases, strangers)
+        stranger = next(iter(strangers), None)
         if settings.fail_under or settings.baseline:
             # Or one foreign record would excuse the file from the release's other instances.
             needs_release = needs_release or any(_answers(response, released) for response in responses)
@@ -184,8 +187,28 @@ def _from_responses(
             )
         else:
             release = None
+    else:
+        _refuse_private(releases, responses)
     kept = set(map(id, narrow([response.instance for response in responses if response.instance], settings)))
     return release, file_entrants([response for response in responses if id(response.instance) in kept])
+
+
+def _refuse_private(releases: Releases, responses: list[Response]) -> None:
+    """Outside the private split, their text would go into grades, reports and judges' examples that git can see."""
+    ids, requests = set(), set()
+    for content in releases.private_texts():
+        requests.add(_request(content))
+        ids |= {content.id} if isinstance(content, Instance) else set()
+    for response in responses:
+        if _request(response.instance) in requests if response.instance else response.id in ids:
+            raise UserError(
+                f"{response.place}: {response.id!r} is a private instance.",
+                hint="Put the answers to released private instances in a file of their own, and add --private-split.",
+            )
+
+
+def _request(content: Content) -> tuple[str, ...]:
+    return *(message.content for message in content.history), content.input
 
 
 def _answers(response: Response, released: Mapping[str, Instance]) -> bool:

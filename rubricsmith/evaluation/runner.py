@@ -49,6 +49,7 @@ async def run_evaluation(
             raise
         grader = Grader(gateway, gateway.prompts, plan, await database.read_async(scores.judge_setups))
         await recorder.follow(answer_and_grade(grader, evaluation), gateway)
+        evaluation.even_out_judges()
         if not evaluation.unfinished:
             await asyncio.to_thread(write_graded, evaluation)
             await database.write_async(lambda connection: _finish(connection, run))

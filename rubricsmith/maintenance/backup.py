@@ -95,6 +95,7 @@ def restore_backup(path: Path, folder: Path) -> int:
         if differing := [name for name in names if _is_in_the_way(folder, name, staged / name)]:
             listed = ", ".join(differing[:5]) + ", …" * (len(differing) > 5)
             raise UserError(f"Restoring would replace {listed} in {folder}.", hint="Restore into a new folder.")
+        restored = sum(not (folder / name).exists() for name in names)
         for part in {PurePosixPath(name).parts[0] for name in names} & {STATE_FOLDER, PRIVATE_FOLDER}:
             hide_folder_from_git(folder / part)
         # The config comes last, so that an interrupted restore is never taken for a workspace.
@@ -102,7 +103,7 @@ def restore_backup(path: Path, folder: Path) -> int:
         for name in sorted(missing, key=lambda name: (name == CONFIG_FILE, name == _DATABASE)):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(staged / name, folder / name)
-    return len(missing)
+    return restored
 
 
 def _unpack(path: Path, folder: Path) -> list[str]:

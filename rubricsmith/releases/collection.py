@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER, STATE_FOLDER
+from rubricsmith.domain.instances import Content
 from rubricsmith.domain.phrasing import counted
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
@@ -98,7 +99,7 @@ class Releases:
         if split.exposed:
             exposed = counted(len(split.exposed), "private instance")
             _log.warning("Warning: an earlier public release holds a copy or a translation of %s.", exposed)
-        return replace(sealed, warnings=[*sealed.warnings, *self._reminders(sealed)])
+        return replace(sealed, warnings=[*sealed.warnings, *self._reminders(sealed, None if only else latest)])
 
     @contextmanager
     def _staging(self) -> Iterator[Path]:
@@ -170,7 +171,7 @@ class Releases:
         file_errata(part.path.parent, errata or [Erratum(version=release.version, note=note)])
         return part
 
-    def _reminders(self, sealed: Preview) -> builtins.list[str]:
+    def _reminders(self, sealed: Preview, before: Release | None) -> builtins.list[str]:
         """What the maker of a new release should know, and the public need not."""
         reminders = []
         if waiting := self._database.read(store.approved_but_queued):
@@ -178,6 +179,15 @@ class Releases:
                 f"An edit or an audit's finding awaits review on {counted(len(waiting), 'approved instance')} "
                 f"({_some(waiting)}); releases hold the last approved text."
             )
+        if before and (pairs := self._database.read(store.approved_beside_their_successors)):
+            # Whoever has released the two together has chosen to keep both.
+            splits = filter(None, (before, private_split_of(self._root, before)))
+            released = {entry.id for split in splits for entry in split.entries()}
+            if kept := [old for old, successor in pairs if successor not in released]:
+                reminders.append(
+                    f"Still in the benchmark beside a harder successor: {_some(kept)}. "
+                    "`rubricsmith retire` takes an instance out of the next release."
+                )
         if not sealed.private and any(
             other.manifest.private_sha256 and not private_split_of(self._root, other) for other in self.list()
         ):
@@ -198,9 +208,17 @@ class Releases:
         return split
 
     def _find_split(self, asked: Collection[str] = ()) -> Split:
-        private = [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
         share = self._config.benchmark.private_share
-        return find_split(self._database, share, asked, self.list(), private)
+        return find_split(self._database, share, asked, self.list(), self._private_splits())
+
+    def _private_splits(self) -> builtins.list[Release]:
+        return [Release(path.parent) for path in sorted(self.private_folder.glob(f"*/{MANIFEST}"))]
+
+    def private_texts(self) -> Iterator[Content]:
+        """All that is held back, released or not. A released one is an `Instance`."""
+        yield from self._database.read(lambda connection: builtins.list(store.private_contents(connection)))
+        for split in self._private_splits():
+            yield from split.instances()
 
     def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:
         with self._database.snapshot() as connection:

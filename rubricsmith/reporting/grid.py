@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricsmith.evaluation.history import judged_alike
-from rubricsmith.stats.analysis import uneven_judging
+from rubricsmith.stats.analysis import counted_for_all, uneven_judging
 from rubricsmith.stats.comparisons import PairedTests, compare_models, shared_items
 from rubricsmith.stats.matrices import Floats, mean_present
 from rubricsmith.store.scores import StoredScore
@@ -94,10 +94,7 @@ class Grid:
         """Models × instances × attempts: the jury's median or the verifiers' score, and NaN where there is neither."""
         verdicts, by_judge = self._verdicts[self.seated], self.by_judge[self.seated]
         if uneven_judging([judge for judge in self.judges if judge in self.jury], self.models, by_judge):
-            # A harsh judge that abstains on one model would lift it, so a judge counts for all models or for none.
-            present = ~np.isnan(by_judge)
-            for_all = (present == present.any(axis=0)).all(axis=1, keepdims=True)
-            verdicts = np.where(for_all[..., None], verdicts, np.nan)
+            verdicts = np.where(counted_for_all(by_judge)[:, None, :, None], verdicts, np.nan)
         scores = np.where(self.failed, SCALE[0], self._by_verifiers)
         scored = ~np.isnan(verdicts).all(axis=0)
         if scored.any():

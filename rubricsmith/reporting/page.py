@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from rubricsmith.domain.phrasing import field_in_words
 from rubricsmith.reporting.findings import FindingsReport
 from rubricsmith.reporting.report import Report
 from rubricsmith.reporting.sections import describe_basis, headlines, lay_out
@@ -37,6 +38,7 @@ def _template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters["visible"] = lambda text: text.replace("\r\n", "\n").translate(_CONTROL_PICTURES)
+    environment.filters["field_in_words"] = field_in_words
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.get_template(name)
 

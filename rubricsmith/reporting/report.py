@@ -42,7 +42,7 @@ from rubricsmith.reporting.people import Corrected, ReviewerAgreement, compare_w
 from rubricsmith.reporting.repeats import Turns, Variation, measure_variation, score_turns
 from rubricsmith.review.dashboard import funnel
 from rubricsmith.stats import krippendorff_alpha
-from rubricsmith.stats.analysis import JudgePair, compare_judges, uneven_judging
+from rubricsmith.stats.analysis import EVENED_OUT, JudgePair, compare_judges, uneven_judging
 from rubricsmith.stats.comparisons import Separability
 from rubricsmith.store import evaluated, scores
 from rubricsmith.store.candidates import Filter, matching
@@ -170,10 +170,7 @@ def _coverage(grid: Grid) -> list[str]:
 def _warnings(basis: Basis) -> list[str]:
     grid, release = basis.grid, basis.release
     warnings = [
-        *(
-            f"{uneven} On each instance, only the judges that scored every model count."
-            for uneven in uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated])
-        ),
+        *(f"{uneven} {EVENED_OUT}" for uneven in uneven_judging(grid.jury, grid.models, grid.by_judge[grid.seated])),
         *_coverage(grid),
         *own_family_warnings(grid),
     ]

@@ -229,7 +229,8 @@ def _describe_lead(report: Report) -> str:
     if not ranked:
         return "No answer has a score: the jury abstained on every one."
     first, *rest = ranked
-    opening = f"{first.model} {'leads with' if rest else 'scores'} {figure(first.mean)}."
+    leads = rest and figure(rest[0].mean) != figure(first.mean)
+    opening = f"{first.model} {'leads with' if leads else 'scores'} {figure(first.mean)}."
     if unranked := len(report.leaderboard) - len(ranked):
         opening = f"{counted(unranked, 'model')} cannot be ranked, for lack of scores on the same instances. {opening}"
     beaten = {pair.b for pair in report.comparisons if pair.a == first.model and pair.p_adjusted < SIGNIFICANCE}

@@ -22,6 +22,7 @@ from .quorums import admit_those_with_a_quorum as admit_those_with_a_quorum
 from .session import Action as Action
 from .session import ReviewSession as ReviewSession
 from .successors import REPLACED as REPLACED
+from .successors import how_to_retire as how_to_retire
 from .successors import replaced_by as replaced_by
 from .suspects import queue_suspects as queue_suspects
 from .teaching import adopt as adopt

@@ -3,14 +3,15 @@
 from functools import cache
 
 from rubricsmith.config.settings import Config, quorum_for
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.votes import Quorum, tally, votes
 from rubricsmith.files.catalog import Catalog
-from rubricsmith.store import Connection, decisions
+from rubricsmith.store import Connection, candidates, decisions
 from rubricsmith.store.database import Database
 
 
-def admit_those_with_a_quorum(database: Database, config: Config, catalog: Catalog) -> int:
-    """Returns how many. A dispute is left for people to settle."""
+def admit_those_with_a_quorum(database: Database, config: Config, catalog: Catalog) -> list[Candidate]:
+    """Returns those that it admitted. A dispute is left for people to settle."""
 
     @cache
     def quorum(capability: str, task: str, language: str) -> Quorum:
@@ -24,10 +25,10 @@ def admit_those_with_a_quorum(database: Database, config: Config, catalog: Catal
             and tally(votes(history, revision), quorum(*place)) == "approved"
         ]
 
-    def admit(connection: Connection) -> int:
+    def admit(connection: Connection) -> list[Candidate]:
         ids = due(connection)
         for id in ids:
             decisions.admit(connection, id)
-        return len(ids)
+        return [candidates.get(connection, id) for id in ids]
 
-    return database.write(admit) if database.read(due) else 0
+    return database.write(admit) if database.read(due) else []

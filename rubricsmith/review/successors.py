@@ -15,3 +15,8 @@ def replaced_by(database: Database, successors: Iterable[Candidate]) -> list[Can
     ids = dict.fromkeys(source.id for source in sources if source)
     with database.snapshot() as connection:
         return [old for id in ids if (old := candidates.get(connection, id)).status == "approved"]
+
+
+def how_to_retire(replaced: Iterable[Candidate]) -> str:
+    ids = " ".join(old.instance_id or old.id for old in replaced)
+    return f'To retire what has been replaced: `rubricsmith retire {ids} --reason "{REPLACED}"`'

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubricsmith.domain.records import Record
 from rubricsmith.stats.abilities import item_means, model_abilities
@@ -16,6 +17,7 @@ from rubricsmith.stats.selection import item_discrimination
 
 # A judge that gave this much more of one model's scores than of another's can move their difference.
 _UNEVEN_SHARE = 0.2
+EVENED_OUT = "On each instance, only the judges that scored every model count."
 
 
 class Scale(Record):
@@ -128,6 +130,15 @@ def uneven_judging(judges: list[str], models: list[str], scores: Floats) -> list
         for judge, share in zip(judges, shares, strict=True)
         if len(share) and (np.ptp(share) > _UNEVEN_SHARE or share.min() == 0 < share.max())
     ]
+
+
+def counted_for_all(scores: Floats) -> NDArray[np.bool_]:
+    """Judges × items: where a judge scored every model that any judge scored.
+
+    A harsh judge that abstains on one model would lift it, so under uneven judging only these verdicts count.
+    """
+    present = ~np.isnan(scores)
+    return np.asarray((present == present.any(axis=0)).all(axis=1))
 
 
 def uneven_coverage(scores: Floats) -> list[str]:

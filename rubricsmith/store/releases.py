@@ -143,6 +143,22 @@ def approved_but_queued(connection: Connection) -> list[str]:
     return sorted(connection.scalars(waiting))
 
 
+def approved_beside_their_successors(connection: Connection) -> list[tuple[str, str]]:
+    """The instance ids of each such instance and its harder successor."""
+    approved = {member.id: member for member in members(connection) if member.approved}
+    return sorted(
+        (approved[old.id].instance_id or old.id, new.instance_id or new.id)
+        for new in approved.values()
+        if (old := new.origin.succeeds) and old.id in approved
+    )
+
+
+def private_contents(connection: Connection) -> Iterator[Content]:
+    """Every revision of every private candidate."""
+    query = select(revisions.c.content).join(candidates, candidates.c.id == revisions.c.candidate)
+    return map(contents.from_json, connection.scalars(query.where(candidates.c.private)))
+
+
 def last_change(connection: Connection) -> float:
     """When an instance last entered the benchmark, or a reviewer last decided on one."""
     held = (revisions.c.candidate == candidates.c.id, revisions.c.number == candidates.c.approved_revision)

@@ -4,6 +4,7 @@ import pytest
 
 from rubricsmith.domain.candidates import Assessment
 from rubricsmith.domain.findings import Finding, Replacement, fixed
+from rubricsmith.domain.phrasing import field_in_words
 from rubricsmith.errors import UserError
 from tests.factories import add_candidates, make_content
 
@@ -51,3 +52,16 @@ def test_a_reviewer_applies_a_fix_only_while_it_fits(workspace):
     assert workspace.dossier(id).content.reference_answer == "It takes 24 hours."
     with pytest.raises(UserError, match="no longer fits"):
         workspace.reviewer("reviewer-a").fix(id, wrong)
+
+
+@pytest.mark.parametrize(
+    ("field", "words"),
+    [
+        ("checklist.1", "checklist item 2"),
+        ("history.0.content", "earlier turn 1"),
+        ("follow_ups.0.reference_answer", "the reference for follow-up 1"),
+        ("score_rubric.score3_description", "the rubric level 3"),
+    ],
+)
+def test_a_finding_numbers_its_place_as_the_instance_is_shown(field, words):
+    assert field_in_words(field) == words

@@ -4,6 +4,7 @@ import pytest
 
 from rubricsmith.store import scores
 from tests.evaluation.benches import IDS, INSTANCES, configure, grade
+from tests.factories import make_instance, make_workspace
 
 EIGHT = ["id", "capability", "task", "instance_idx", "system_prompt", "input", "reference_answer", "score_rubric"]
 GRADED_KEYS = [*EIGHT, "response", "response_model_name", "feedback", "score", "eval_model_name"]
@@ -95,3 +96,21 @@ def test_grades_replace_only_the_same_models_unedited_grades(bench, cli, server,
     calls = len(server.calls)
     assert (graded("second"), len(server.calls)) == (2, calls)
     assert graded("second", "--overwrite") == 0
+
+
+def test_answers_to_private_instances_stay_in_the_private_split(bench, cli, tmp_path):
+    secret = make_instance(7)
+    (source := tmp_path / "secret.jsonl").write_text(secret.model_dump_json())
+    cli("import", source, "--private-split")
+    unreleased = cli("evaluate", "--responses", write(tmp_path, [record(secret, id="renamed")]))
+    assert (unreleased.code, "is a private instance" in unreleased.err) == (2, True)
+
+    cli("release", "create")
+    for records in ([record(), record(secret)], [{"id": secret.id, "response": "It is worth 3."}]):
+        refused = cli("evaluate", "--responses", write(tmp_path, records))
+        assert (refused.code, "--private-split" in refused.err) == (2, True)
+    out = tmp_path / "graded.json"
+    assert cli("evaluate", "--responses", write(tmp_path, records), "--private-split", "--out", out).code == 0
+    with make_workspace(tmp_path / "other") as other:
+        other.import_instances(out)
+        assert other.candidate(secret.id).private

@@ -111,3 +111,23 @@ def test_a_model_tries_again_unaided_or_told_what_it_missed(cli, tmp_path, serve
         }
         assert report.leaderboard[0].mean == 2
         assert "Score by turn" in cli("report", at=workspace.root).out
+
+
+def test_evaluate_and_report_treat_uneven_abstentions_alike(cli, server, tmp_path):
+    def judged(call):
+        if not call.model.startswith("judge"):
+            return respond(call)
+        is_weak = "worth 2" in call.last
+        if call.model == "judge-harsh-1":
+            return "I would rather not say." if is_weak else grade(1)
+        return grade(4 if is_weak else 5)
+
+    server.responder = judged
+    with configure(tmp_path / "bench", server, judges=("judge", "judge-harsh")) as workspace:
+        release(workspace, MANY[:2])
+    result = cli("--json", "evaluate", "--model", "weak", "strong", "--out", tmp_path / "graded.json").json
+    reported = [(one["model"], one["mean"]) for one in cli("--json", "report").json["leaderboard"]]
+    assert [(one["model"], one["score"]) for one in result["models"]] == reported == [("strong", 5), ("weak", 4)]
+    assert "only the judges that scored every model" in result["warnings"][-1]
+    graded = json.loads((tmp_path / "graded.strong.json").read_text()).values()
+    assert {(one["score"], one["feedback"]) for one in graded} == {(5, "It deserves 5.")}

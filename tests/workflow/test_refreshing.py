@@ -116,6 +116,21 @@ def test_approving_a_successor_on_screen_offers_to_retire_its_instance(released,
     assert [workspace.candidate(id).status for id in aced] == ["retired", "approved"]
 
 
+def test_a_successor_that_lower_approvals_admit_is_not_released_in_silence(released, bench, cli, caplog):
+    _, aced = released
+    cli("evaluate", "--model", TARGET)
+    cli(*REFRESH, "--limit", 1)
+    (successor,) = bench(LEAN + "[review]\napprovals = 2\n").candidates("ready")
+    assert "retire" not in cli("approve", successor.id).err
+    workspace = bench(LEAN)
+    cli("status")
+    assert f"rubricsmith retire {aced[0]} --reason" in caplog.text
+    reminder = f"Still in the benchmark beside a harder successor: {aced[0]}."
+    assert any(reminder in warning for warning in workspace.releases.make().warnings)
+    workspace.reviewer("ada").retire(aced[1], reason="Old.")
+    assert not any(reminder in warning for warning in workspace.releases.make().warnings)
+
+
 def towns(candidates):
     return Counter(candidate.origin.brief.axes["town"] for candidate in candidates)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rubricsmith.domain import DISMISSED_FILE, NOT_ABOUT_THE_INSTANCE, Candidate, Finding, counted
 from rubricsmith.errors import UserError
-from rubricsmith.review import REPLACED, replaced_by
+from rubricsmith.review import how_to_retire, replaced_by
 from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.list_ import as_json
 from rubricsmith_tui.cli.options import Ids, ReviewerName
@@ -20,8 +20,8 @@ def approve(ids: Ids, /, *, force: bool = False, reviewer: ReviewerName = None) 
     workspace.apply_settings()
     approved = workspace.reviewer(reviewer).approve(*ids, force=force)
     _show(approved)
-    if old := [each.instance_id or each.id for each in replaced_by(workspace.database, approved)]:
-        context.say(f'To retire what has been replaced: `rubricsmith retire {" ".join(old)} --reason "{REPLACED}"`')
+    if old := replaced_by(workspace.database, approved):
+        context.say(how_to_retire(old))
 
 
 def reject(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:
@@ -37,7 +37,7 @@ def retire(ids: Ids, /, *, reason: str, reviewer: ReviewerName = None) -> None:
     """Take instances out of the benchmark. Their ids are never used again.
 
     Args:
-        reason: Why. It is kept with the decision; `release create --note` tells the benchmark's users.
+        reason: Why. The next release's changelog publishes it.
     """
     _show(context.open_workspace().reviewer(reviewer).retire(*ids, reason=reason))
 

@@ -132,6 +132,8 @@ def resume(workspace: Workspace, run: Run) -> int:
 
 
 def _conclude(evaluation: Evaluation) -> int:
+    for warning in evaluation.warnings:
+        context.warn(warning)
     thresholds = check_thresholds(evaluation)
     evaluate_views.show_evaluation(evaluation, thresholds)
     if evaluation.stopped_by:

@@ -82,7 +82,7 @@ def show_evaluation(evaluation: Evaluation, thresholds: list[Threshold]) -> None
         "unfinished": evaluation.unfinished,
         "calls": evaluation.calls,
         "cost_usd": evaluation.cost_usd,
-        "warnings": caveats(evaluation.plan),
+        "warnings": [*caveats(evaluation.plan), *evaluation.warnings],
     }
     context.emit(value, lambda: Group(_summary(evaluation), *(line for one in thresholds for line in _outcome(one))))
 
@@ -126,7 +126,8 @@ def _summary(evaluation: Evaluation) -> Group:
     notes = [f"Abstentions by {reason} ({count})" for reason, count in reasons.most_common(_REASONS_SHOWN)]
     failures = Counter(graded.answer.reason for graded in evaluation.graded if graded.answer.outcome == "failed")
     notes += [f"Scored 1 for giving no answer: {reason} ({count})" for reason, count in failures.items()]
-    if any(one.compared < one.scored for one in standings):
+    scored = {(one.entrant.name, one.instance.id) for one in evaluation.graded if one.score is not None}
+    if sum(one.compared for one in standings) < len(scored):
         notes.append(f"Instances that the ranked models share, and are scored on: {standings[0].compared:,}")
     if unranked := [one.model for one in standings if one.scored and not one.ranked]:
         notes.append(f"Not ranked, for lack of scores on the same instances: {', '.join(unranked)}")

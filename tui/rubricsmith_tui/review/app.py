@@ -99,18 +99,20 @@ class ReviewApp(TurnTakingApp):
             raise
 
     async def _open(self) -> None:
-        workspace = self.controller.workspace
-        applying = asyncio.ensure_future(DaemonWorker("settings").run(lambda _: workspace.apply_settings()))
+        workspace, notices = self.controller.workspace, list[str]()
+        applying = asyncio.ensure_future(
+            DaemonWorker("settings").run(lambda _: workspace.apply_settings(notices.append))
+        )
         await self.painted()
         # Changed settings are applied to every open candidate, which takes minutes where there are thousands.
         await asyncio.wait([applying], timeout=_SETTINGS_SECONDS)
-        self.run_worker(self._await_settings(applying))
+        self.run_worker(self._await_settings(applying, notices))
         await self.controller.start_over(self.controller.query)
         # The names of languages are slow to load, which is better done while the first candidate is being read.
         languages = {entry.language for entry in self.controller.queue.entries}
         self.run_worker(lambda: list(map(language_name, languages)), thread=True)
 
-    async def _await_settings(self, applying: asyncio.Future[int]) -> None:
+    async def _await_settings(self, applying: asyncio.Future[int], notices: list[str]) -> None:
         if slow := not applying.done():
             self.controller.tell("Bringing statuses up to date with the settings; you can review meanwhile.", "dim")
         try:
@@ -118,7 +120,9 @@ class ReviewApp(TurnTakingApp):
         except UserError as error:
             self.complain(error)
         else:
-            if slow:
+            if notices:
+                self.controller.tell(" ".join(notices), "yellow")
+            elif slow:
                 self.controller.tell("Every status is up to date.", "dim")
 
     async def _draft(self, work: Work) -> None:

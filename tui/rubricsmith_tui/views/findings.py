@@ -7,7 +7,7 @@ from itertools import islice
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, Assessment, Finding
+from rubricsmith.domain import NOT_ABOUT_THE_INSTANCE, Assessment, Finding, field_in_words
 from rubricsmith_tui.text import plain
 from rubricsmith_tui.views.parts import hanging, in_words, one_line, section
 from rubricsmith_tui.views.word_diff import word_diff
@@ -40,8 +40,7 @@ def verdict_line(assessment: Assessment) -> Text:
 
 def _explained(finding: Finding) -> RenderableType:
     name = plain(in_words(finding.check), f"bold {SEVERITY_MARKS[finding.severity][1]}")
-    field = finding.field.removesuffix("_description").replace("score_rubric", "rubric").replace(".score", " level ")
-    place = plain(f"  in the {in_words(field).replace('.', ' ')}" if field else "", "dim")
+    place = plain(f"  in {field_in_words(finding.field)}" if finding.field else "", "dim")
     quote = [plain(f"“{finding.quote}”", "italic dim")] if finding.quote else []
     is_suspect = finding.severity != "note" and finding.check not in NOT_ABOUT_THE_INSTANCE
     standing = f"dismissed by {finding.dismissed_by}" if finding.dismissed_by else finding.basis * is_suspect
