@@ -27,7 +27,10 @@ def _databases_on_postgres(tmp_path_factory, pytestconfig):
     (folder / "sitecustomize.py").write_text("from tests.cluster.redirect import redirect\nredirect()\n")
     with postgres_server("fsync=off", "max_connections=400") as server, pytest.MonkeyPatch.context() as patch:
         patch.setenv(SERVER_VARIABLE, server.url())
-        patch.setenv(f"{folder}{os.pathsep}{pytestconfig.rootpath}")
+        patch.setenv(
+            "PYTHONPATH",
+            os.pathsep.join([str(folder), str(pytestconfig.rootpath), *filter(None, [os.getenv("PYTHONPATH")])]),
+        )
         patch.setattr(commands, "PASSED_ON", (*commands.PASSED_ON, SERVER_VARIABLE, "PGPASSWORD"))
         redirect()
         yield
