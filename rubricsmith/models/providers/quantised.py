@@ -8,6 +8,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from filelock import AsyncFileLock
 from platformdirs import user_cache_path
 
 from rubricsmith.domain.hashing import digest
@@ -29,10 +30,12 @@ async def quantised_files(model_id: str, source: Path, quantization: str, on_sta
     if not folder.is_dir():
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent, prefix="unfinished-") as scratch:
-                await _quantise(model_id, source, quantization, Path(scratch) / folder.name, on_status)
+            # One at a time, because each holds a whole model in memory.
+            async with AsyncFileLock(folder.parent / "quantising.lock", run_in_executor=False):
                 if not folder.is_dir():  # Another process may have finished first.
-                    (Path(scratch) / folder.name).rename(folder)
+                    with tempfile.TemporaryDirectory(dir=folder.parent, prefix="unfinished-") as scratch:
+                        await _quantise(model_id, source, quantization, Path(scratch) / folder.name, on_status)
+                        (Path(scratch) / folder.name).rename(folder)
         except OSError as error:
             raise ModelUnusable(
                 f"The quantised weights of {model_id} cannot be saved in {folder.parent}: {error.strerror}.",
