@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError, model_validator
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.domain.folders import CONFIG_FILE
@@ -43,7 +43,20 @@ class BenchmarkSettings(Settings):
 
 
 RoleName = Literal["drafters", "critics", "panel", "judges"]
+
+
+def _each_language_once(table: object) -> object:
+    """`ko` and `Korean` become one key, and the later would silently replace the earlier."""
+    spellings: dict[str, str] = {}
+    for name in table if isinstance(table, dict) else ():
+        if (first := spellings.setdefault(parse_language(str(name)), name)) != name:
+            raise ValueError(f"{first!r} and {name!r} are the same language; put their entries under one of them")
+    return table
+
+
 Language = Annotated[str, AfterValidator(parse_language)]
+_EachLanguageOnce = BeforeValidator(_each_language_once)
+_Forms = Text | Annotated[tuple[Text, ...], Field(min_length=1)]
 
 
 def _same_or_language(text: str) -> str:
@@ -95,7 +108,7 @@ class Budget(Settings):
 class Review(Settings):
     approvals: PositiveInt = 1
     """How many different reviewers must approve a candidate. A task specification can set its own."""
-    approvals_by_language: dict[Language, PositiveInt] = Field(default_factory=dict)
+    approvals_by_language: Annotated[dict[Language, PositiveInt], _EachLanguageOnce] = Field(default_factory=dict)
     """The same for one language; where a task also sets it, the larger holds."""
 
 
@@ -124,9 +137,7 @@ class Config(Settings):
     models: dict[str, ModelConfig] = Field(default_factory=dict)
     roles: Roles = Roles()
     drafting: Drafting = Drafting()
-    glossary: dict[Language, dict[Text, Text | Annotated[tuple[Text, ...], Field(min_length=1)]]] = Field(
-        default_factory=dict
-    )
+    glossary: Annotated[dict[Language, dict[Text, _Forms]], _EachLanguageOnce] = Field(default_factory=dict)
     """For each language, how `localize` must write a term: `invoice = "청구서"`, or a list of accepted forms."""
     screening: Screening = Screening()
     gates: Gates = Gates()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 from pydantic import Field
 
@@ -41,8 +42,9 @@ def terms_in(content: Draft, glossaries: Mapping[str, Mapping[str, str | Sequenc
     """The glossary of `pt-BR` goes over that of `pt`."""
     entries: dict[str, tuple[str, str | Sequence[str]]] = {}
     for tag in sorted((tag for tag in glossaries if f"{language}-".startswith(f"{tag}-")), key=len):
-        entries |= {term.casefold(): (term, forms) for term, forms in glossaries[tag].items()}
-    text = "\n".join(spoken(content).values())
+        terms = {normalize("NFC", term): forms for term, forms in glossaries[tag].items()}
+        entries |= {term.casefold(): (term, forms) for term, forms in terms.items()}
+    text = normalize("NFC", "\n".join(spoken(content).values()))
     folded = " ".join(text.casefold().split())
     return {
         term: (forms,) if isinstance(forms, str) else tuple(forms)

@@ -1,6 +1,7 @@
 """The base of every value that is read from a user's file or kept in the database."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any, ClassVar
@@ -86,6 +87,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 def explain(error: ValidationError) -> str:
     """The first problem as `place: what is wrong.`, without the value, which might be a secret."""
     first = error.errors(include_input=False)[0]
-    place = ".".join(str(part) for part in first["loc"])
+    # pydantic also names the member of a union that it tried, as `function-after[...]` or `tuple[...]`.
+    place = ".".join(str(part) for part in first["loc"] if not re.fullmatch(r"[a-z-]+\[.*\]", str(part)))
     problem = first["msg"].removeprefix("Value error, ")
     return (f"{place}: " if place else "") + problem + ("" if problem.endswith((".", "?")) else ".")

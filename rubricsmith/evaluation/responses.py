@@ -1,9 +1,11 @@
 """Reads a file of answers that were made elsewhere."""
 
+import json
 import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -69,15 +71,16 @@ def read_responses(path: Path, root: Path) -> list[Response]:
 def _records(path: Path) -> Iterable[JsonRow]:
     if extension(path) not in (".csv", ".tsv", ".xlsx", ".xlsm"):
         return read_json(path)
-    rows = read_rows(path, ("id", "response"), optional=(*_MODEL_KEYS, *HUMAN_COLUMNS, *_PERSON_KEYS))
+    rows = read_rows(path, ("id", "response"), optional=("tool_calls", *_MODEL_KEYS, *HUMAN_COLUMNS, *_PERSON_KEYS))
     return (JsonRow(place=f"{path}, row {row.number}", key=None, fields=_of_cells(row.cells)) for row in rows)
 
 
 def _of_cells(cells: dict[str, str]) -> dict[str, Any]:
     """A table holds text, so the instance comes from the release."""
-    return {name: cell for name, cell in cells.items() if name not in Instance.model_fields} | {
-        "id": cells["id"].strip()
-    }
+    fields: dict[str, Any] = {name: cell for name, cell in cells.items() if name not in Instance.model_fields}
+    with suppress(ValueError, RecursionError):  # What is not JSON is refused with the other faults of tool calls.
+        fields["tool_calls"] = json.loads(cells.get("tool_calls", "").strip() or "[]")
+    return fields | {"id": cells["id"].strip()}
 
 
 def _people(place: str, fields: dict[str, Any]) -> dict[str, float]:
@@ -93,7 +96,7 @@ def _people(place: str, fields: dict[str, Any]) -> dict[str, float]:
             text = unicodedata.normalize("NFKC", str(score)).strip().casefold()
             if text in BLANKS:
                 continue
-            if not re.fullmatch(r"\d([.,]\d+)?", text) or not 1 <= float(text.replace(",", ".")) <= 5:
+            if not re.fullmatch(r"\d([.,]\d+)?(e[+-]?0+)?", text) or not 1 <= float(text.replace(",", ".")) <= 5:
                 problem = f"{place}: the {key} {str(score)[:40]!r} is not a score from 1 to 5."
                 raise UserError(problem, hint="Bring it to that scale, or leave it blank.")
             people[name.casefold()] = float(text.replace(",", "."))

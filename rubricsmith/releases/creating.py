@@ -16,7 +16,7 @@ from typing import IO, Literal
 from rubricsmith.config.settings import Config, is_known_to_read
 from rubricsmith.domain.folders import PRIVATE_FOLDER, RELEASES_FOLDER
 from rubricsmith.domain.instances import Instance
-from rubricsmith.domain.phrasing import counted
+from rubricsmith.domain.phrasing import counted, shortened
 from rubricsmith.errors import UserError
 from rubricsmith.files.catalog import Catalog
 from rubricsmith.files.outputs import hide_folder_from_git
@@ -233,6 +233,13 @@ class Creation:
             warnings.append(
                 f"It holds {counted(outdated, 'localized instance')} whose source has been edited since. "
                 "`rubricsmith localize` writes an update for review."
+            )
+        removed = {id for part in changes for id in part.removed}
+        links = self._public.counts.made_from | self._private.counts.made_from
+        if orphans := sorted(id for id, (source, _) in links.items() if source in removed):
+            warnings.append(
+                f"It holds {counted(len(orphans), 'localized instance')} whose source was retired: "
+                f"{shortened(', '.join(orphans))}. If the source was at fault, retire these too."
             )
         return Preview(version, sha256, counts.total, held_back, self._public.section, card, warnings)
 

@@ -93,7 +93,10 @@ def undo(connection: Connection, seen: Candidate, *, reviewer: str) -> Candidate
     row = unmoved(connection, seen)
     standing = live(history(connection, row.id))
     if not standing or standing[-1].revision != row.revision:
-        raise UserError(f"{row.id} has no decision to undo.", hint=f"See `rubricsmith show {row.id}`.")
+        hint = f"See `rubricsmith show {row.id}`."
+        if row.status == "approved" and row.revision != row.approved_revision:
+            hint = "An edit waits for review; `rubricsmith reject` turns it down and keeps the approved text."
+        raise UserError(f"{row.id} has no decision to undo.", hint=hint)
     last = standing[-1]
     if last.reviewer.casefold() != reviewer.casefold():
         raise UserError(f"The last decision on {row.id} is {last.reviewer}'s.", hint="Decide it anew instead.")

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from rubricsmith.domain.messages import ToolCall
+from rubricsmith.evaluation.responses import read_responses
 from rubricsmith.store import scores
 from tests.evaluation.benches import IDS, INSTANCES, configure, grade
 from tests.factories import make_instance, make_workspace
@@ -114,3 +116,12 @@ def test_answers_to_private_instances_stay_in_the_private_split(bench, cli, tmp_
     with make_workspace(tmp_path / "other") as other:
         other.import_instances(out)
         assert other.candidate(secret.id).private
+
+
+def test_a_table_can_hold_tool_calls_and_scores_with_an_exponent(tmp_path):
+    (path := tmp_path / "r.csv").write_text(
+        'id,response,tool_calls,human_score\na,,"[{""name"": ""f"", ""arguments"": {""x"": 1}}]",3.5E+00\nb,No.,,\n'
+    )
+    called, plain = read_responses(path, tmp_path)
+    assert (called.turns, called.people) == ((("", (ToolCall("f", {"x": 1}),)),), {"human_score": 3.5})
+    assert plain.turns == (("No.", ()),)

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from rubricsmith.errors import UserError
 from tests.factories import make_instance, make_workspace
 from tests.releases.helpers import fill
 
@@ -73,3 +74,25 @@ def test_the_card_says_how_each_language_was_made_and_who_could_read_it(tmp_path
     assert "| English | 1 | 1 | 0 | 0 | 0 | 0 |" in card
     assert "| Korean | 1 | 0 | 0 | 1 | 0 | 1 |" in card
     assert "| Thai | 1 | 0 | 0 | 0 | 1 | 0 |" in card
+
+
+def test_retiring_a_source_names_its_versions_in_the_next_release(released, workspace):
+    workspace.reviewer("ada").retire(SOURCE.id, reason="The reference is wrong.")
+    named = "whose source was retired: planning_travel_plan_1, planning_travel_plan_2."
+    assert any(named in warning for warning in workspace.releases.make().warnings)
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        (
+            '[glossary.ko]\ninvoice = "청구서"\n[glossary.Korean]\nrefund = "환불"',
+            "'ko' and 'Korean' are the same language",
+        ),
+        ("[review]\napprovals_by_language = { ko = 2, Korean = 1 }", "'ko' and 'Korean' are the same language"),
+        ('[glossary.ko]\ninvoice = ""', "glossary.ko.invoice: must not be empty"),
+    ],
+)
+def test_a_table_by_language_loses_nothing_and_names_its_fault(tmp_path, toml, message):
+    with pytest.raises(UserError, match=message):
+        make_workspace(tmp_path, toml)

@@ -188,3 +188,29 @@ async def test_the_source_is_shown_with_its_version(seeded, cli, monkeypatch, wi
     assert "The same as in the original." in shown
     (line,) = [line for line in shown.splitlines() if "Plan a day of errands" in line]
     assert (translated("Plan a day") in line) == side_by_side
+
+
+async def test_a_workspace_that_imported_a_translation_can_add_another(seeded):
+    workspace = seeded()
+    source = workspace.dossier(SOURCE).content
+    link = {"source_id": SOURCE, "localization": "translate", "source_hash": source.content_hash}
+    fill(
+        workspace, [make_instance(5, language="ko", input=translated(BUDGET), score_rubric=source.score_rubric, **link)]
+    )
+    assert (await localize(workspace, SOURCE, "ko", mode="adapt")).counts == {"ready": 1}
+
+
+async def test_earlier_tool_calls_stay_where_the_drafter_leaves_them_out(bench):
+    call = {"role": "assistant", "content": "", "tool_calls": [{"name": "hours", "arguments": {"shop": "bank"}}]}
+    history = [{"role": "user", "content": "When does the bank shut?"}, call, {"role": "tool", "content": "At noon."}]
+    fill(workspace := bench(ONLY_VERIFY), [make_instance(0, history=history)])
+    kept = (await first_version(workspace)).content.history[1].tool_calls
+    assert [(each.name, each.arguments) for each in kept] == [("hours", {"shop": "bank"})]
+
+
+async def test_a_version_that_is_still_unfinished_does_not_count_as_updated(seeded, server, world):
+    workspace, server.responder = seeded(), lambda call: "No."
+    assert "`rubricsmith localize` again" in (await localize(workspace, SOURCE, "ko")).shortfall
+    assert not (await localize(workspace, SOURCE, "ko")).updated
+    server.responder = world
+    assert len((await localize(workspace, SOURCE, "ko")).updated) == 1

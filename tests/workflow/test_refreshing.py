@@ -1,5 +1,6 @@
 import asyncio
 import json
+import shutil
 from collections import Counter
 
 import pytest
@@ -63,9 +64,7 @@ def test_refresh_drafts_linked_successors_and_retires_nothing_by_itself(released
     assert [(each.id, each.relation) for each in entry.precursors] == [(old, "hardened_from")]
 
 
-def test_a_successor_may_resemble_its_instance(released, cli, server, world):
-    cli("evaluate", "--model", TARGET)
-
+def keeping_the_input(world):
     def respond(call):
         reply = world(call)
         if template_of(call) != "harden/instance":
@@ -73,7 +72,12 @@ def test_a_successor_may_resemble_its_instance(released, cli, server, world):
         same = call.last.partition("<input>\n")[2].partition("\n</input>")[0]
         return json.dumps(json.loads(reply) | {"input": same.replace("Load -20", "Load 20")})
 
-    server.responder = respond
+    return respond
+
+
+def test_a_successor_may_resemble_its_instance(released, cli, server, world):
+    cli("evaluate", "--model", TARGET)
+    server.responder = keeping_the_input(world)
     assert cli(*REFRESH, "--limit", 1).json["counts"] == {"ready": 1}
 
 
@@ -129,6 +133,20 @@ def test_a_successor_that_lower_approvals_admit_is_not_released_in_silence(relea
     assert any(reminder in warning for warning in workspace.releases.make().warnings)
     workspace.reviewer("ada").retire(aced[1], reason="Old.")
     assert not any(reminder in warning for warning in workspace.releases.make().warnings)
+
+
+def test_a_clone_knows_a_successor_from_its_text(released, cli, server, world, tmp_path):
+    workspace, aced = released
+    cli("evaluate", "--model", TARGET)
+    server.responder = keeping_the_input(world)
+    cli(*REFRESH, "--limit", 1)
+    workspace.reviewer("ada").approve(*workspace.candidates("ready"))
+    cli("release", "create")
+    clone = shutil.copytree(workspace.root, tmp_path / "clone", ignore=shutil.ignore_patterns(".rubricsmith"))
+    assert cli("audit", "--offline", at=clone).code == 0
+    cli("evaluate", "--model", TARGET, at=clone)
+    preview = cli(*REFRESH, "--dry-run", at=clone).json
+    assert (preview["saturated"], preview["successors"]) == (aced, 1)
 
 
 def towns(candidates):

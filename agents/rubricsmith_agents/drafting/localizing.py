@@ -61,6 +61,9 @@ def read_localized(reply: str, original: Content, mode: Mode, earlier: Earlier |
     for part, given in (*((part, changes.get(part)) for part in ("history", "follow_ups")), ("checklist", questions)):
         if given and len(given) != len(getattr(original, part)):
             raise ValueError(f"its {part} has {len(given)} entries, and the original's {len(getattr(original, part))}")
+    for turn, was in zip(changes.get("history", ()), original.history, strict=False):
+        # The drafter is told to leave a list empty where it stays the same.
+        turn["tool_calls"] = turn["tool_calls"] or (was.tool_calls if turn["role"] == was.role else ())
     if not original.system_prompt:
         changes.pop("system_prompt", None)
     if original.score_rubric:

@@ -184,7 +184,8 @@ def still_missing(workspace: Workspace, run: str, order: Localization, stuck: st
         missing -= len(candidates.ids(connection, candidates.Filter(run=run, reason=LEFT_OUT)))
     advice = "`rubricsmith list --status filtered` shows why, and --retry tries again."
     if stuck:
-        advice = f"{stuck} Once that is put right, `rubricsmith resume` carries on."
+        # `resume` would get the same stored replies, where a new run asks the drafter again.
+        advice = f"{stuck} Run `rubricsmith localize` again to finish what is left."
     return f"{missing:,} of {len(order.quotas):,} did not reach review. {advice}" if missing > 0 else ""
 
 
@@ -204,7 +205,14 @@ def departures(workspace: Workspace, run: str, order: Localization) -> dict[str,
                 if history[-1].content.localization == "adapt":
                     notes = (each.note.partition(NOT_TRANSLATED)[2] for each in reversed(history))
                     adapted.append(place(reason=next(filter(None, notes), "")))
-    return {"left_out": left_out, "adapted": adapted, "updated": [each.instance_id or each.id for each in existing]}
+        done = [each for each in existing if _is_up_to_date(connection, each)]
+    return {"left_out": left_out, "adapted": adapted, "updated": [each.instance_id or each.id for each in done]}
+
+
+def _is_up_to_date(connection: Connection, candidate: Candidate) -> bool:
+    history = revisions.history(connection, candidate.id)
+    original = originals.original_of(connection, candidate, history[-1].content, latest=False) if history else None
+    return bool(original and original.is_current) and history[-1].assessment.status not in ("running", "incomplete")
 
 
 class Localizing:

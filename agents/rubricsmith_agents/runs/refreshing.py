@@ -78,16 +78,23 @@ def _plan(
     workspace.releases.settle_private_split()
     chosen = {(spec.capability, spec.task) for spec in workspace.catalog.select(listed(tasks))}
     released = _released(workspace)
+    approved = list(workspace.instances())
     instances = [
         instance
-        for instance in workspace.instances()
+        for instance in approved
         if instance.id in released and (not chosen or (instance.capability, instance.task) in chosen)
     ]
     found = saturated_by(model, config, instances, workspace.database.read(scores.listing))
 
     everyone = workspace.candidates()
     followed = {source.id for each in everyone if (source := each.origin.succeeds) and _stands(each)}
-    by_instance = {each.instance_id: each for each in everyone if each.id not in followed}
+    # A clone knows a successor only by the source that its text names.
+    named = {(instance.source_id, instance.language) for instance in approved if not instance.localization}
+    by_instance = {
+        each.instance_id: each
+        for each in everyone
+        if each.id not in followed and (each.instance_id, each.language) not in named
+    }
     sources = _in_turns([by_instance[id] for id in found.ids if id in by_instance])
     warnings = list(found.warnings)
     if skipped := len(found.ids) - len(sources):

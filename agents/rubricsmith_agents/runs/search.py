@@ -68,7 +68,11 @@ class Search:
             self._gains[place].append(gain)
         if gain and not candidate.private:
             score = self._evaluated.get(candidate.instance_id or "")
-            if score <= self._aim.max_score if score is not None else assessment.targets and candidate.status != "filtered":
+            if (
+                score <= self._aim.max_score
+                if score is not None
+                else assessment.targets and candidate.status != "filtered"
+            ):
                 self._hard.add(candidate.id)
             for target in assessment.targets.values():
                 if (failure := target.failure) and failure.kind and target.label in self._aim.targets.values():

@@ -5,6 +5,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import permutations
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -277,14 +278,28 @@ def are_rivals(own: Registered, other: Registered) -> bool:
     # A successor is meant to resemble the instance that it replaces, and so earlier tries at replacing it.
     if {own.id, _replaced(own)} & {other.id, _replaced(other)}:
         return False
+    # In a clone or an import, only the text says what an instance was made from.
+    if any(
+        new.content.source_id and new.content.source_id == old.instance_id for new, old in permutations((own, other))
+    ):
+        return False
     # Two translations are as alike as their originals, which were approved side by side.
-    if own.origin and other.origin and own.origin.mode and other.origin.localized_from:
+    if _is_localized(other) and ((own.origin and own.origin.mode) or _are_different_versions(own, other)):
         return False
     if own.language == other.language:
         return True
     general, regional = sorted((own.language, other.language), key=len)
     source = own.origin.localized_from if own.origin else None
     return regional.startswith(f"{general}-") and not (source and source.id == other.id)
+
+
+def _is_localized(candidate: Registered) -> bool:
+    return bool(candidate.content.localization or (candidate.origin and candidate.origin.localized_from))
+
+
+def _are_different_versions(*pair: Registered) -> bool:
+    versions = {(each.content.source_id, each.content.localization, each.language) for each in pair}
+    return all(each.content.localization for each in pair) and len(versions) == len(pair)
 
 
 def _replaced(candidate: Registered) -> str:

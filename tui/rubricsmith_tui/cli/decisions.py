@@ -54,6 +54,7 @@ def fix(id: str, check: str | None = None, /, *, reviewer: ReviewerName = None) 
     finding, *_ = _chosen(id, [each for each in dossier.assessment.faults if each.fix], check, "finding with a fix")
     fixed = workspace.reviewer(reviewer).fix(dossier.candidate, finding)
     context.emit([as_json(fixed)], f"Applied the fix for {finding.check}. {_line(fixed)}")
+    context.say(f"Next: `rubricsmith recheck {id}` tests the new text, and `rubricsmith approve {id}` admits it.")
 
 
 def dismiss(
@@ -78,7 +79,8 @@ def dismiss(
     after = workspace.reviewer(reviewer).dismiss(dossier.candidate, *findings, undo=undo)
     done = f"{'Brought back' if undo else 'Dismissed'} {counted(len(findings), 'finding')} of {findings[0].check}."
     context.emit([as_json(after)], f"{done} {_line(after)}")
-    context.say(f"Commit {DISMISSED_FILE} to share this with your team and with CI.")
+    way_back = " Add --undo to take it back." * (not undo)
+    context.say(f"Commit {DISMISSED_FILE} to share this with your team and with CI.{way_back}")
 
 
 def _chosen(id: str, findings: Sequence[Finding], check: str | None, what: str) -> list[Finding]:
