@@ -42,9 +42,15 @@ _WRITTEN_FOR_A_TEST = {
 }
 
 
+def is_written_for_a_test(columns: Mapping[str, Any], draft: Draft) -> bool:
+    has_options = any(verifier.kind == "choice" for verifier in draft.verifiers)
+    scored_by = columns.keys() & {*_WRITTEN_FOR_A_TEST, "checklist", "rubrics", "rubric", "verifiers"}
+    return bool(draft.score_rubric or has_options or scored_by)
+
+
 def looks_logged(columns: Mapping[str, Any], draft: Draft) -> bool:
     """A log is sampled and scrubbed, and an expert's sheet must be neither, so a time or a score alone is no sign."""
-    if draft.score_rubric or columns.keys() & {*_WRITTEN_FOR_A_TEST, "checklist", "rubrics", "rubric", "verifiers"}:
+    if is_written_for_a_test(columns, draft):
         return False
     is_chat = columns.keys() & set(CONVERSATIONS) - {"turns"} or draft.history
     if (is_chat and "answer" not in columns) or any(map(_SESSION.fullmatch, columns)):

@@ -137,12 +137,16 @@ def _as_questions(rows: Sequence[Incoming], bad: Sequence[bool], stand_ins: Stan
 def refusing_personal_data(rows: Iterable[Incoming]) -> Iterator[Incoming]:
     """A plain import stores rows as they are, with all their columns."""
     for row in rows:
-        if row.is_logged:
-            stand_ins = StandIns()
-            stand_ins.scrubbed([row.id, row.content.model_dump(mode="json")])
-            if stand_ins.counts:
-                raise UserError(
-                    f"{row.place} looks like a logged conversation with personal data ({', '.join(stand_ins.counts)}).",
-                    hint="--as candidates --complete replaces it by stand-ins, and --keep-personal-data stores it.",
-                )
+        if row.is_logged and (kinds := personal_data_in(row)):
+            raise UserError(
+                f"{row.place} looks like a logged conversation with personal data ({', '.join(kinds)}).",
+                hint="--as candidates --complete replaces it by stand-ins, and --keep-personal-data stores it.",
+            )
         yield row
+
+
+def personal_data_in(row: Incoming) -> list[str]:
+    """Its kinds."""
+    stand_ins = StandIns()
+    stand_ins.scrubbed([row.id, row.content.model_dump(mode="json")])
+    return list(stand_ins.counts)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from rubricsmith.domain.instances import Draft
 from rubricsmith.errors import UserError
 from rubricsmith.files.opening import bounded_lines, extension, files_in, open_text, reading
 from rubricsmith.importing.importer import locate
-from rubricsmith.importing.logs import Log
+from rubricsmith.importing.logs import Log, personal_data_in
 from rubricsmith.importing.rows import Incoming
 from rubricsmith.importing.sources import DATA_EXTENSIONS, SourceReader, find_release
 
 MAX_QUESTIONS = 100_000
+_ROWS_AHEAD = 1000
 _UNSTATED = (None, None, None, None, None, None, None)
 _NOTES = re.compile(
     r"(^|_)(notes?|comments?|remarks?|guidance|hints?|key_points|must_\w+|should_\w+|requirements|notizen|hinweise?|notas"
@@ -52,10 +54,19 @@ def read_material(
             raise UserError(f"{source} is a release, so nothing is missing.", hint="Import it without --complete.")
         if folders := [path for path in paths if path.is_dir()]:
             paths = {path: str(path) for path in files_in(folders, DATA_EXTENSIONS, "log")}
-        rows = (row for path, shown in paths.items() for row in _rows(reader, path, shown))
+        read = (row for path, shown in paths.items() for row in _rows(reader, path, shown))
+        first = list(islice(read, _ROWS_AHEAD))
+        written, rows = next((row for row in first if row.is_written), None), chain(first, read)
         for row in rows:
             material.rows.append(row)
-            if sample or row.is_logged:
+            written = written or (row if row.is_written else None)
+            if sample or (row.is_logged and not (written and _is_only_a_conversation(row))):
+                if written and not sample:
+                    raise UserError(
+                        f"{row.place} looks like a logged conversation, but {written.place} has a reference or a "
+                        "rubric, which would be dropped from a log.",
+                        hint="Import the two kinds of row separately, or add --sample N to read them all as a log.",
+                    )
                 material.log, material.rows = Log(sample or 0, material.faults).add(material.rows).add(rows), []
             elif len(material.rows) > MAX_QUESTIONS:
                 raise UserError(f"{source} has over {MAX_QUESTIONS:,} rows.", hint="Split it, or add --sample N.")
@@ -66,6 +77,11 @@ def read_material(
         raise UserError(f"{source} holds no question.", hint="Check that it is the right file.")
     material.ignored, material.remarks = reader.ignored_columns, reader.notes()
     return material
+
+
+def _is_only_a_conversation(row: Incoming) -> bool:
+    """Among rows that an expert wrote, such a one just lacks its reference."""
+    return all(map(_NOTES.search, row.content.metadata)) and not personal_data_in(row)
 
 
 def read_log(sources: Sequence[str | Path]) -> Log:

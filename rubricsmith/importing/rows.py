@@ -20,7 +20,7 @@ from rubricsmith.importing import assertions
 from rubricsmith.importing.answer_keys import RUBRIC_NAMES, read_scoring
 from rubricsmith.importing.cells import Cells, as_json, decoded, is_blank, not_text, text_of
 from rubricsmith.importing.choices import Numbering
-from rubricsmith.importing.feedback import looks_logged
+from rubricsmith.importing.feedback import is_written_for_a_test, looks_logged
 from rubricsmith.importing.prompts import read_prompt
 from rubricsmith.releases.manifest import Entry
 
@@ -80,6 +80,8 @@ class Incoming:
     notes: tuple[str, ...] = ()
     is_bare_answer: bool = False
     is_logged: bool = False
+    is_written: bool = False
+    """Whether someone gave it a reference or a way to score it, which a log does not have."""
 
 
 def aliases_with(renames: Mapping[str, str]) -> dict[str, str]:
@@ -142,6 +144,7 @@ def parse_row(place: str, named: Mapping[str, Any], numbering: Callable[[], Numb
         raise _bad(place, explain(error) if isinstance(error, ValidationError) else f"{error}.") from error
     ignored = (*left_out, *unused, *cells.passed_over)
     labels |= {"is_bare_answer": cells.is_bare_answer, "is_logged": looks_logged(named, content)}
+    labels["is_written"] = is_written_for_a_test(named, content)
     return Incoming(place, content, ignored=ignored, notes=tuple(cells.notes), **labels)  # type: ignore[arg-type]
 
 

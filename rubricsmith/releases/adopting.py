@@ -11,8 +11,8 @@ from rubricsmith.domain.instances import Instance
 from rubricsmith.files.outputs import hide_folder_from_git
 from rubricsmith.releases.changes import compare
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease, Entry, instance_sha256
-from rubricsmith.releases.release import Item, Release, require_intact
-from rubricsmith.releases.versions import versions_in
+from rubricsmith.releases.release import Item, Release, private_split_of, require_intact
+from rubricsmith.releases.versions import parse_version, versions_in
 from rubricsmith.store import Connection, candidates, imports, instance_ids, revisions
 from rubricsmith.store import releases as store
 from rubricsmith.store.candidates import NewCandidate
@@ -20,6 +20,8 @@ from rubricsmith.store.database import Database
 from rubricsmith.store.imports import Arrival
 
 _log = logging.getLogger("rubricsmith")
+_LACKING = "+without-private"
+"""Ends a second entry among the known releases, for one whose private split was not here when it was taken in."""
 
 
 def catch_up(root: Path, database: Database, *, strict: bool = False) -> None:
@@ -32,10 +34,10 @@ def catch_up(root: Path, database: Database, *, strict: bool = False) -> None:
         return
     known = database.read(store.known)
     for version in versions:
-        if version in known:
+        if version in known and version + _LACKING not in known:
             continue
         try:
-            for conflict in adopt(database, root, version):
+            for conflict in (_adopt_late_split if version in known else adopt)(database, root, version):
                 _log.warning("Warning: %s", conflict)
         except DamagedRelease:
             if strict:
@@ -52,22 +54,50 @@ def adopt(database: Database, root: Path, version: str) -> list[str]:
     database.write(lambda connection: instance_ids.reserve(connection, highest))
     if release.version != version:
         raise DamagedRelease(f"{release.path} holds release {release.version}.")
-    parts = [release]
-    if release.manifest.private_sha256 and (root / PRIVATE_FOLDER / version).exists():
-        split = Release(root / PRIVATE_FOLDER / version)
-        parts += [split] * (split.sha256 == release.manifest.private_sha256)
-    for part in parts:
-        require_intact(part)
+    require_intact(release)
+    split = _split_of(root, release)
 
     def replay(connection: Connection) -> list[str]:
         known = store.known(connection)
         if version in known:
             return []
-        conflicts = [conflict for part in parts for conflict in _Replay(connection, part, set(known)).run()]
+        conflicts = _Replay(connection, release, set(known)).run()
+        if split:
+            conflicts += _replay_split(connection, split)
+        elif release.manifest.private_sha256:
+            store.remember(connection, version + _LACKING, release.manifest.private_sha256)
         store.remember(connection, version, release.sha256)
         return conflicts
 
     return database.write(replay)
+
+
+def _adopt_late_split(database: Database, root: Path, version: str) -> list[str]:
+    """Takes in a private split that was copied here after its release, or the next release would drop it."""
+    if not (root / PRIVATE_FOLDER / version).exists() or database.read_only:
+        return []
+    if not (split := _split_of(root, Release(root / RELEASES_FOLDER / version))):
+        return []
+    return database.write(lambda c: _replay_split(c, split) if version + _LACKING in store.known(c) else [])
+
+
+def _split_of(root: Path, release: Release) -> Release | None:
+    split = private_split_of(root, release)
+    if split is None or split.sha256 != release.manifest.private_sha256:
+        return None
+    require_intact(split)
+    return split
+
+
+def _replay_split(connection: Connection, split: Release) -> list[str]:
+    known = store.known(connection)
+    lacking = {name.removesuffix(_LACKING) for name in known if name.endswith(_LACKING)}
+    conflicts = _Replay(connection, split, known.keys() - lacking).run()
+    # An older split that came even later would bring back what this one has edited or retired.
+    for version in lacking:
+        if parse_version(version) <= parse_version(split.version):
+            store.forget(connection, version + _LACKING)
+    return conflicts
 
 
 class _Replay:

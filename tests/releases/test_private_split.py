@@ -199,3 +199,17 @@ def test_a_private_folder_that_reaches_a_clone_late_is_still_compared(workspace,
         fill(clone, [make_instance(60, input=make_instance(50).input), make_instance(61)], credit="elsewhere")
         shutil.copytree(workspace.root / "private", clone.root / "private")
         assert ids_in(clone.releases.create())[3:] == ["planning_travel_plan_61"]
+
+
+@pytest.mark.parametrize("copies", [["1.1.0", "2.0.0"], ["2.0.0", "1.1.0"]])
+def test_private_splits_that_reach_a_clone_late_stay_in_its_next_release(workspace, split, copies):
+    fill(workspace, [make_instance(51)], private=True)
+    retire(workspace, "planning_travel_plan_50")
+    workspace.releases.create()
+    with clone_of(workspace) as clone:
+        fill(clone, [make_instance(61)], credit="elsewhere")
+        for version in copies:
+            shutil.copytree(workspace.root / "private" / version, clone.root / "private" / version)
+            clone.releases.make(dry_run=True)
+        release = clone.releases.create()
+        assert (release.version, ids_in(clone.releases.get(private=True))) == ("2.1.0", ["planning_travel_plan_51"])

@@ -144,6 +144,15 @@ def test_lowering_approvals_admits_what_has_enough_but_settles_no_dispute(tmp_pa
         ]
 
 
+async def test_the_screen_says_what_lower_approvals_admitted(tmp_path):
+    with make_workspace(tmp_path, "[review]\napprovals = 2\n") as workspace:
+        enough, _ = add_candidates(workspace, [make_content(seed) for seed in range(2)])
+        workspace.reviewer("bo").approve(enough, force=True)
+    with make_workspace(tmp_path) as workspace:
+        async with reviewing(workspace) as tui:
+            assert "Approved 1 candidate whose approvals are now enough." in tui.text
+
+
 async def test_the_dashboard_gives_approval_and_pace_by_run(careless):
     first, second, third = careless.candidates()
     reviewer = careless.reviewer("ada")

@@ -271,3 +271,18 @@ def test_a_conversation_is_read_in_the_layouts_that_logs_have(tmp_path, name, te
         ["Is it ready?", "Not yet."],
         "When, then?",
     )
+
+
+def test_a_conversation_without_a_reference_does_not_make_a_sheet_a_log(bench, cli, tmp_path):
+    def sheet(**more):
+        bare = {"messages": [{"role": "user", "content": SUBJECTS["bread"].format("seeds")}], "notes": "say an hour"}
+        written = {"question": SUBJECTS["router"].format("oven"), "reference": "Move it to channel 11."}
+        (path := tmp_path / "sheet.jsonl").write_text(f"{json.dumps(bare | more)}\n{json.dumps(written)}")
+        return cli("import", path, *COMPLETE, "--task", "home/help")
+
+    workspace = bench(SCREEN_ONLY)
+    for refused in (sheet(session_id="s1"), sheet(notes=f"Ask {PRIVATE[0]}")):
+        assert (refused.code, "--sample" in refused.err) == (2, True)
+    sheet()
+    bare, written = contents(workspace)
+    assert (bare.metadata, written.reference_answer) == ({"notes": "say an hour"}, "Move it to channel 11.")
