@@ -295,12 +295,12 @@ def test_questions_alone_wait_as_candidates_until_their_answers_come(cli, worksp
     assert len(workspace.candidates()) == 2
 
 
-@pytest.mark.parametrize("view", ["queue", "all", "incomplete"])
-async def test_review_passes_over_unfinished_candidates(workspace, tmp_path, view):
+@pytest.mark.parametrize(("view", "is_unfinished"), [("queue", False), ("all", True), ("incomplete", True)])
+async def test_an_unfinished_candidate_is_not_in_the_queue_but_can_be_found(workspace, tmp_path, view, is_unfinished):
     rows = [{"id": "open", "question": "Why is it so?"}, {"id": "sum", "question": "What is 2 + 2?", "answer": 4}]
     workspace.import_instances(write(tmp_path / "q.jsonl", rows), as_="candidates")
     async with reviewing(workspace, query=Query(status=view)) as screen:
-        assert ("What is 2 + 2?" in screen.text, "Why is it so?" in screen.text) == (view != "incomplete", False)
+        assert ("What is 2 + 2?" in screen.text, "Why is it so?" in screen.text) == (not is_unfinished, is_unfinished)
 
 
 def test_a_file_imported_before_metadata_was_kept_is_still_unchanged(workspace, tmp_path):
