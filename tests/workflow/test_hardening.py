@@ -59,9 +59,8 @@ def test_an_easy_draft_pays_for_one_answer_and_one_verdict(bench, cli, server):
     assert [call.model for call in server.calls if call.model != "writer"] == [TARGET, "judge"]
 
 
-def test_a_dry_run_counts_the_target_and_the_hardening(bench, cli, world):
+def test_a_dry_run_counts_the_target_and_the_hardening(bench, cli):
     bench(NO_PANEL)
-    world.load, world.step = -1, 1
     plain, hard = ("generate", TASK, "--json", "-n", 6, "--max-attempts", 6), (*HARD, "-n", 6, "--max-attempts", 6)
     expected = cli(*hard, "--dry-run").json
     cli(*plain)
