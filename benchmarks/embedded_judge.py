@@ -1,6 +1,6 @@
 """The embedded checklist judge on answers of known quality.
 
-Run `python -m benchmarks.embedded_judge [--without-checklists]`. The prompt was tuned on other texts.
+Run `python -m benchmarks.embedded_judge [--without-checklists] [--smollm3]`. The prompt was tuned on other texts.
 """
 
 import asyncio
@@ -51,7 +51,10 @@ def summarise(rows: list[dict[str, float | None]]) -> float:
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as folder, make_workspace(Path(folder), EMBEDDED_CONFIG) as workspace:
+    config = (
+        EMBEDDED_CONFIG.replace("SmolLM2-1.7B-Instruct", "SmolLM3-3B") if "--smollm3" in sys.argv else EMBEDDED_CONFIG
+    )
+    with tempfile.TemporaryDirectory() as folder, make_workspace(Path(folder), config) as workspace:
         return 0 if asyncio.run(measure(workspace, "--without-checklists" in sys.argv)) else 1
 
 

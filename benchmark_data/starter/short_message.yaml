@@ -4,17 +4,23 @@ measures: Write a short message.
 input_requirements:
   - Who the message is for, and three concrete details that it must pass on.
 answer_kind: open
-system_prompt: You write short, polite messages. Reply with the message only.
+system_prompt: You write polite text messages of two short sentences. Reply with the message only.
 axes:
-  reader: [landlord, teacher, football team, colleague, cousin, book club, sister, flatmate]
-  topic: [a picnic, a lost umbrella, a birthday dinner, a broken heater, a museum trip, a parcel, a film night]
+  # A small drafter uses every value that it is given, so any combination has to make sense.
+  reader: [uncle, running club, football team, colleague, cousin, book club, sister, flatmate]
+  event: [picnic, barbecue, birthday dinner, bike ride, museum trip, quiz night, film night]
   day: [Monday, Wednesday, Thursday, Friday, Sunday]
+  cost: [4 euros, 9 euros, 15 euros]
+  ask_them_to_bring: [a drink, a warm coat, some snacks, a torch]
+# A small drafter cannot act on a critique, so a fresh brief does better than a revision.
+gates:
+  max_revisions: 0
 rubric_guidance: Name the three details. Each one that is missing or wrong costs a point, and a 5 is ready to send.
 traps:
   - Details too vague to check, such as "be nice".
 # Model-written. Small drafters copy their form closely, so all three have the same one.
 examples:
-  - system_prompt: You write short, polite messages. Reply with the message only.
+  - system_prompt: You write polite text messages of two short sentences. Reply with the message only.
     input: >-
       Write a message to my neighbour. Say that I am away until Tuesday, that the key is under the blue pot, and ask
       them to water the tomatoes.
@@ -33,7 +39,7 @@ examples:
       - question: Does the response say that the writer is away until Tuesday?
       - question: Does the response say that the key is under the blue pot?
       - question: Does the response ask for the tomatoes to be watered?
-  - system_prompt: You write short, polite messages. Reply with the message only.
+  - system_prompt: You write polite text messages of two short sentences. Reply with the message only.
     input: >-
       Write a message to the bakery. Say that I need a lemon cake, that it is for 12 people, and ask if I can collect it
       on Saturday.
@@ -52,7 +58,7 @@ examples:
       - question: Does the response order a lemon cake?
       - question: Does the response say that the cake is for 12 people?
       - question: Does the response ask about collecting it on Saturday?
-  - system_prompt: You write short, polite messages. Reply with the message only.
+  - system_prompt: You write polite text messages of two short sentences. Reply with the message only.
     input: >-
       Write a message to my choir. Say that practice has moved to the town hall, that it starts at 7 pm, and ask them
       to bring a pencil.

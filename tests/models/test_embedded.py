@@ -20,8 +20,11 @@ def helper():
 
 @needs_mistralrs
 @pytest.mark.real_model
-async def test_remembered_prompts_do_not_fill_the_memory(connect, monkeypatch):
-    monkeypatch.setattr(engine_process, "MOST_GROWTH_BYTES", 40e6)
+@pytest.mark.parametrize("limits", [{"MOST_GROWTH_BYTES": 40e6}, {"LEAST_GROWTH_BYTES": 40e6, "SMALL_MODELS_BYTES": 1}])
+async def test_remembered_prompts_do_not_fill_the_memory(connect, monkeypatch, limits):
+    monkeypatch.setattr(engine_process, "_footprint", lambda _: 0)
+    for name, size in limits.items():
+        monkeypatch.setattr(engine_process, name, size)
     sizes = []
     async with connect(TINY) as gateway:
         for number in range(16):

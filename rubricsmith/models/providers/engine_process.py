@@ -21,11 +21,19 @@ from rubricsmith.models.providers.threads import DaemonWorker
 
 # On a CPU, mistralrs remembers every prompt for good, at about 100 MB each for a model of 1.7 billion parameters.
 # Only a new process gets that memory back.
-MOST_GROWTH_BYTES = 1.4e9
+MOST_GROWTH_BYTES = 4e9
+# Models that fit in this much are quick to load again, so they are kept to it, and run on a laptop with 8 GB.
+SMALL_MODELS_BYTES = 5.6e9
+LEAST_GROWTH_BYTES = 0.5e9
 
 
 class EngineDied(Exception):
     """The helper process ended; the next order starts another."""
+
+
+def _footprint(weights: Weights) -> float:
+    """At most: the files stay mapped, and their weights are copied and then laid out again for the processor."""
+    return 3.5 * sum(file.stat().st_size for file in weights.quantised or weights.folder.glob("*.safetensors"))
 
 
 class EngineProcess:
@@ -46,6 +54,8 @@ class EngineProcess:
 
     def _load(self, weights: Weights, abandoned: threading.Event) -> None:
         if weights not in self._warm:
+            if self._is_too_large(weights):
+                self._stop()
             self._order(weights, abandoned)
             self._warm[weights] = False
             self.loaded.add(weights)
@@ -53,7 +63,7 @@ class EngineProcess:
     def _answer(self, job: Job, abandoned: threading.Event) -> Reply:
         if job.weights not in self.loaded:
             raise EngineDied
-        if self._growth > min(MOST_GROWTH_BYTES, psutil.virtual_memory().available):
+        if self._is_too_large(job.weights):
             self._stop()
         self._load(job.weights, abandoned)
         before = self._memory()
@@ -64,6 +74,13 @@ class EngineProcess:
             self._growth += self._memory() - before
         self._warm[job.weights] = True
         return reply
+
+    def _is_too_large(self, wanted: Weights) -> bool:
+        if self._growth > min(MOST_GROWTH_BYTES, psutil.virtual_memory().available):
+            return True
+        if self._growth < LEAST_GROWTH_BYTES or sum(map(_footprint, self.loaded)) > SMALL_MODELS_BYTES:
+            return False
+        return self._memory() + (0 if wanted in self._warm else _footprint(wanted)) > SMALL_MODELS_BYTES
 
     def _memory(self) -> int:
         assert self._process
