@@ -62,7 +62,9 @@ def test_large_sums_and_fine_times_keep_their_value(shared):
     def spend(connection):
         runs.add(connection, run)
         ledger.start_spending(connection, run.id, "elsewhere 1 a")
-        ledger.reserve(connection, ledger.Entry("1", "k", "m", run.id, None, "draft", 1), "elsewhere 1 a", cost, {})
+        ledger.reserve(
+            connection, ledger.Entry("1", "k", "m", run.id, None, "draft", 1, "default"), "elsewhere 1 a", cost, {}
+        )
 
     shared.database.write(spend)
     assert shared.database.read(lambda connection: ledger.committed(connection, run.id))["workspace"] == cost
