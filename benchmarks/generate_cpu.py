@@ -11,7 +11,9 @@ _MEASURE = """
 import asyncio, random, resource
 from benchmarks.simulation import PRICE, drafting, fallible_world, run_command, scratch_workspace
 from tests.loopback import LoopbackServer
+from tests.simulated import commands
 
+commands.PASSED_ON += ("PYTHONPATH",)
 world, dice = fallible_world(0.3), random.Random(0)
 
 async def slowly(call):

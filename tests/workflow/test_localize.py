@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rubricsmith_agents import generate, localize
+from rubricsmith_tui.cli import context
 from tests.factories import make_instance
 from tests.releases.helpers import edit, fill
 from tests.simulated.recognising import template_of
@@ -182,7 +183,7 @@ async def test_the_version_of_a_private_instance_is_private(seeded):
 @pytest.mark.parametrize(("width", "side_by_side"), [(200, True), (60, False)])
 async def test_the_source_is_shown_with_its_version(seeded, cli, monkeypatch, width, side_by_side):
     dossier = await first_version(seeded())
-    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr(context.stdout, "_width", width)
     shown = cli("show", dossier.candidate.id).out
     assert f"Translated from {SOURCE}" in shown
     assert "The same as in the original." in shown

@@ -16,7 +16,7 @@ from rubricsmith_agents.drafting.localizing import Earlier, Localized
 T = TypeVar("T")
 
 _WRITTEN = ("input", "reference_answer", "score_rubric", "checklist", "scoring")
-_LINE = r"[^\n]{8,160}"
+_LINE = r"[^\n]{8,240}"
 _QUESTIONS = r"Does the response [^\n?]{4,100}\?(\nDoes the response [^\n?]{4,100}\?){2}"
 _RUBRIC = "Criteria: " + _LINE + "".join(rf"\n{score}: {_LINE}" for score in range(1, 6))
 

@@ -127,7 +127,7 @@ def _suggest_next(workspace: Workspace) -> None:
     program = "rubricsmith" if shutil.which("rubricsmith") else sys.argv[0]
     prefix = shlex.join([program, "-C", str(context.invocation.directory)])
     waiting = [candidate for candidate in workspace.candidates() if candidate.queued]
-    steps = ["review", f"approve {waiting[0].id}"] if waiting else []
+    steps = ["review"] * bool(waiting) + [f"approve {each.id}" for each in waiting if each.status == "ready"][:1]
     if waiting or workspace.candidates("approved"):
         steps.append("release create")
     context.say("\nNext:\n" + "\n".join(f"  {prefix} {step}" for step in [*steps, f"generate {STARTER_TASK} -n 3"]))
