@@ -11,6 +11,9 @@ from tests.simulated import commands
 _NOT_ON_POSTGRES = {
     "test_a_migration_that_fails_changes_nothing": "it reads the SQLite file; test_postgres.py has its counterpart",
     "test_a_full_disk_stops_the_spending_and_the_run_resumes": "it fills the disk by limiting the SQLite file's pages",
+    "test_a_database_that_was_cut_short_is_not_taken_for_a_new_one": "it damages the SQLite file",
+    "test_invalid_content_that_is_stored_already_can_be_read_and_repaired": "it writes to the SQLite file",
+    "test_the_write_ahead_log_is_not_used_on_a_network_file_system": "the log is SQLite's",
     "test_help_imports_nothing_heavy": "this plugin imports the store into every process",
 }
 
