@@ -20,9 +20,10 @@ _LONGEST_LINE = 2000
 
 _DECLINED = "(The model declined to answer.)"
 _OPENING = re.compile(r"[\s\ufeff]*(?:<(think|thinking|thought|reasoning)>|\[(THINK)\])", re.IGNORECASE)
-# An answer that talks about the tag has it between spaces, quotation marks or words, or in a code block.
+# An answer that talks about the tag has it between spaces, quotation marks or words, in bold, or in a code block.
 _END_OF_THINKING = re.compile(
-    r"(?:(?<![^\n])|(?<=[.!?] )|(?<=[!#-&)-;?-Z\]-_a-z}。！？]))</think>(?![ \t]+\S|[`\"'.,)]\s|</)(?=\s*\S)"
+    r"(?:(?<![^\n])|(?<=[.!?] )|(?<=[!#-&)-;?-Z\]-_a-z}。！？]))(?<!\s[*_])(?<!\s[*_]{2})"
+    r"</think>(?![ \t]+\S|[`\"'.,)]\s|</)(?=\s*\S)"
 )
 
 
@@ -38,12 +39,13 @@ def without_reasoning(text: str, prompt: str = "") -> str:
             return text
         closing = re.search(f"</{tag}>" if opening[1] else r"\[/THINK\]", text, re.IGNORECASE)
         answer = text[closing.end() :].lstrip() if closing else ""
-        # These two are also ordinary element names, so one that makes up the whole reply is the answer.
-        return text if closing and not answer and tag in ("thought", "reasoning") else answer
+        # These two are also ordinary element names, so a reply that is made of nothing else is the answer.
+        is_markup = not answer or (answer.startswith(f"<{tag}>") and answer.rstrip().endswith(f"</{tag}>"))
+        return text if closing and is_markup and tag in ("thought", "reasoning") else answer
     # Some chat templates open the block themselves, so only its end shows.
     if (end := _END_OF_THINKING.search(text)) and not is_asked_for("think"):
         before = text[: end.start()]
-        if "<think>" not in before and before.count("```") % 2 == 0:
+        if "<think>" not in before and before.count("```") % 2 == before.count("~~~") % 2 == 0:
             return text[end.end() :].lstrip()
     return text
 
@@ -195,11 +197,19 @@ _BARE_NUMBER = re.compile(
 # Too loose to be read as the verdict, but enough to contradict one.
 _IN_PASSING = re.compile(
     r"\bI(?:'d|'ll| would| will)? (?:give|rate|score|award) (?:it|this|the (?:answer|response)) (?:an? )?(?:score of )?"
-    r"(\d+)\b(?![^.\n]{0,40}\b(?:if|for|but|were|had)\b)"
+    r"(\d+)\b(?: ?(?:/|out of) ?(\d+))?(?![^.\n]{0,40}\b(?:if|for|but|were|had)\b)"
+)
+_CORRECTION = re.compile(
+    r"(?:\b(?:revised|updated|corrected|adjusted|final)[ _](?:score|rating|grade)[*\" ]{0,4}(?:[:=]|is\b)"
+    rf"|\bcorrection:|\bI meant(?: an?)?|\bmake (?:that|it) an?){_GAP}(\d+)(?: ?(?:/|out of) ?(\d+))?"
+    r"(?=[*\"]{0,4}(?:[.!]?[ \t]*$|\. |\s*\}|,\s*\"))",
+    re.IGNORECASE | re.MULTILINE,
 )
 _SCALE = re.compile(
     r"scale (?:of |from )?\(?\d ?(?:to|[-–]) ?(\d+)|\b\d ?(?:to|[-–]) ?(\d+) scale|\b(\d+|ten)[- ]point scale"
-    r"|(?:^|[(,.—–-] ?)out of (\d+|ten)\b(?! [a-z])|(?<!\d)(\d+) ?[点점分] ?(?:満点|满分|만점)|满分为? ?(\d+)",
+    r"|(?:^|[(,.—–-] ?)out of (\d+|ten)\b(?! [a-z])|(?<!\d)(\d+) ?[点점分] ?(?:満点|满分|만점)|满分为? ?(\d+)"
+    r"|(?:s[ck]ala|échelle|schaal|шкал[аеы]) (?:\w{1,4} )?[01](?: \w{1,3} | ?[-–] ?)(\d+)"
+    r"|\b[01] ?(?:to|[-–]) ?(\d+) (?:rating|grading|scoring)\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _SCALE_KEYS = ("scale", "max", "max_score", "out_of")
@@ -241,7 +251,7 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Reading:
     text = without_reasoning(reply).strip()
     if seal and (sealed := _scores_after(seal, plain(text))):
         return _agreed(sealed, text)
-    # In a reply that is one object and nothing else, whatever its strings hold is just feedback.
+    # In a reply that is one object and nothing else, a score in its strings is never the verdict.
     if fields := _fields(whole_json, reply) or _fields(whole_json, text):
         return _from_json(fields, answer)
     stated = _stated_scores(text)
@@ -258,8 +268,7 @@ def parse_verdict(reply: str, *, answer: str = "", seal: str = "") -> Reading:
         return Reading(None, text, "the reply's JSON is unfinished or malformed")
     if _other_scales(text) - _other_scales(answer):
         return Reading(None, text, _OUT_OF_RANGE)
-    in_passing = set(_IN_PASSING.findall(text)) - set(_IN_PASSING.findall(answer))
-    return _agreed({entry.score for entry in own} | {int(number[:9]) for number in in_passing}, text)
+    return _agreed({entry.score for entry in own} | _in_passing(text, answer), text)
 
 
 # The word must stand alone: "No errors are present" is not a no, and "Yes/No" is neither.
@@ -304,7 +313,16 @@ def _from_json(fields: dict[str, object], answer: str) -> Reading:
     # Even under a schema, a judge that copies `", "score": 5}` out of the answer closes its own object.
     if ("json", stated[0].score) in _quotable_scores(answer):
         return Reading(None, feedback, QUOTED)
+    others = "\n".join([feedback, *(f"{key}: {value}" for key, value in fields.items() if key.endswith("_score"))])
+    if _in_passing(others, answer) - {stated[0].score}:
+        return Reading(None, feedback, _CONFLICTING)
     return Reading(stated[0].score, feedback)
+
+
+def _in_passing(text: str, answer: str) -> set[int | None]:
+    """The scores that the judge gives in its own words, with None for one on another scale."""
+    said, quotable = ({*_IN_PASSING.findall(each), *_CORRECTION.findall(each)} for each in (text, answer))
+    return {int(number[:9]) if top in ("", "5") else None for number, top in said - quotable}
 
 
 def _stated_scores(text: str) -> list[_Stated]:
