@@ -8,6 +8,7 @@ from tests.loopback.faults import Refused
 from tests.models.asking import ask
 
 POLICY_CODES = ["content_filter", "content_policy_violation", "cyber_policy", "bio_policy", "invalid_prompt"]
+POLICY_CODES += ["moderation_blocked", "data_inspection_failed", "content exists risk", "不安全或敏感内容"]
 every_protocol = pytest.mark.parametrize("provider", ["openai", "compatible", "anthropic"])
 
 
@@ -29,6 +30,21 @@ async def test_a_refusal_without_words_is_a_refusal(server, connect, provider):
         reply = await gateway.complete("m", ask())
     details = "reasoning_extraction" if provider == "anthropic" else "content_filter"
     assert (reply.stop, reply.text, reply.stop_details) == ("refusal", "", details)
+
+
+@pytest.mark.parametrize(
+    ("finish", "message", "stop"),
+    [
+        *((finish, {}, "refusal") for finish in ("PROHIBITED_CONTENT", "BLOCKLIST", "RECITATION", "content_filtered")),
+        ("stop", {"reasoning_content": "Hm."}, "complete"),
+    ],
+)
+async def test_null_content_with_a_cause_is_the_models_own_reply(server, connect, finish, message, stop):
+    choice = {"finish_reason": finish, "message": {"content": None, **message}}
+    server.rewrite = lambda call, body: body | {"choices": [choice]}
+    async with connect(server.model(retries=0)) as gateway:
+        reply = await gateway.complete("m", ask())
+    assert (reply.stop, reply.text) == (stop, "")
 
 
 @every_protocol

@@ -35,7 +35,8 @@ _SPENT_QUOTA = re.compile(
 _NO_TOOLS = re.compile(r"not support (tools|function)|support tool use|enable-auto-tool-choice|tools param requires")
 _POLICY = re.compile(
     r"content_filter|content_?policy_?violation|(cyber|bio|misalignment)_policy|invalid_prompt\b"
-    r"|responsibleaipolicyviolation|content filtering policy|requires moderation"
+    r"|responsibleaipolicyviolation|content filtering policy|requires moderation|moderation_blocked"
+    r"|data_?inspection_?failed|content exists risk|不安全或敏感内容"  # Alibaba, DeepSeek and Zhipu
 )
 # OpenAI's words for a reply that ran out of tokens while the model was still reasoning.
 _CUT_OFF = "max_tokens or model output limit was reached"

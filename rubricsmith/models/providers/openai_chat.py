@@ -23,7 +23,8 @@ _PATHS = {"chat": "/chat/completions", "completion": "/completions", "embedding"
 _STOP_REASONS: dict[str, StopReason] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"), "complete"),
     **dict.fromkeys(("length", "max_tokens", "model_length"), "cut_off"),
-    **dict.fromkeys(("content_filter", "refusal", "safety", "sensitive", "guardrail_intervened"), "refusal"),
+    **dict.fromkeys(("content_filter", "refusal", "sensitive", "content_filtered", "guardrail_intervened"), "refusal"),
+    **dict.fromkeys(("safety", "prohibited_content", "blocklist", "spii", "recitation"), "refusal"),  # Gemini
 }
 # For what a request leaves unset, vLLM would take the values in the model's generation_config.json.
 _NEUTRAL_SAMPLING = {"temperature": 1.0, "top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
@@ -122,9 +123,10 @@ class OpenAIChatBackend(RemoteBackend):
         finish = str(choice.get("finish_reason"))[:80]
         if (stop := _STOP_REASONS.get(finish.partition(":")[0].lower())) is None:
             raise PassingFault(f"the server ended the reply with {finish!r}", billed=usage)
-        if reply is None and stop == "complete":
-            raise PassingFault("the reply had no content", billed=usage)
         reasoning = str(message.get("reasoning") or message.get("reasoning_content") or "")
+        # A model that stops while it is reasoning has failed to answer, which is no fault of the server's.
+        if reply is None and stop == "complete" and not reasoning:
+            raise PassingFault("the reply had no content", billed=usage)
         # After reasoning, the first token is not the answer's.
         tokens = None if reasoning else (choice.get("logprobs") or {}).get("content")
         return replace(
