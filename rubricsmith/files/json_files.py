@@ -23,6 +23,8 @@ LINE_EXTENSIONS = (".jsonl", ".ndjson")
 _MOST_SHARED = 50
 _FENCE = re.compile(r"\s*```\w*\s*")
 _SPACE = re.compile(r"\s*")
+# Indented objects, one after another, as jq writes them.
+_NEXT_OBJECT = re.compile(r"\n}\s*{")
 
 
 class JsonRow(NamedTuple):
@@ -120,6 +122,10 @@ class _Document:
     def values(self) -> Iterator[tuple[str, str | None, object]]:
         if not self._peek():
             raise UserError(f"{self._path} is empty.", hint="Export it again.")
+        if self._peek() == "{" and _NEXT_OBJECT.search(self._text):
+            while self._peek():
+                yield self._place, None, self._value()
+            return
         yield from self._members() if self._peek() == "{" else self._items()
         if self._peek():
             raise _invalid(self._place, "more follows its end", "Put the objects in a list, or each on one line.")

@@ -154,6 +154,12 @@ def test_json_is_read_by_its_layout_and_not_its_name(tmp_path, name, count):
         assert [row.fields for row in read_json(tmp_path / name)] == objects
 
 
+def test_indented_objects_one_after_another_are_rows(tmp_path):
+    objects = [{"id": f"q{number}", "rubric": {"criteria": "Right?"}} for number in range(3)]
+    (tmp_path / "t.json").write_text("".join(json.dumps(each, indent=2) + "\n" for each in objects))
+    assert [row.fields for row in read_json(tmp_path / "t.json")] == objects
+
+
 @pytest.mark.parametrize(
     "rows",
     [
