@@ -58,3 +58,14 @@ def test_the_digest_follows_new_files_and_imported_helpers_but_not_dates(tmp_pat
     (tmp_path / "unrelated.py").write_text("B = 2")
     assert current() in digests
     assert files_digest([], [], tmp_path) == ""
+
+
+@pytest.mark.parametrize("path", ['"lists/banned.txt"', 'HERE / "lists" / "banned.txt"'])
+def test_the_digest_follows_a_file_that_a_check_names(tmp_path, path):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "rules.py").write_text(f'words = open({path}).read().strip(".").split("/") + ["", "..", "\\0"]')
+    digests = []
+    for name, text in [("lists/banned.txt", "dusk"), ("lists/banned.txt", "noon"), ("notes.txt", "Unrelated.")]:
+        (tmp_path / name).write_text(text)
+        digests.append(files_digest([], ["rules:check"], tmp_path))
+    assert digests[0] != digests[1] == digests[2]

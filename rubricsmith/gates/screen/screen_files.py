@@ -1,10 +1,13 @@
 """The user's own files that the screen reads, so that its stored results go stale when one of them changes."""
 
+import ast
 import glob
 import hashlib
 import importlib.util
+import os
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from modulefinder import ModuleFinder
 from pathlib import Path
 
@@ -13,11 +16,12 @@ from rubricsmith.errors import UserError
 
 
 def files_digest(contamination: Iterable[str], checks: Iterable[str], root: Path) -> str:
-    """Changes with the bytes of any contamination file or custom check, and is empty when there are none.
+    """Changes with the bytes of any contamination file, custom check or check's data, and is empty when there are none.
 
     It never fails, so that a workspace with a missing file can still be read. The screen itself reports the fault.
     """
     paths = [path for check in checks for path in _source_files(check.partition(":")[0].strip(), root)]
+    paths += [path for source in paths for path in _files_named_in(source, root)]
     with suppress(UserError):
         paths += find_files(contamination, root)
     hashes = []
@@ -52,6 +56,22 @@ def _files_at(place: Path) -> list[Path]:
         for path in sorted(place.rglob("*"))
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(place).parts)
     ]
+
+
+def _files_named_in(source: Path, root: Path) -> list[Path]:
+    """The workspace's files and folders whose paths are strings in a check's code, such as a list of words."""
+    try:
+        nodes = ast.walk(ast.parse(source.read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return []
+    names = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    files = []
+    for folder, name in product({root, source.parent}, names):
+        with suppress(OSError, ValueError):  # Most strings are no paths.
+            place = Path(os.path.normpath(folder / name))
+            if root in place.parents and place.exists():
+                files += _files_at(place)
+    return files
 
 
 def _source_files(module: str, root: Path) -> list[Path]:
