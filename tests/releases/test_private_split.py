@@ -139,6 +139,28 @@ def test_a_copy_of_private_text_is_held_back(workspace, first, changes, copy_fir
     assert public_inputs(workspace) == [make_instance(index).input for index in (0, 1, 2, 70)]
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"system_prompt": f"Keep this case in mind. {SECRET}"},
+        {"checklist": [{"question": SECRET}]},
+        {"score_rubric": make_content(7).score_rubric.model_copy(update={"criteria": SECRET})},
+    ],
+)
+def test_a_private_input_in_a_system_prompt_or_a_rubric_is_held_back(workspace, changes):
+    fill(workspace, [make_instance(50, input=SECRET)], private=True)
+    fill(workspace, [make_instance(0), make_instance(1, **changes)])
+    assert public_inputs(workspace) == [make_instance(0).input]
+
+
+def test_a_rubric_on_the_topic_of_a_private_input_is_no_copy(workspace):
+    secret = "What are the main differences between renewable and non-renewable energy sources?"
+    checklist = [{"question": "Does it choose between renewable and non-renewable energy sources?"}]
+    fill(workspace, [make_instance(50, input=secret)], private=True)
+    fill(workspace, [make_instance(0), make_instance(1, checklist=checklist)])
+    assert len(public_inputs(workspace)) == 2
+
+
 def test_rows_that_share_only_a_template_are_not_copies(workspace):
     def rows(numbers):
         ask = "Read the instructions with care and give only the result. What is {} + 7?"
