@@ -62,3 +62,6 @@ def test_identity_holds_what_decides_the_reply_and_nothing_else():
     assert ModelConfig(**table, **running).identity() == identity
     for change in [{"base_url": "http://localhost:2/v1"}, {"base_model": True}, {"omit": ["stop"]}]:
         assert ModelConfig(**table | change).identity() != identity
+    for provider, change in [("embedded", {"quantization": "Q4K"}), ("vllm", {"serve_args": ["--dtype", "half"]})]:
+        local = {"provider": provider, "model": "org/m"}
+        assert ModelConfig(**local | change).identity() != ModelConfig(**local).identity()

@@ -113,6 +113,7 @@ async def test_search_filter_and_bulk_actions(workspace, ids):
         assert "Approve 2 candidates?" in tui.text
         await tui.press("y")
         assert statuses(workspace, ids + korean) == ["flagged"] * 4 + ["approved"] * 2
+        assert [workspace.dossier(id).decisions[-1].overrode for id in korean] == [("unchecked",)] * 2
         await tui.press("escape", "/", *"서울 8", "enter")
         assert tui.open_id == korean[1]
         await tui.press(*"rold", "enter", "escape", *"Rdull", "enter", "y")
