@@ -69,6 +69,26 @@ def test_math_fails_a_hedge_or_no_answer(text):
     assert passes("math", text, value="18") is False
 
 
+@pytest.mark.parametrize("form", ["{}", "The answer is {}.", "So we get **{}**", "答案是{}。", "${}$", r"\boxed{{{}}}"])
+def test_math_takes_a_unit_and_never_a_variable(form):
+    expressions = ["2x", "2 x", "2xy", "2a", "2n", "2i", "2k", "2θ", "x + 2", "x-2", "2 - y", "3m + 2", "n/2", "2/n"]
+    expressions += ["2^x", "x²", "x^2 + 2", "2(x+2)", "x > 2", "sin(2)"]
+    assert [text for text in expressions if passes("math", form.format(text), value="2")] == []
+    quantities = ["2", "2m", "2 m", "2cm", "2kg", "2 g", "2h", "x = 2", "2 dollars"]
+    assert [text for text in quantities if not passes("math", form.format(text), value="2")] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("It is 2x faster.", "She eats 2 a day.", "That is $2/h.", "2 - a fair price", "Plan B - 2", "2 m/s", "2yd"),
+        *("The answer is 2, i.e. a pair.", "Son 2 y nada más.", "It takes 2 x-rays.", "a 2-a-day habit", "2 km²"),
+    ],
+)
+def test_math_does_not_take_words_for_variables(text):
+    assert passes("math", text, value="2")
+
+
 def test_any_number_is_read_in_any_digits():
     dice = random.Random(0)
     for _ in range(300):

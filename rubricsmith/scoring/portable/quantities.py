@@ -60,6 +60,21 @@ _QUANTITY = re.compile(
     rf"{_FORMULA.pattern}|(?<![A-Za-z^_\d])"
     rf"({_TERM}(?:(?: ?[-+*/^×·÷x] ?|(?<=\d):| (?=\\)|(?<=[a-z]) )?{_TERM}|\^?[{{}}])*)"
 )
+# The other small letters are units after a number, as in 2m, 2g and 2h.
+_VARIABLE = r"(?:[xyz]{2,3}|abc?|(?!a [a-z]|a-[a-z]{2})[abeiknqrxyzαβθλφ]|X)(?![A-Za-zÀ-ɏͰ-Ͽ'’.]\w|[A-Za-zÀ-ɏͰ-Ͽ])"
+_ALGEBRA_AFTER = re.compile(
+    rf"(?!x (?:as|the|more|less|\w+er)\b)(?:[xyz]\b|{_VARIABLE})"  # "2x faster" is twice as fast.
+    rf"| [xyzn](?= ?[-+/^] ?[\d(]|[.,;)。，]|$)"
+    rf"|(?: ?[-+*/^×·÷] ?\(?|\()(?:-?\d+ ?[-+]? ?)?{_VARIABLE}(?![.-]\w)"
+)
+_ALGEBRA_BEFORE = re.compile(
+    r"(?:\d|(?<![A-Za-zÀ-ɏ'’/.]))(?:[a-zαβθλφ](?:\^\{?\d+\}?)?\)? ?[+*/^×·÷<>≤≥≠] ?[({]?"
+    r"|(?:[xyz]{2}|[abnxyz])(?:\^\{?\d+\}?)?\)? ?- ?|(?:sin|cos|tan|log|ln|exp)\()$"
+)
+_ENDS_IN_A_VARIABLE = re.compile(rf"[\d}}] ?{_VARIABLE}\s*$")
+_UNIT_WORD = re.compile(
+    r"(?<=\d) (?!dozen|hundred|squared|cubed|factorial|halves|thirds|\w+ths\b(?<!months))[a-z]{4,}$"
+)
 _UNIT_POWER = re.compile(r"(?<=[a-z]m)\^\{?[23]\}?|(?<=[ \d]m)\^\{?[23]\}?|(?<=ft|in)\^\{?[23]\}?")
 _DECORATION = re.compile(
     r"\\[,!;: ]|\\(?=%)|\\?[$€£¥₹]|\^\{?\\circ\}?|°|\\(?:text|mathrm|mbox) ?\{[^{}\d]*\}(?:\^\d)?\s*$"
@@ -98,7 +113,11 @@ def equals(expected: str, given: str, text: str) -> bool:
     expected = _normalised(expected).strip()
     expected = boxed(expected) or expected
     gold = _plain(expected)
-    answer = _plain(re.split(r"=|≈|\\approx", given)[-1] if gold else given)
+    last = re.split(r"=|≈|\\approx", given)[-1] if gold else given
+    answer = _plain(last) or _plain(_UNIT_WORD.sub("", last))
+    # math-verify would drop the x of 2x, as it does a unit.
+    if gold and not answer and _ENDS_IN_A_VARIABLE.search(given):
+        return False
     if not (gold and answer):
         return "".join(expected.split()) == "".join(given.split()) or not objection(
             "algebra", _as_latex(expected), _as_latex(given)
@@ -204,8 +223,17 @@ def _numbers_in(line: str, is_announced: bool) -> list[str]:
             sign = found[0].start() + max(clause.rfind("="), clause.rfind("≈"), 0)
             place = next((n for n, match in enumerate(found) if match.end() > sign), 0)
         hedges = [n for n in (place - 1, place) if 0 <= n < len(gaps) and re.fullmatch(r",? or \$?| ?或者? ?", gaps[n])]
-        return [_inside(found[n]) for n in sorted({place, *hedges, *(n + 1 for n in hedges)})]
+        return [_with_its_variables(found[n]) for n in sorted({place, *hedges, *(n + 1 for n in hedges)})]
     return []
+
+
+def _with_its_variables(quantity: re.Match[str]) -> str:
+    """The 2 in `2x` or `x + 2` is only part of an expression, whereas that in `2m` is the answer."""
+    if _FORMULA.fullmatch(quantity[0]):
+        return _inside(quantity)
+    before = _ALGEBRA_BEFORE.search(quantity.string, max(quantity.start() - 20, 0), quantity.start())
+    after = _ALGEBRA_AFTER.match(quantity.string, quantity.end())
+    return f"{before[0] if before else ''}{_inside(quantity)}{after[0] if after else ''}"
 
 
 def _expressions_in(line: str, is_announced: bool) -> list[str]:
