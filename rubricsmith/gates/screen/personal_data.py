@@ -67,7 +67,10 @@ def find_personal_data(text: str) -> list[Found]:
     for kind, pattern, is_real in _RULES:
         for match in pattern.finditer(text) if kind in possible else ():
             start, end = match.span("value" if "value" in pattern.groupindex else 0)
-            if not any(taken[start:end]) and (length := is_real(text[start:end], text[max(start - _LEAD, 0) : start])):
+            value, before = text[start:end], text[max(start - _LEAD, 0) : start]
+            if kind in ("phone", "card") and _is_maths(value, before, text[end : end + _LEAD]):
+                continue
+            if not any(taken[start:end]) and (length := is_real(value, before)):
                 end = end if length is True else start + length
                 taken[start:end] = b"\1" * (end - start)
                 found.append(Found(kind, start, end))
@@ -125,8 +128,10 @@ def _named(words: str) -> Callable[[str], bool]:
 
 
 _as_phone = _named(
-    r"(?:tele|cell|i)?phone|tel\b|t[eé]l[eé](?:fon|phone)|mobile?\b|m[oó]vil|cell\b|celular|handy|fax|call|ring\b|dial"
-    r"|text (?:me|us)|whatsapp|sms|reach|contact|my number|전화|연락|电话|電話|手机|телефон|هاتف"
+    r"(?:tele|cell|i)?phone|tel\b|t[eé]l[eé](?:fon|phone)|mobile?\b|m[oó]vil|cell\b|celular|handy|fax|dial"
+    r"|call|ring\b(?! (?:has|of|with)\b)"
+    r"|reach(?!(?:e[sd]|ing)?(?: about| over| exactly)? $)"
+    r"|text (?:me|us)|whatsapp|sms|contact|my number|전화|연락|电话|電話|手机|телефон|هاتف"
 )
 _as_card = _named(r"card|visa|amex|mastercard|carte|karte|tarjeta|카드|卡号|カード")
 _as_account = _named(
@@ -139,6 +144,16 @@ _AS_A_REFERENCE = re.compile(
     r"(?i)(?:ticket|order|invoice|tracking|isbn|serial|sku|timestamp)(?: n[a-z]*| id)?[ .:#]*$"
 )
 _IN_A_SUM = re.compile(r"(?:[=*/^×÷$€£¥<>]|\d ?[-+]) ?$")
+_MATHS_BEFORE = re.compile(
+    r"(?i)(?:\b(?:compute|calculate|evaluate|simplify|factor(?:i[sz]e)?|divide[sd]?|multiply|subtract|mod(?:ulo)?|gcd"
+    r"|lcm|integers?|binary|(?:divided|divisible|multiplied) by|(?:answer|result|sum|remainder|quotient) is|answer:"
+    r"|(?:factors?|factori[sz]ation|divisors?|multiples?|root|sum|product|square|cube) of)(?: the number)?"
+    r"|####|\\[a-z]+\{)[ (]*(?:\d+(?:,| and| by| from) )*$"
+)
+_MATHS_AFTER = re.compile(
+    r"(?i) ?[*^×÷+=] ?\(?\d| [-/x] \d+ ?[=?]| (?:is )?(?:a |an )?(?:prime|divisible|divided by|multiplied by|squared"
+    r"|mod(?:ulo)? \d|(?:in|to|into) (?:binary|decimal|base|hex|scientific)|perfect (?:square|cube|number))"
+)
 # A number without a country code is tried in these. Between them they have the usual lengths and prefixes.
 _TRUNK_ZERO_REGIONS = ("GB", "DE", "FR", "IT", "NL", "AU", "IN", "JP", "KR", "TH", "ID", "KE", "ZA", "BR", "TR")
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}([.-])\d{3}\1|[2-9]\d\d [2-9]\d\d )\d{4}")
@@ -218,6 +233,12 @@ def _is_phone(value: str, before: str) -> bool:
     return not digits.endswith("00000") and any(
         re.fullmatch(shape, value) and _is_valid_in(region, digits) for region, shape in shapes.items()
     )
+
+
+def _is_maths(value: str, before: str, after: str) -> bool:
+    """Many long numbers happen to be valid as phone or card numbers. A word that names one as such still counts."""
+    in_maths = value.isdigit() and (_MATHS_BEFORE.search(before) or _MATHS_AFTER.match(after))
+    return bool(in_maths) and not (_as_phone(before) or _as_card(before))
 
 
 def _is_valid_in(region: str, digits: str) -> bool:
