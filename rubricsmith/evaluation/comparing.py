@@ -12,7 +12,6 @@ from rubricsmith.errors import UserError
 from rubricsmith.evaluation.grading import Grader
 from rubricsmith.evaluation.judging_runs import for_each, judging_run
 from rubricsmith.evaluation.plan import Plan
-from rubricsmith.evaluation.thresholds import sources_of
 from rubricsmith.models.gateway import Gateway
 from rubricsmith.scoring.answers import Answer
 from rubricsmith.scoring.pairwise import Preference, prefer
@@ -76,7 +75,7 @@ async def compare_models(
         found = await for_each(gateway, plan.models, list(zip(shared, *answers, strict=True)), decide)
     leads = [preference.lead for preference in found]
     shares = (np.array([leads], dtype=np.float64) + 1) / 2
-    (rate,) = estimate_with_intervals(shares, (0, 1), sources=sources_of(shared))
+    (rate,) = estimate_with_intervals(shares, (0, 1), sources=plan.draws(shared))
     return HeadToHead(
         a=a.name,
         b=b.name,

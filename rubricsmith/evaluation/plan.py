@@ -1,18 +1,20 @@
 """Turns an evaluation's settings into the work to do. Everything that can be refused is refused here, unpaid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from rubricsmith.config.models import ModelConfig
 from rubricsmith.config.settings import Config
 from rubricsmith.domain.arguments import comma_separated, parse_languages
+from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.instances import Content, Instance
 from rubricsmith.domain.languages import base_language
 from rubricsmith.domain.records import suggest
 from rubricsmith.errors import UserError
 from rubricsmith.evaluation.entrants import Entrant, configured_entrant, file_entrants, stored_entrant
+from rubricsmith.evaluation.lineage import originals
 from rubricsmith.evaluation.responses import Response, read_responses
 from rubricsmith.evaluation.settings import PROTOCOLS, EvaluationSettings, Protocol
 from rubricsmith.prompts.library import PromptLibrary
@@ -22,6 +24,7 @@ from rubricsmith.releases.release import Release
 from rubricsmith.scoring.answers import reference_of
 from rubricsmith.scoring.scorers import Scorer, scorer_for
 from rubricsmith.store import scores
+from rubricsmith.store.candidates import Filter, matching
 from rubricsmith.store.database import Database
 from rubricsmith.store.scores import StoredScore
 
@@ -42,6 +45,12 @@ class Plan:
     instances: list[Instance]
     """All that count, whether or not a file answers them."""
     baseline: Entrant | None = None
+    read_candidates: Callable[[], Sequence[Candidate]] = tuple
+
+    def draws(self, instances: Sequence[Instance]) -> list[str]:
+        """A label for each instance, which it shares with those that were made from the same original."""
+        first = originals(self.release, self.read_candidates())
+        return [first.get(instance.id, instance.id) for instance in instances]
 
     @property
     def protocol(self) -> Protocol:
@@ -95,7 +104,9 @@ def make_plan(
         "responses": settings.responses and settings.responses.resolve(),
         "out": settings.out and settings.out.resolve(),
     }
-    return Plan(settings.model_copy(update=filled), release, entrants, models, scorers, root, instances, baseline)
+    settings = settings.model_copy(update=filled)
+    read_candidates = partial(database.read, lambda connection: matching(connection, Filter()))
+    return Plan(settings, release, entrants, models, scorers, root, instances, baseline, read_candidates)
 
 
 def _entrants(

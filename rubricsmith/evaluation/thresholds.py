@@ -63,7 +63,7 @@ def _against(evaluation: Evaluation, baseline: Entrant, tested: list[Entrant]) -
     before, lacking = _scores(evaluation, baseline, instances)
     after = [_scores(evaluation, entrant, instances) for entrant in tested]
     gaps = np.array([scores - before for scores, _ in after])
-    leads, p = paired_test(gaps, _groups(evaluation, instances), sources_of(instances))
+    leads, p = paired_test(gaps, _groups(evaluation, instances), evaluation.plan.draws(instances))
 
     def problem(entrant: Entrant, unscored: int) -> str:
         # A handful of 1s is too few for the test to notice.
@@ -88,19 +88,6 @@ def _against(evaluation: Evaluation, baseline: Entrant, tested: list[Entrant]) -
         )
         for entrant, (scores, unscored), gap, lead, chance in zip(tested, after, gaps, leads, holm(p), strict=True)
     ]
-
-
-def sources_of(instances: Sequence[Instance]) -> list[str]:
-    """For each instance, the first of the line that it was localized or hardened from. They count as one draw."""
-    parents = {instance.id: instance.source_id for instance in instances if instance.source_id}
-
-    def first(id: str) -> str:
-        seen = {id}
-        while id in parents and parents[id] not in seen:
-            seen.add(id := parents[id])
-        return id
-
-    return [first(instance.id) for instance in instances]
 
 
 def _scores(evaluation: Evaluation, entrant: Entrant, instances: Sequence[Instance]) -> tuple[Floats, int]:

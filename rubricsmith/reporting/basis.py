@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rubricsmith.domain.candidates import Candidate
 from rubricsmith.domain.records import Record, suggest
 from rubricsmith.errors import UserError
+from rubricsmith.evaluation.lineage import originals
 from rubricsmith.evaluation.settings import PROTOCOLS, ProtocolName
 from rubricsmith.releases.collection import Releases
 from rubricsmith.releases.release import Release
@@ -58,7 +59,7 @@ def choose_basis(
         if judge not in judges:
             raise UserError(f"{judge!r} gave none of these scores.", hint=suggest(judge, judges))
     by_capability = PROTOCOLS[chosen].mean_of_capabilities
-    grid = Grid(own, _sources(release, candidates), by_capability=by_capability, jury=jury)
+    grid = Grid(own, originals(release, candidates), by_capability=by_capability, jury=jury)
     if not jury and (absent := sorted(judges - set(grid.jury))):
         warnings.append(f"Left out of the jury for not having scored every model: {', '.join(absent)}. See --judge.")
     counted = {(score.model, score.content_hash) for score in grid.stored}
@@ -80,31 +81,6 @@ def choose_basis(
 def _set_aside(alone: Grid) -> SetAside:
     mean = number_or_none(estimate_means(alone.scores, alone.groups).value[0])
     return SetAside(model=alone.models[0], judges=alone.jury, mean=mean, n=alone.count_scored())
-
-
-def _sources(release: Release | None, candidates: Sequence[Candidate]) -> dict[str, str]:
-    """For each localized instance, the id of the original, through any number of steps."""
-    # A clone has only the release, and a release does not name a source that is private or was never approved.
-    parents = {
-        entry.id: precursor.id
-        for entry in (release.entries() if release else ())
-        for precursor in entry.precursors
-        if precursor.relation == "localized_from" and precursor.id
-    }
-    if release and release.manifest.format_version > 1:
-        parents |= {each.id: each.source_id for each in release.instances() if each.source_id and each.localization}
-    ids = {candidate.id: candidate.instance_id or candidate.id for candidate in candidates}
-    for candidate in candidates if release else ():
-        if source := candidate.origin.localized_from:
-            parents[ids[candidate.id]] = ids.get(source.id, source.id)
-
-    def original(id: str) -> str:
-        seen = {id}
-        while id in parents and parents[id] not in seen:
-            seen.add(id := parents[id])
-        return id
-
-    return {id: original(id) for id in parents}
 
 
 def _choose_release(

@@ -20,7 +20,7 @@ SCALE = (1.0, 5.0)
 class Grid:
     """The verdicts of one release and protocol. It leaves out those that were not judged alike.
 
-    `jury` names the judges whose scores count, and `sources` the instance that each translation comes from.
+    `jury` names the judges whose scores count, and `sources` the original of each localized or hardened instance.
     """
 
     def __init__(

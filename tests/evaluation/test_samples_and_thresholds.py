@@ -7,6 +7,7 @@ import pytest
 from benchmarks.baseline import false_alarms
 from tests.evaluation.benches import IDS, configure, grade, release, respond
 from tests.factories import make_instance
+from tests.reporting.benches import draft
 
 MANY = [make_instance(number) for number in range(12)]
 
@@ -79,6 +80,21 @@ def test_a_baseline_fails_only_on_a_supported_drop_and_lists_what_fell(cli, larg
     assert cli("evaluate", "--model", "weak", "--baseline", "strong", at=large.root).code == 1
     assert cli("evaluate", "--model", "strong", "--baseline", "weak", at=large.root).code == 0
     assert cli("evaluate", "--model", "weak", "--baseline", "weak", at=large.root).code == 2
+
+
+@pytest.mark.parametrize("relation", ["successor", "translation of format 1"])
+def test_a_baseline_and_the_report_count_the_same_draws(cli, server, tmp_path, relation):
+    server.responder = respond
+    with configure(tmp_path / "bench", server) as workspace:
+        if relation == "successor":
+            harder = [make_instance(n + 4, source_id=MANY[n].id) for n in range(4)]
+            release(workspace, [*MANY[:4], *harder])
+        else:
+            for seed, source in enumerate(draft(workspace, range(4))):
+                draft(workspace, [10 + seed], language="ko", source=source)
+            workspace.releases.create()
+    (check,) = cli("--json", "evaluate", "--model", "weak", "--baseline", "strong").json["thresholds"]
+    assert check["p"] == cli("--json", "report").json["comparisons"][0]["p"] == 2 / 2**4
 
 
 def test_two_runs_of_one_model_seldom_fail_the_baseline():
