@@ -21,7 +21,7 @@ from rubricsmith.models.limiter import WORK_STARTED
 from rubricsmith.models.providers.interface import OnStatus
 from rubricsmith.runs.engine import Finished, Setback
 from rubricsmith.runs.leasing import leasing
-from rubricsmith.scoring.asking import UnusableReply
+from rubricsmith.scoring.asking import ROUNDS, UnusableReply
 from rubricsmith.store import Connection, candidates, evidence, leases, revisions
 from rubricsmith.store.runs import Run
 from rubricsmith.workspace import Workspace
@@ -31,6 +31,7 @@ from rubricsmith_agents.state import Context, State
 
 # Ten hardenings with ten revisions each, the most that can be configured, take fewer steps than this.
 _MOST_STEPS = 1500
+_ROUNDS_KEY = "rounds"
 
 
 class Workers(Protocol):
@@ -67,15 +68,19 @@ class Worker:
         if not await database.write_async(lambda connection: leases.acquire(connection, f"work:{id}", self._holder)):
             return await self._busy(id, f"Another process is working on {id}.")
         try:
-            state = await database.read_async(lambda connection: self._load(connection, id))
+            state, rounds = await database.read_async(partial(self._load, id=id))
+            ROUNDS.set(rounds)
             if isinstance(self._context.order, Localization):
                 state |= await asyncio.to_thread(self._to_localize, state)
             end = await workflow().ainvoke(state, {"recursion_limit": _MOST_STEPS}, context=self._context)
             lacking = (Setback("no_evidence", f.message) for f in end["assessment"].findings if f.check == NO_EVIDENCE)
-            return Finished(end["candidate"], next(lacking, None))
+            if setback := next(lacking, None):
+                await self._allow_another_round(id)
+            return Finished(end["candidate"], setback)
         except ConflictError as error:
             return await self._busy(id, str(error))
         except UnusableReply as error:
+            await self._allow_another_round(id)
             return await self._stop_short(id, Setback("no_draft", f"The drafter gave nothing usable: {error}."))
         except (CallFailed, BudgetExhausted) as error:
             return await self._stop_short(id, Setback.of(error))
@@ -83,21 +88,28 @@ class Worker:
             self._steps.pop(id, None)
             await database.write_async(lambda connection: leases.release(connection, self._holder, f"work:{id}"))
 
-    def _load(self, connection: Connection, id: str) -> State:
+    def _load(self, connection: Connection, id: str) -> tuple[State, int]:
+        """With its `ROUNDS`."""
         candidate, history = candidates.get(connection, id), revisions.history(connection, id)
-        order = self._context.order
+        order, stored = self._context.order, evidence.of_candidate(connection, id)
+        rounds = int(stored.get(_ROUNDS_KEY, 1))
         if not history:
-            return {"candidate": candidate, "history": history}
+            return {"candidate": candidate, "history": history}, rounds
         if isinstance(order, Audit):
             history = history[: candidate.approved_revision]
-        case = self._context.case(candidate, history[-1].content, Evidence(evidence.of_candidate(connection, id)))
+        case = self._context.case(candidate, history[-1].content, Evidence(stored, retrying=rounds > 1))
         if isinstance(order, Recheck):
             forget_screening(case)
         state: State = {"candidate": candidate, "history": history, "case": case}
         # A resumed run must not apply the reviewer's note a second time, nor after someone has decided.
         if isinstance(order, RequestedRevision) and (candidate.revision, candidate.last_decision) == order.note_on:
             state["request"] = order
-        return state
+        return state, rounds
+
+    async def _allow_another_round(self, id: str) -> None:
+        await self._context.database.write_async(
+            partial(evidence.keep, id=id, key=_ROUNDS_KEY, data=str(ROUNDS.get() + 1))
+        )
 
     def _to_localize(self, state: State) -> State:
         """The original, unless the candidate has a text that was made from it as it now stands."""

@@ -317,5 +317,5 @@ PENDING = Outcome(complete=False)
 
 
 def blocked(reason: str) -> Outcome:
-    """Evidence that asking again will not bring. That says nothing about the candidate's quality."""
+    """Evidence that this run cannot get. That says nothing about the candidate's quality."""
     return Outcome([Finding(check=NO_EVIDENCE, severity="warning", message=reason)], complete=False)

@@ -34,7 +34,9 @@ def answerer(model: ModelConfig) -> str:
 class Evidence:
     """JSON, for every revision of the candidate."""
 
-    def __init__(self, rows: Mapping[str, str]) -> None:
+    def __init__(self, rows: Mapping[str, str], *, retrying: bool = False) -> None:
+        """With `retrying`, the provisional rows count as missing until they are got again."""
+        self._to_retry: set[str] = set()
         self._exact: dict[str, str] = {}
         self._by_subject: dict[str, str] = {}
         self._unfiled: dict[str, str] = {}
@@ -45,9 +47,12 @@ class Evidence:
             self.add(Key(exact, subject), data)
             if not subject:
                 self._unfiled[exact] = data
+        if retrying:
+            self._to_retry = set(self._exact)
 
     def add(self, key: Key, data: str) -> None:
         self._exact[key.exact] = data
+        self._to_retry.discard(key.exact)
         if key.subject:
             self._by_subject[key.subject] = data
 
@@ -55,10 +60,15 @@ class Evidence:
         self._exact.pop(key.exact, None)
 
     def get(self, key: Key) -> str | None:
-        return self._exact.get(key.exact) or self._exact.get(key.provisional.exact)
+        if found := self._exact.get(key.exact):
+            return found
+        provisional = key.provisional.exact
+        return None if provisional in self._to_retry else self._exact.get(provisional)
 
     def earlier(self, key: Key, format_1_keys: Iterable[str], convert: Callable[[str], str]) -> str | None:
         """What the same model said of the same text under another wording of the prompt."""
+        if self._to_retry and key.provisional.exact in self._to_retry:
+            return None
         if found := self._by_subject.get(key.subject) or self._by_subject.get(key.provisional.subject):
             return found
         for old, subject in zip(format_1_keys, (key.subject, key.provisional.subject), strict=False):

@@ -15,7 +15,7 @@ from rubricsmith.gates.evidence import Key
 from rubricsmith.gates.screen.report import ScreenReport
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.scoring.answers import Answer, Sampling, ask_model
-from rubricsmith.scoring.asking import UnusableReply, as_json, ask
+from rubricsmith.scoring.asking import ROUNDS, UnusableReply, as_json, ask, retried
 from rubricsmith.scoring.judge import judge_answer
 from rubricsmith.scoring.portable.sandbox import run_program
 from rubricsmith.scoring.replies import without_reasoning
@@ -98,11 +98,12 @@ class Writing:
                 return Written(text=(await ask(gateway, self.model, self.request, as_json(schema))).model_dump_json())
             except UnusableReply as error:
                 return Written(failure=str(error))
-        reply = await gateway.complete(self.model, self.request)
-        if text := without_reasoning(reply.text, self.request.messages[-1].content).strip():
-            return Written(text=text, cut_off=reply.cut_off)
-        if reply.cut_off:
-            return Written(failure=f"it used all of its {reply.max_tokens} tokens before it answered")
+        for attempt in range(ROUNDS.get()):
+            reply = await gateway.complete(self.model, retried(self.request, attempt))
+            if text := without_reasoning(reply.text, self.request.messages[-1].content).strip():
+                return Written(text=text, cut_off=reply.cut_off)
+            if reply.cut_off:
+                return Written(failure=f"it used all of its {reply.max_tokens} tokens before it answered")
         return Written(failure="it refused" if reply.stop == "refusal" else "it gave no text")
 
 

@@ -1,6 +1,7 @@
 """Asks a model until its reply can be used, a bounded number of times."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,6 +16,8 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 
 ATTEMPTS = 3
+ROUNDS = ContextVar("rounds", default=1)
+"""One more for each time that unusable replies have stopped the work at hand, or they would stop it again."""
 _RETRY_TEMPERATURE = 0.7
 
 
@@ -22,14 +25,23 @@ class UnusableReply(Exception):
     """The model answered, but never in a form that can be used."""
 
 
+def attempts() -> range:
+    """The number of each try. Those of earlier rounds come from the ledger, and cost nothing."""
+    return range(ATTEMPTS * ROUNDS.get())
+
+
+def retried(request: Request, attempt: int) -> Request:
+    """The same greedy call would only give the same reply."""
+    if not attempt:
+        return request
+    return replace(request, attempt=attempt, temperature=request.temperature or _RETRY_TEMPERATURE)
+
+
 async def ask(gateway: Gateway, model: str, request: Request, read: Callable[[str], T]) -> T:
     """`read` raises `ValueError` for a reply that will not do."""
     problem = ""
-    for attempt in range(ATTEMPTS):
-        if attempt:
-            # The same greedy call would only give the same reply.
-            request = replace(request, attempt=attempt, temperature=request.temperature or _RETRY_TEMPERATURE)
-        reply = await gateway.complete(model, request)
+    for attempt in attempts():
+        reply = await gateway.complete(model, retried(request, attempt))
         if reply.cut_off:
             problem = f"its reply hit the limit of {reply.max_tokens} tokens, which `max_tokens` raises"
             if reply.out_of_room:

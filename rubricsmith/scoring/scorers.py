@@ -20,12 +20,13 @@ from rubricsmith.domain.messages import Message, Reply, Request
 from rubricsmith.errors import UserError
 from rubricsmith.prompts.library import PromptLibrary, ScoredExample
 from rubricsmith.scoring.answers import Answer, Sampling, reference_of
+from rubricsmith.scoring.asking import ATTEMPTS, attempts
 from rubricsmith.scoring.exchanges import Exchange, as_one_text, exchanges, render, standard_of
 from rubricsmith.scoring.jury import Verdict
 from rubricsmith.scoring.portable.arithmetic import checklist_fraction, score_of, score_of_turns
 from rubricsmith.scoring.replies import QUOTED, parse_verdict
 from rubricsmith.scoring.together import all_finished
-from rubricsmith.scoring.yes_no import ATTEMPTS, YES_THRESHOLD, probability_of_yes, temperature_for
+from rubricsmith.scoring.yes_no import YES_THRESHOLD, probability_of_yes, temperature_for
 
 Ask = Callable[[Request], Awaitable[Reply]]
 """Calls the judge. Whoever passes it has settled which model that is, and who pays."""
@@ -177,7 +178,7 @@ class RubricScorer(_Scorer):
         (question,), answer = asked, turn.shown
         seal = ""
         verdict = Verdict()
-        for attempt in range(ATTEMPTS):
+        for attempt in attempts():
             request = Request(
                 question.messages + (self.prompts.render("judge/sealed", seal=seal) if seal else ()),
                 max_tokens=sampling.max_tokens if sampling else 1024,
@@ -187,7 +188,7 @@ class RubricScorer(_Scorer):
                 top_p=sampling.top_p if sampling else None,
                 repetition_penalty=sampling.repetition_penalty if sampling else None,
                 # Some models write white space under a schema until they are cut off, so the last try goes without.
-                schema=self.schema if not seal and attempt < ATTEMPTS - 1 else None,
+                schema=self.schema if not seal and attempt % ATTEMPTS < ATTEMPTS - 1 else None,
                 sample=sample,
                 attempt=attempt,
             )

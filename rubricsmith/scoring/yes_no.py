@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from rubricsmith.domain.messages import Reply, Request
 from rubricsmith.prompts.library import PromptLibrary
+from rubricsmith.scoring.asking import attempts
 from rubricsmith.scoring.replies import parse_yes_or_no
 
 if TYPE_CHECKING:
     from rubricsmith.models.gateway import Gateway
 
-ATTEMPTS = 3
-"""How often a judge is asked before it abstains."""
 PROMPT = "judge/yes_no"
 YES_THRESHOLD = 0.6
 """The probability from which a reply counts as yes. Small models lean to yes, and large ones are seldom near it."""
@@ -39,10 +38,10 @@ async def ask_yes_no(
 
 async def probability_of_yes(ask: Callable[[Request], Awaitable[Reply]], question: Request) -> float | None:
     """It is 0 or 1 where the server gives no probabilities. The limit and the sampling are set here."""
-    for attempt in range(ATTEMPTS):
+    for attempt in attempts():
         request = replace(
             question,
-            max_tokens=_LIMITS[attempt],
+            max_tokens=_LIMITS[min(attempt, len(_LIMITS) - 1)],
             temperature=temperature_for(question.sample, attempt),
             choices=("Yes", "No"),
             attempt=attempt,

@@ -254,3 +254,16 @@ def test_raising_max_tokens_repeats_only_the_calls_that_were_cut_off(bench, worl
     assert (cli("resume").code, passed_every_gate(workspace)) == (0, [True])
     assert [bool(answer.scores) for answer in workspace.dossier(workspace.candidates()[0].id).answers] == [True] * 3
     assert complete.isdisjoint((call.model, call.text, bool(call.schema)) for call in server.calls)
+
+
+@pytest.mark.parametrize(("model", "reply"), [("writer", "Hmm."), ("critic", ""), ("judge", "Hmm.")])
+def test_resume_asks_anew_after_unusable_replies(bench, world, server, cli, model, reply):
+    server.responder = lambda call: reply if call.model == model else world(call)
+    workspace = bench(judges=["judge"])
+    cli("generate", TASK, "-n", 1, "--max-attempts", 1)
+    first = sum(call.model == model for call in server.calls)
+    assert (cli("resume").code, [candidate.status for candidate in workspace.candidates()]) == (1, ["incomplete"])
+    assert first < sum(call.model == model for call in server.calls) <= 2 * first
+
+    server.responder = world
+    assert (cli("resume").code, passed_every_gate(workspace)) == (0, [True])
