@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from rubricsmith.domain.candidates import UNCHECKED, Origin
@@ -32,6 +33,8 @@ def catch_up(root: Path, database: Database, *, strict: bool = False) -> None:
             hide_folder_from_git(root / PRIVATE_FOLDER)
     if not (versions := versions_in(root / RELEASES_FOLDER)):
         return
+    if strict:
+        _notice_unloaded_splits(database, root, versions)
     known = database.read(store.known)
     for version in versions:
         if version in known and version + _LACKING not in known:
@@ -70,6 +73,20 @@ def adopt(database: Database, root: Path, version: str) -> list[str]:
         return conflicts
 
     return database.write(replay)
+
+
+def _notice_unloaded_splits(database: Database, root: Path, versions: list[str]) -> None:
+    """Earlier versions took a release in without its private split, and kept no record of that."""
+    known = database.read(store.known)
+    on_disk = [v for v in reversed(versions) if v in known and (root / PRIVATE_FOLDER / v / MANIFEST).exists()]
+    here = {place.instance_id for place in database.read(store.places)} if on_disk else set()
+    for version in on_disk:
+        if not (split := _split_of(root, Release(root / RELEASES_FOLDER / version))):
+            continue
+        if any(entry.id not in here for entry in split.entries()):
+            database.write(partial(store.remember, version=version + _LACKING, sha256=split.sha256))
+        elif split.manifest.parent:
+            return  # What the older ones have beyond this was retired.
 
 
 def _adopt_late_split(database: Database, root: Path, version: str) -> list[str]:

@@ -24,6 +24,7 @@ from rubricsmith.releases.creating import Creation, Preview
 from rubricsmith.releases.manifest import MANIFEST, DamagedRelease
 from rubricsmith.releases.private_split import Split, find_split
 from rubricsmith.releases.release import Erratum, Release, file_errata, private_split_of, problems_in, require_intact
+from rubricsmith.releases.remarks import refuse_telling
 from rubricsmith.releases.versions import parse_version, versions_in
 from rubricsmith.store import candidates
 from rubricsmith.store import releases as store
@@ -91,6 +92,7 @@ class Releases:
             latest = self.verified() if only or versions_in(self.folder) else None
             split = self._find_split() if dry_run else self._settle()
             self._refuse_leaks(split, only)
+            refuse_telling(self._database, note, "note", split.newly_private)
             base = self.verified(parent) if parent else latest
             creation = Creation(self._root, self._database, self._config, staging, base, only, split.newly_private)
             sealed = creation.seal(version, latest, note, self._catalog)
@@ -167,6 +169,8 @@ class Releases:
         if len({part for part, _ in found.values()}) > 1:
             raise UserError("One note cannot cover public and private instances.", hint="File them separately.")
         part = found[ids[0]][0] if ids else release
+        if part is release:
+            refuse_telling(self._database, note, "note")
         errata = [Erratum(version=release.version, id=id, sha256=found[id][1], note=note) for id in ids]
         file_errata(part.path.parent, errata or [Erratum(version=release.version, note=note)])
         return part

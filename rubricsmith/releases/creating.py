@@ -48,6 +48,7 @@ from rubricsmith.releases.manifest import (
 )
 from rubricsmith.releases.provenance import Remarks, entry_for, issues_of
 from rubricsmith.releases.release import Erratum, Release, ReleaseData, errata_in, last_private_split
+from rubricsmith.releases.remarks import telling
 from rubricsmith.releases.versions import LEVELS, choose_version
 from rubricsmith.store import candidates, instance_ids
 from rubricsmith.store import releases as store
@@ -163,6 +164,7 @@ class Creation:
         also_private: Collection[str],
     ) -> None:
         self._root, self._database, self._parent = root, database, parent
+        self._also_private = also_private
         self._private_parent, settings = last_private_split(root, parent), config.benchmark
         with database.snapshot() as connection:
             places = {place.candidate: place for place in store.places(connection)}
@@ -216,6 +218,10 @@ class Creation:
 
         changed = [id for part in changes for id in (*part.edited, *part.removed)]
         reasons = self._database.read(lambda connection: store.reasons(connection, changed))
+        public_reasons = {id: reasons[id] for id in (*changes[0].edited, *changes[0].removed) if id in reasons}
+        secret = telling(self._database, set(public_reasons.values()), self._also_private)
+        withheld = sorted(id for id, reason in public_reasons.items() if reason in secret)
+        reasons = {id: reason for id, reason in reasons.items() if id not in withheld}
         seal = partial(
             StagedRelease.seal, highest=self._highest, note=note, reasons=reasons, catalog=catalog, day=self._day
         )
@@ -225,6 +231,10 @@ class Creation:
         card = (self._public.path / CARD).read_text(encoding="utf-8")
         counts = self._public.counts
         warnings = counts.license_warnings(self._public.about.license)
+        if withheld:
+            warnings.append(
+                f"The changelog gives no reason for {shortened(', '.join(withheld))}: it tells of a private instance."
+            )
         if counts.errata:
             warnings.append(
                 f"It still holds instances with errata: {', '.join(sorted({str(e.id) for e in counts.errata}))}."

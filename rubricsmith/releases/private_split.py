@@ -141,8 +141,9 @@ class _Survey:
         if not missing:
             return set()
         released = [self._members[id] for id in self.released]
-        counts = Counter(member.task for member in released)
         highest = {(task.capability, task.task): task.highest_index for task in missing[-1].manifest.tasks}
+        # What was released since has higher indices, and fills no gap.
+        counts = Counter(m.task for m in released if (m.instance_idx or 0) <= highest.get(m.task, -1))
         gapped = {task for task, index in highest.items() if counts[task] <= index}
         sources = {member.origin.source for member in released if member.origin.kind == "imported"}
         return {

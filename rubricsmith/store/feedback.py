@@ -67,12 +67,5 @@ def changes(connection: Connection, where: Filter, limit: int) -> Iterator[Remar
         yield remark._replace(before=contents.from_json(row.before), after=contents.from_json(row.after))
 
 
-def texts(connection: Connection, *, private: bool) -> Iterator[str]:
-    """Every text of every revision."""
-    query = select(revisions.c.content).join(candidates, candidates.c.id == revisions.c.candidate)
-    for content in connection.scalars(query.where(candidates.c.private == private).execution_options(yield_per=500)):
-        yield from contents.from_json(content).texts().values()
-
-
 def _remark(row: Row[*tuple[Any, ...]], text: str) -> Remark:
     return Remark(row.id, row.capability, row.task, row.language, row.title, text, row.created_at)

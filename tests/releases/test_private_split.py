@@ -8,6 +8,7 @@ from rubricsmith.errors import UserError
 from rubricsmith.exporting.exports import Format
 from rubricsmith.files.parquet import read_parquet
 from rubricsmith.store import candidates
+from rubricsmith.store import releases as release_store
 from tests.factories import make_content, make_instance, make_workspace
 from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire, rows_of, write_jsonl
 
@@ -235,3 +236,45 @@ def test_private_splits_that_reach_a_clone_late_stay_in_its_next_release(workspa
             clone.releases.make(dry_run=True)
         release = clone.releases.create()
         assert (release.version, ids_in(clone.releases.get(private=True))) == ("2.1.0", ["planning_travel_plan_51"])
+
+
+def test_a_clone_that_has_released_without_the_split_still_holds_its_rows_back(workspace, tmp_path):
+    rows = [row | {"id": None, "instance_idx": None} for row in rows_of(map(make_instance, range(30)))]
+    with with_share(workspace, 0.2) as bench:
+        bench.import_instances(write_jsonl(tmp_path / "rows.jsonl", rows))
+        bench.releases.create()
+        secrets = {instance.input for instance in bench.releases.get(private=True).instances()}
+    with clone_of(workspace) as clone:
+        fill(clone, map(make_instance, range(100, 130)), credit="elsewhere")
+        clone.releases.create()
+        clone.import_instances(tmp_path / "rows.jsonl")
+        assert (len(secrets) > 1, secrets & set(public_inputs(clone))) == (True, set())
+
+
+def test_a_split_that_an_earlier_version_dropped_comes_back_with_its_folder(workspace, split):
+    with clone_of(workspace) as clone:
+        clone.database.write(lambda connection: release_store.forget(connection, "1.1.0+without-private"))
+        fill(clone, [make_instance(61)], credit="elsewhere")
+        assert clone.releases.create().manifest.private_sha256 is None
+        shutil.copytree(workspace.root / "private", clone.root / "private")
+        fill(clone, [make_instance(62)], credit="elsewhere")
+        clone.releases.create()
+        assert ids_in(clone.releases.get(private=True)) == ["planning_travel_plan_50"]
+
+
+@pytest.mark.parametrize("remark", [f"Too like: {SECRET[:60].upper()}", "It repeats planning_travel_plan_50."])
+def test_no_reason_or_note_gives_a_private_instance_away(workspace, first, remark):
+    fill(workspace, [make_instance(50, input=SECRET)], private=True)
+    workspace.reviewer("ada").retire("planning_travel_plan_0", reason=remark)
+    workspace.reviewer("ada").retire("planning_travel_plan_1", reason="Unlike planning_travel_plan_500.")
+    with pytest.raises(UserError, match="private instance"):
+        workspace.releases.create(note=remark)
+    made = workspace.releases.make()
+    assert [line for line in made.changelog.splitlines() if line.startswith("- Removed")] == [
+        "- Removed planning_travel_plan_0",
+        "- Removed planning_travel_plan_1: Unlike planning_travel_plan_500.",
+    ]
+    assert any("no reason for planning_travel_plan_0:" in warning for warning in made.warnings)
+    with pytest.raises(UserError, match="private instance"):
+        workspace.releases.add_errata(made.version, ["planning_travel_plan_2"], remark)
+    workspace.releases.add_errata(made.version, ["planning_travel_plan_50"], remark)
