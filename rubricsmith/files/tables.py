@@ -25,6 +25,8 @@ class Row:
     """As a spreadsheet shows it."""
     cells: dict[str, str]
     """Text exactly as saved, or as Excel shows it, by `column_key` or alias, for every named column."""
+    is_hidden: bool = False
+    hidden_columns: tuple[str, ...] = ()
 
 
 class MissingColumns(UserError):
@@ -212,7 +214,10 @@ def _workbook_rows(
                 faults.append(cell.fault)
         if faults:
             yield UserError(faults[0], hint="Open the workbook in Excel, correct the cell if need be, and save it.")
-        elif row := header.row(number, texts):
+        elif isinstance(row := header.row(number, texts), Row):
+            hidden = tuple(names[at] for at, cell in cells.items() if cell.in_hidden_column and at < len(names))
+            yield Row(number, row.cells, all(cell.in_hidden_row for cell in cells.values()), hidden)
+        elif row:
             yield row
 
 

@@ -23,6 +23,7 @@ MAX_EMPTY_CELLS = 500_000
 """Beyond ten for each cell with a value."""
 
 _EMPTY_PER_VALUE = 10
+_MAX_COLUMNS = 18_278  # Up to ZZZ.
 _MAX_ELEMENTS_IN_A_ROW = 200_000
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 # Excel shows these built-in formats in each reader's regional style, so the file does not say how they look.
@@ -45,6 +46,8 @@ class Cell:
     fault: str | None = None
     """Why the cell has no usable value, as a sentence that names it."""
     merged_from_left: bool = False
+    in_hidden_row: bool = False
+    in_hidden_column: bool = False
 
 
 SheetRows = Iterator[tuple[int, dict[int, Cell]]]
@@ -92,8 +95,10 @@ class _Workbook:
             for number, cells in self._own_cells(sheet):
                 merged = [(cell, columns, last) for cell, columns, last in merged if last >= number]
                 merged += [(cells[span[0]], span, last) for span, last in starting.pop(number, ()) if span[0] in cells]
-                for cell, columns, _ in merged:
+                is_hidden = next(iter(cells.values())).in_hidden_row
+                for first, columns, _ in merged:
                     self._count_empty(len(columns))
+                    cell = replace(first, in_hidden_row=is_hidden)
                     cells[columns[0]] = cell
                     cells |= dict.fromkeys(columns[1:], replace(cell, merged_from_left=True))
                 yield number, cells
@@ -101,8 +106,13 @@ class _Workbook:
     def _own_cells(self, sheet: str) -> SheetRows:
         from openpyxl.utils import column_index_from_string, get_column_letter
 
-        number = 0
-        for row in self._elements(self.sheets[sheet], ("row",)):
+        number, hidden_columns = 0, bytearray(_MAX_COLUMNS)
+        for row in self._elements(self.sheets[sheet], ("col", "row")):
+            is_hidden = row.get("hidden") in ("1", "true")
+            if _local(row.tag) == "col":
+                span = slice(int(row.attrib["min"]) - 1, int(row.attrib["max"]))
+                hidden_columns[span] = bytes([is_hidden]) * len(hidden_columns[span])
+                continue
             number, column, cells = int(float(row.get("r") or number + 1)), 0, {}
             for element in row:
                 address = element.get("r")
@@ -111,6 +121,8 @@ class _Workbook:
                     if cell.fault:
                         place = f"{self._path}, cell {sheet}!{get_column_letter(column)}{number}"
                         cell = replace(cell, fault=f"{place} {cell.fault}.")
+                    if is_hidden or hidden_columns[column - 1]:
+                        cell = replace(cell, in_hidden_row=is_hidden, in_hidden_column=bool(hidden_columns[column - 1]))
                     cells[column - 1] = cell
             if cells:
                 yield number, cells

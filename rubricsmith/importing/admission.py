@@ -26,6 +26,7 @@ class Claim(NamedTuple):
     """The fingerprint of its input alone."""
     license: str | None
     is_finished: bool
+    names_source: bool
 
 
 @dataclass

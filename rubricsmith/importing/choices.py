@@ -10,8 +10,8 @@ from typing import Any, Literal
 from rubricsmith.domain.hashing import digest
 from rubricsmith.importing.cells import Cells, decoded, is_blank
 
-Numbering = Literal["from 0", "from 1", "text"]
-"""What a number in the answer's column stands for."""
+Numbering = Literal["from 0", "from 1", "text", "unclear"]
+"""What a number in the answer's column stands for. An unclear one counts from 0, as most data sets do."""
 
 _LISTS = ("choices", "options", "answer_choices", "endings", "mc1_targets", "target_scores")
 _COLUMN = re.compile(r"(?:(?:option|choice|answer|op|ending)_?)?([a-j])|(?:option|choice|ending)_?(\d{1,2})")
@@ -97,7 +97,7 @@ def numbering_of(rows: Iterable[Choices]) -> Numbering:
         fits.update(each for each in list(fits) if row.right(each))
     if numbered > 3 and fits["text"] == numbered:
         return "text"
-    return fits.most_common(1)[0][0]
+    return "unclear" if fits["from 0"] == fits["from 1"] >= fits["text"] else fits.most_common(1)[0][0]
 
 
 def _from_list(cells: Cells, answer_column: str) -> Choices | None:

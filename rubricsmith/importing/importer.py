@@ -37,6 +37,8 @@ class ImportReport(Record):
     """Unchanged instances whose licence was set or corrected."""
     unlicensed: int
     """Imported instances for which no licence was given."""
+    uncredited: int
+    """Imported instances that a card would credit only to the file's name."""
     renumbered: tuple[tuple[str, str | None], ...]
     """Each id that clashed, with the new one; a candidate gets its own on approval."""
     skipped: tuple[str, ...]
@@ -92,7 +94,9 @@ def import_instances(
         paths, name, stated_license = locate(source, stack) if rows is None else ({}, "", None)
         releases = [release for path in paths if (release := find_release(path))]
         private = private or any(release.manifest.split == "private" for release in releases)
-        defaults = Defaults(default_task(task, source), bool(task), language, credit or name, license or stated_license)
+        known = {*catalog.own, *database.read(instance_ids.highest)}
+        usual = default_task(task, source)
+        defaults = Defaults(usual, bool(task), language, credit or name, license or stated_license, known)
         spool = stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8"))
         read = (row for path, shown in paths.items() for row in reader.read(path, shown))
         claims = write_spool(
@@ -124,6 +128,8 @@ def import_instances(
             arriving = arrivals(spool, claims, admission, approved=as_ == "benchmark", private=private)
             held = [*admission.present, *imports.add(connection, arriving)]
             instance_ids.reserve(connection, admission.highest)
+            if credit and name:
+                imports.record_credit(connection, admission.present, name, credit)
             licenses = {candidate: license for candidate, license in admission.present.items() if license}
             return admission, held, imports.record_licenses(connection, licenses), clashes
 
@@ -136,6 +142,7 @@ def import_instances(
         catalog.add(spec)
     still_public = collection.settle_private_split(admission.present.keys() if private else ())
     approved = database.read(imports.approved_ids) if as_ == "benchmark" else admission.present.keys()
+    by_file_name = name and not credit and not str(source).startswith("hf:")
     return ImportReport(
         imported=len(admission.new),
         unchanged=admission.unchanged,
@@ -143,6 +150,7 @@ def import_instances(
         still_public=len(still_public),
         relicensed=relicensed,
         unlicensed=sum(not claims[position].license for position in admission.new.keys() - admission.replacing.keys()),
+        uncredited=sum(not claims[position].names_source for position in admission.new) if by_file_name else 0,
         renumbered=tuple((id, admission.new[position][0]) for position, id in admission.renumbered.items()),
         skipped=(*skipped, *clashes),
         new_tasks=tuple(spec.name for spec in new_tasks),

@@ -54,6 +54,7 @@ class SourceReader:
     def __init__(self, renames: Mapping[str, str], on_bad_row: _OnBadRow, answers: Path | None = None) -> None:
         self._aliases, self._on_bad_row = aliases_with(renames), on_bad_row
         self._ignored: set[str] = set()
+        self._hidden: set[str] = set()
         self._notes = Counter[str]()
         self._answers_path, self._answers = answers, self._read_answers(answers) if answers else {}
         self._answered: set[str] = set()
@@ -101,6 +102,11 @@ class SourceReader:
                 continue
             self._ignored.update(row.ignored)
             self._notes.update(row.notes)
+            # Metadata is released, and a hidden column is not meant to be seen.
+            if hidden := self._hidden & row.content.metadata.keys():
+                self._notes.update(f"The hidden column {name} is left out" for name in sorted(hidden))
+                metadata = {name: value for name, value in row.content.metadata.items() if name not in hidden}
+                row = replace(row, content=row.content.model_copy(update={"metadata": metadata}))
             yield row
 
     def _numbering(self, path: Path) -> Numbering:
@@ -158,6 +164,11 @@ class SourceReader:
         try:
             for row in read_rows(path, (), one_of=one_of, on_bad_row=on_bad_row, **options):
                 _check_size(row.cells, place := f"{path}, row {row.number}")
+                if row.is_hidden:
+                    hint = "Clear the filter or unhide it, or leave hidden rows out with --skip-invalid."
+                    on_bad_row(UserError(f"{place} is hidden, so it may not be meant for the benchmark.", hint=hint))
+                    continue
+                self._hidden.update(row.hidden_columns)
                 cells = unescape(row.cells) if row.cells.get(ESCAPED_COLUMN) else row.cells
                 yield place, cells | {name: cells[name].strip() for name in IDS if name in cells}
         except MissingColumns as error:

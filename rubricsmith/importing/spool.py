@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import IO
@@ -31,6 +31,8 @@ class Defaults:
     language: str | None
     source: str
     license: str | None
+    known_tasks: Collection[tuple[str, str]]
+    """The workspace's. A name that differs from one only in case is that one."""
 
 
 def write_spool(
@@ -42,6 +44,7 @@ def write_spool(
 ) -> list[Claim]:
     claims: list[Claim] = []
     tasks: dict[tuple[str, str], tuple[str, str]] = {}
+    spell = _speller(defaults.known_tasks)
     for row in rows:
         capability, task = (
             usual if named is None or (not named and defaults.is_task_given) else named
@@ -53,6 +56,8 @@ def write_spool(
                 UserError(f"{row.place}, field {'task' if capability else 'capability'}: it is missing.", hint=hint)
             )
             continue
+        if not row.entry:
+            capability, task = spell(capability, task)
         key = tasks.setdefault((capability, task), (capability, task))
         if len(claims) >= MAX_ROWS or len(tasks) > MAX_TASKS:
             limits = f"{MAX_ROWS:,} instances and {MAX_TASKS:,} tasks"
@@ -61,11 +66,28 @@ def write_spool(
         license = row.license or defaults.license
         index = _index_spelt_by(id, key) if row.instance_idx is None else row.instance_idx
         is_finished = isinstance(row.content, Content)
-        claims.append(Claim(row.place, key, id, index, *fingerprints(key, row.content), license, is_finished))
+        claims.append(
+            Claim(row.place, key, id, index, *fingerprints(key, row.content), license, is_finished, bool(row.source))
+        )
         spoken = row.language or defaults.language or guess_language(row.content) or language
         entry = row.entry and row.entry.model_dump_json()
         spool.write(f"{json.dumps([spoken, row.source or defaults.source, entry])}\t{row.content.model_dump_json()}\n")
     return claims
+
+
+def _speller(known: Collection[tuple[str, str]]) -> Callable[[str, str], tuple[str, str]]:
+    """Gives a capability and its task the case in which each was first seen."""
+    capabilities: dict[str, str] = {}
+    tasks: dict[tuple[str, str], str] = {}
+
+    def spell(capability: str, task: str) -> tuple[str, str]:
+        first = capabilities.setdefault(capability.casefold(), capability)
+        spelt = first, tasks.setdefault((first, task.casefold()), task)
+        return (capability, task) if (capability, task) in known else spelt
+
+    for key in sorted(known):
+        spell(*key)
+    return spell
 
 
 def _index_spelt_by(id: str | None, task: tuple[str, str]) -> int | None:

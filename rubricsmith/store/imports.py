@@ -174,6 +174,17 @@ def record_licenses(connection: Connection, licenses: Mapping[str, str]) -> int:
     return len(changed)
 
 
+def record_credit(connection: Connection, ids: Collection[str], file_name: str, credit: str) -> None:
+    """Among these candidates, `credit` becomes the source of those that have only the file's name for one."""
+    changed = []
+    for row in connection.execute(select(candidates.c.id, candidates.c.origin)) if ids else ():
+        if row.id in ids and (origin := Origin.model_validate_json(row.origin)).source == file_name:
+            credited = origin.model_copy(update={"source": credit})
+            changed.append({"candidate": row.id, "origin": credited.model_dump_json(exclude_defaults=True)})
+    if changed:
+        connection.execute(update(candidates).where(candidates.c.id == bindparam("candidate")), changed)
+
+
 def held_instance(connection: Connection, id: str) -> Instance:
     """A candidate that has an instance id, in its approved revision or else its latest."""
     row = row_of(connection, id)

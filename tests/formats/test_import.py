@@ -225,3 +225,43 @@ def test_only_unused_columns_are_listed_as_ignored(cli, workspace, tmp_path, nam
 def test_a_huge_list_in_a_cell_is_refused(cli, workspace, tmp_path, item, words):
     row = rows()[0] | {"checklist": f"[{item * 30_000}0]"}
     assert words in cli("import", write_table(tmp_path / "t.csv", [row.keys(), row.values()])).err
+
+
+def test_task_names_that_differ_only_in_case_are_one_task(workspace, tmp_path):
+    fill(workspace, INSTANCES)
+    names = [("Planning", "TRAVEL_PLAN"), ("PLANNING", "Menus"), ("Law", "Wills"), ("law", "wills")]
+    rows = [{"capability": c, "task": t, "question": f"Q{n}", "answer": "7"} for n, (c, t) in enumerate(names)]
+    report = workspace.import_instances(write_jsonl(tmp_path / "more.jsonl", rows))
+    assert (report.new_tasks, workspace.candidate(ID(8)).title) == (("Law/Wills", "planning/Menus"), "Q0")
+    assert workspace.import_instances(tmp_path / "more.jsonl").unchanged == 4
+
+
+def test_a_credit_is_asked_for_and_can_be_given_later(cli, workspace, tmp_path):
+    first, second = rows()
+    path = write_jsonl(tmp_path / "download.jsonl", [first, second | {"source": "Its own"}])
+    assert "credit 1 instance only to the file's name" in " ".join(cli("import", path).err.split())
+    assert "--credit" not in cli("import", path, "--credit", "The Authors").err
+    assert [entry.source for entry in workspace.releases.create().entries()] == ["The Authors", "Its own"]
+
+
+def test_what_a_sheet_hides_is_not_published(cli, workspace, tmp_path):
+    sheet = openpyxl.Workbook().active
+    sheet.append(["question", "answer", "client", "fee", "shelf"])
+    for number in range(3):
+        sheet.append([f"Q{number}", "7", "Confidential", "900", "top"])
+    sheet.column_dimensions.group("B", "D", hidden=True)
+    sheet.row_dimensions[3].hidden = True
+    sheet.parent.save(path := tmp_path / "t.xlsx")
+    refused = cli("import", path)
+    assert (refused.code, "row 3 is hidden" in " ".join(refused.err.split()), workspace.candidates()) == (2, True, [])
+    assert "The hidden column client is left out (2 rows)." in cli("import", path, "--skip-invalid").err
+    assert [(one.input, one.verifiers[0].value, one.metadata) for one in workspace.instances()] == [
+        (question, "7", {"shelf": "top"}) for question in ("Q0", "Q2")
+    ]
+
+
+@pytest.mark.parametrize(("answers", "notes"), [([1, 2], 1), ([0, 2], 0), ([1, 3], 0)])
+def test_a_file_that_cannot_show_where_its_answers_count_from_says_so(workspace, tmp_path, answers, notes):
+    rows = [{"question": f"Q{n}", "choices": ["Leek", "Pear", "Kale"], "answer": n} for n in answers]
+    report = workspace.import_instances(write_jsonl(tmp_path / "t.jsonl", rows))
+    assert sum("read as the second option" in note for note in report.notes) == notes

@@ -111,7 +111,10 @@ def _explain(report: ImportReport) -> None:
     _say_some([f"{old} is taken, so it became {new or 'a candidate without an id'}." for old, new in report.renumbered])
     if report.ignored_columns:
         names = ", ".join(report.ignored_columns[:_SHOWN]) + ", …" * (len(report.ignored_columns) > _SHOWN)
-        context.say(f"Not used for asking or scoring: {names}. To use a column, add --map COLUMN=FIELD.")
+        context.say(
+            f"Not used for asking or scoring: {names}. To use a column, add --map COLUMN=FIELD. "
+            "Releases publish such columns as metadata, unless they are imported with --map COLUMN=."
+        )
     _say_some(list(report.notes))
     if report.new_tasks:
         names = ", ".join(report.new_tasks[:_SHOWN]) + ", …" * (len(report.new_tasks) > _SHOWN)
@@ -121,6 +124,11 @@ def _explain(report: ImportReport) -> None:
     if report.still_public:
         context.warn(
             f"Already released or used as examples, and so still public: {counted(report.still_public, 'instance')}."
+        )
+    if report.uncredited:
+        context.say(
+            f"A card would credit {counted(report.uncredited, 'instance')} only to the file's name. "
+            "Import again with --credit to name the authors."
         )
     if report.unlicensed:
         context.warn(
