@@ -108,7 +108,7 @@ async def test_a_recheck_revises_what_waits_but_never_a_persons_words(bench, ser
     workspace.add_guideline(TOWN.rule, task="planning")
     calls, expected = len(server.calls), estimate_enforcement(workspace)
     assert (expected.attempts, len(server.calls), len(workspace.candidates("ready"))) == (3, calls, 5)
-    assert expected.cost_usd > 0
+    assert (expected.calls, 0 < 3 * expected.cost_usd < expected.high_usd) == (3, True)
     result = await enforce_guidelines(workspace)
     assert result.counts == {"ready": 1, "flagged": 2}
     assert TOWN.habit not in text_of(workspace, drafted)

@@ -271,6 +271,7 @@ def test_the_reviewer_sees_the_failing_answer_beside_the_reference(bench, cli):
     cli(*ONE)
     dossier = only(workspace)
     shown = cli("show", dossier.candidate.id).out
+    assert shown.count("HARD FOR") == 1
     assert "overlooks opening hours: It reaches the bank after it has shut." in shown
     assert any("Here is an order" in line and dossier.reference[:12] in line for line in shown.splitlines())
     assert SLIP in cli("show", dossier.candidate.id, "--json").json["failing_answers"][0]["text"]

@@ -18,7 +18,6 @@ from rubricsmith_agents.runs.execution import start
 from rubricsmith_agents.runs.results import OnProgress, RunResult
 from rubricsmith_agents.state import is_the_drafters
 
-ASSUMED_BREACHES = 0.5
 _CHECK, _REVISION = Usage(1500, 200), Usage(2500, 700)
 
 
@@ -40,24 +39,28 @@ async def enforce_guidelines(
 
 
 def estimate_enforcement(workspace: Workspace, ids: str | Sequence[str] | None = None) -> Estimate:
-    """One call for each candidate, and for half of them a revision and the gates again. It calls no model."""
+    """The checks, one call for each candidate. `high_usd` adds a revision and the gates again for every one."""
     order, config = _order(workspace, ids), workspace.config
-    count = len(order.ids)
-    revised = round(count * ASSUMED_BREACHES + 0.01)
-    total = estimate(workspace, Recheck(ids=order.ids[:revised]))
-    steps = [(config.roles.critics[:1], _CHECK, count), (config.roles.drafters[:1], _REVISION, revised)]
-    for name, each, calls in ((name, each, calls) for names, each, calls in steps for name in names if calls):
-        usage = Usage(calls * each.input_tokens, calls * each.output_tokens)
-        cost = estimate_cost(config.models[name], usage, calls=calls)
-        added = {
-            "calls": total.calls + calls,
-            "input_tokens": total.input_tokens + usage.input_tokens,
-            "output_tokens": total.output_tokens + usage.output_tokens,
-            "cost_usd": None if cost is None or total.cost_usd is None else total.cost_usd + cost,
-            "unpriced_models": tuple(dict.fromkeys([*total.unpriced_models, *[name] * (cost is None)])),
-        }
-        total = total.model_copy(update=added)
-    return total.model_copy(update={"attempts": count, "expected_yield": 1.0})
+    count, gates = len(order.ids), estimate(workspace, Recheck(ids=order.ids))
+
+    def cost(names: Sequence[str], each: Usage) -> float | None:
+        usage = Usage(count * each.input_tokens, count * each.output_tokens)
+        return estimate_cost(config.models[names[0]], usage, calls=count) if names and count else 0
+
+    checks = cost(config.roles.critics, _CHECK)
+    parts = [checks, cost(config.roles.drafters, _REVISION), gates.cost_usd]
+    return Estimate(
+        basis="defaults",
+        expected_yield=1,
+        attempts=count,
+        calls=count,
+        input_tokens=count * _CHECK.input_tokens,
+        output_tokens=count * _CHECK.output_tokens,
+        cost_usd=checks,
+        low_usd=checks,
+        high_usd=None if None in parts else sum(filter(None, parts)),
+        unpriced_models=gates.unpriced_models,
+    )
 
 
 def awaiting_guidelines(workspace: Workspace) -> list[str]:

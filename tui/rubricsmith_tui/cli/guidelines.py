@@ -80,6 +80,7 @@ def _offer_recheck(workspace: Workspace) -> None:
     expected = agents.estimate_enforcement(workspace)
     if expected.attempts:
         context.say(
-            f"`rubricsmith recheck --guidelines` checks {counted(expected.attempts, 'waiting candidate')}, and revises "
-            f"those that break a guideline: about {counted(expected.calls, 'call')}, {dollars(expected.cost_usd)}."
+            f"`rubricsmith recheck --guidelines` checks {counted(expected.attempts, 'waiting candidate')} in "
+            f"{counted(expected.calls, 'call')} ({dollars(expected.cost_usd)}). Those that break a guideline are "
+            f"revised and tested again ({dollars(expected.high_usd)} if all do)."
         )

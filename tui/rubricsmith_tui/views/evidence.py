@@ -27,7 +27,7 @@ _REFERENCE_STANDING = {
 def evidence_pages(dossier: Dossier, blind_scores: Mapping[str, int], *, previews: bool = True) -> Pages:
     """By title, without those that would be empty. A page is built only when it is called.
 
-    With `previews`, the first page also shows the nearest instance and the last change, which have pages of their own.
+    With `previews`, the first page also shows what has a page of its own: failures, the nearest, the last change.
     """
     pages: Pages = {"Evidence": partial(_at_a_glance, dossier, blind_scores, previews)}
     if dossier.failing_answers:
@@ -49,12 +49,13 @@ def _at_a_glance(dossier: Dossier, blind_scores: Mapping[str, int], previews: bo
     # An edit to an approved instance is judged against what the benchmark holds.
     approved = dossier.candidate.approved_revision or len(revisions)
     origin = dossier.candidate.origin
+    shown_below = set() if previews else {answer.model for answer in dossier.failing_answers}
     return spaced(
         [
             section("Objections", Group(*objection_lines(dossier))) if dossier.objections else None,
             findings_view(dossier.assessment),
             Text(_REFERENCE_STANDING[dossier.reference_basis], "green") if dossier.reference_basis else None,
-            failures_view(dossier) if dossier.assessment.targets else None,
+            failures_view(dossier, skip=shown_below) if dossier.assessment.targets.keys() - shown_below else None,
             _writers(dossier) if origin.given else None,
             section("Notes", prose(origin.notes)) if origin.notes else None,
             _source(origin, brief=True) if previews and origin.passage else None,

@@ -1,6 +1,6 @@
 """How the models that a candidate was made hard for failed it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rich.console import Group
 from rich.table import Table
@@ -13,8 +13,8 @@ from rubricsmith_tui.views.parts import dotted, heading, prose, score_label, sec
 from rubricsmith_tui.views.scores import graded
 
 
-def failures_view(dossier: Dossier) -> Group:
-    return spaced(_failure(name, scores) for name, scores in dossier.assessment.targets.items())
+def failures_view(dossier: Dossier, skip: Collection[str]) -> Group:
+    return spaced(_failure(name, scores) for name, scores in dossier.assessment.targets.items() if name not in skip)
 
 
 def failing_answers_view(dossier: Dossier) -> Group:

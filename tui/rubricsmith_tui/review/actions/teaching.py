@@ -47,7 +47,8 @@ async def add_guideline(controller: Controller) -> None:
     expected = await to_thread(lambda: agents.estimate_enforcement(workspace))
     details = (
         "Those that break a guideline are revised, unless a person wrote, edited or voted on them.",
-        f"If half do, that takes about {counted(expected.calls, 'call')}, {dollars(expected.cost_usd)}.",
+        f"The check takes {counted(expected.calls, 'call')} ({dollars(expected.cost_usd)}; "
+        f"{dollars(expected.high_usd)} if all are revised).",
     )
     if expected.attempts:
         if await controller.app.ask(Confirm(f"Recheck {counted(expected.attempts, 'waiting candidate')}?", *details)):
