@@ -24,7 +24,7 @@ _COMMON = 12
 _LEAST_SHARED = 3
 _SHARE_OF_A_COPY = 0.55
 _SHARE_OF_A_QUOTATION = 0.7
-"""Higher, since a rubric on the same topic may hold half of a short question by chance."""
+"""Of all an input's runs, the common ones too: a rubric on the same topic may hold its rare words by chance."""
 # Past this many runs in all, each text is represented by a sample of its own.
 _MOST_RUNS, _SMALLEST_SAMPLE = 6_000_000, 96
 _SHORTEST_PART = 30
@@ -65,16 +65,14 @@ def copies(texts: Iterable[tuple[str, Sequence[Draft]]], expected: int) -> list[
         for kind, text in sorted({part for content in versions for part in _later_parts(content)}):
             parts.append((place, kind, _lowest(_runs([text]), sample)))
         exchanges.append(_lowest(np.concatenate([of_inputs, references]), sample))
-        # A rubric echoes its own input, which would then seem to have little of its own.
-        framing = _lowest(_runs([_framing(content) for content in versions]), sample // 2)
-        framings.append(np.setdiff1d(framing, inputs[-1], assume_unique=True))
+        framings.append(_lowest(_runs([_framing(content) for content in versions]), sample // 2))
     pairs = {pair for places in by_prompt.values() for pair in pairwise(places)}
     if names:
         pairs.update(_alike(inputs), _alike(exchanges))
         # Half of each sample, so that this takes no more memory than the others.
         questions = [(place, hashes[: sample // 2]) for place, kind, hashes in parts if kind == "input"]
-        for one, other in _alike([*(hashes for _, hashes in questions), *framings], _SHARE_OF_A_QUOTATION):
-            if one < len(questions) <= other:
+        for one, other in _alike([*(hashes for _, hashes in questions), *framings]):
+            if one < len(questions) <= other and _quotes(framings[other - len(questions)], questions[one][1]):
                 pairs.add((questions[one][0], other - len(questions)))
     if any(kind in ("turn", "aside") for _, kind, _ in parts):
         for one, other in _alike([hashes for _, _, hashes in parts]):
@@ -89,6 +87,11 @@ def _framing(content: Draft) -> str:
     """Unrelated instances share these texts, so they count only where they hold another's input."""
     fields = content.model_dump(mode="json", include={"system_prompt", "score_rubric", "checklist"})
     return spelling(" ".join(_strings(fields)))
+
+
+def _quotes(framing: _Hashes, input: _Hashes) -> bool:
+    comparable = input[input <= framing[-1]]  # A sample holds the lowest hashes.
+    return bool(np.isin(comparable, framing).mean() >= _SHARE_OF_A_QUOTATION)
 
 
 def _later_parts(content: Draft) -> Iterator[tuple[str, str]]:
@@ -127,7 +130,7 @@ def _lowest(hashes: _Hashes, count: int) -> _Hashes:
     return lowest
 
 
-def _alike(texts: Sequence[_Hashes], share: float = _SHARE_OF_A_COPY) -> Iterator[tuple[int, int]]:
+def _alike(texts: Sequence[_Hashes]) -> Iterator[tuple[int, int]]:
     hashes = np.concatenate(texts)
     order = np.argsort(hashes, kind="stable")
     hashes, owners = hashes[order], np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, texts)))[order]
@@ -151,5 +154,5 @@ def _alike(texts: Sequence[_Hashes], share: float = _SHARE_OF_A_COPY) -> Iterato
         first, second, counts = pairs // len(texts), pairs % len(texts), np.concatenate(held_by)
         shared = np.bincount(pair_of, 1 / (counts - 1) ** 2)
         own = np.minimum(weight[first], weight[second]) - np.bincount(pair_of, 1 / counts**2)
-        are_copies = (shared >= _LEAST_SHARED) & (shared >= share * (shared + own))
+        are_copies = (shared >= _LEAST_SHARED) & (shared >= _SHARE_OF_A_COPY * (shared + own))
         yield from zip(first[are_copies].tolist(), second[are_copies].tolist(), strict=True)

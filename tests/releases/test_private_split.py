@@ -9,7 +9,7 @@ from rubricsmith.exporting.exports import Format
 from rubricsmith.files.parquet import read_parquet
 from rubricsmith.store import candidates
 from rubricsmith.store import releases as release_store
-from tests.factories import make_content, make_instance, make_workspace
+from tests.factories import make_content, make_instance, make_workspace, words
 from tests.releases.helpers import approve, edit, files_in, fill, ids_in, retire, rows_of, write_jsonl
 
 
@@ -158,8 +158,9 @@ def test_a_rubric_on_the_topic_of_a_private_input_is_no_copy(workspace):
     secret = "What are the main differences between renewable and non-renewable energy sources?"
     checklist = [{"question": "Does it choose between renewable and non-renewable energy sources?"}]
     fill(workspace, [make_instance(50, input=secret)], private=True)
-    fill(workspace, [make_instance(0), make_instance(1, checklist=checklist)])
-    assert len(public_inputs(workspace)) == 2
+    stock = [make_instance(n, input=f"What are the main differences between {words(n, 9)}?") for n in range(2, 8)]
+    fill(workspace, [make_instance(1, checklist=checklist), *stock])
+    assert len(public_inputs(workspace)) == 7
 
 
 def test_rows_that_share_only_a_template_are_not_copies(workspace):
