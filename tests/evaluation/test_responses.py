@@ -113,6 +113,7 @@ def test_answers_to_private_instances_stay_in_the_private_split(bench, cli, tmp_
         assert (refused.code, "--private-split" in refused.err) == (2, True)
     out = tmp_path / "graded.json"
     assert cli("evaluate", "--responses", write(tmp_path, records), "--private-split", "--out", out).code == 0
+    assert "/graded.json" in (tmp_path / ".gitignore").read_text().splitlines()
     with make_workspace(tmp_path / "other") as other:
         other.import_instances(out)
         assert other.candidate(secret.id).private
