@@ -16,7 +16,7 @@ from rubricsmith.store.tables import ON_LATEST_REVISION, candidates, revisions, 
 
 # An anchor that more texts hold is a stock phrase or a template. Keeping only its first holders bounds every look-up.
 MOST_HOLDERS = 6
-METHOD = 2
+METHOD = 3
 """The version of the way that anchors are computed. Fingerprints of an earlier one are filed again."""
 
 

@@ -135,4 +135,6 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     widths[list(_USUAL_SIGNS)] = 0
     # Writers leave the marks off an alef as freely.
     lower[[ord(alef) for alef in "آأإٱ"]] = ord("ا")
+    # Persian is typed with Arabic's yeh and kaf as often as with its own.
+    lower[[0x06CC, 0x06A9]] = 0x064A, 0x0643
     return lower, widths

@@ -29,6 +29,9 @@ _UNRELATED = 0.2
 _SOME_OF_THE_TEMPLATE = 0.12
 _LITTLE_ELSE = 0.8
 _NUMBER = re.compile(r"\d+")
+# Punctuation that is part of what is asked: 1.5, 50%, 5! and f'(2), and the name C#. In 1,000 the comma is not.
+_NOTATION = re.compile(r"\d(?:\.|,(?!\d{3}))\d+|\d ?%|\d!(?= [a-z])|\b[a-z]['’′]+\(|\b[A-Ga-g]#")
+_USUAL_NOTATION = str.maketrans(",’′", ".''", " ")
 
 
 class Input(Folded):
@@ -80,6 +83,8 @@ def plain_similarity(first: Input, second: Input) -> float:
 
 def are_other_sums(first: Folded, second: Folded) -> bool:
     """Whether an operator or a sign makes them two problems, however many words they share."""
+    if first.whole == second.whole and _notation(first) != _notation(second):
+        return True
     as_minus = [["-" if sign == DASH else sign for sign in text.operators] for text in (first, second)]
     as_punctuation = [[sign for sign in text.operators if sign != DASH] for text in (first, second)]
     if as_minus[0] == as_minus[1] or as_punctuation[0] == as_punctuation[1]:
@@ -89,6 +94,10 @@ def are_other_sums(first: Folded, second: Folded) -> bool:
     # A rewrite of a long text may lose an operator along with other words, so there little else may differ.
     same_numbers = _NUMBER.findall(first.text) == _NUMBER.findall(second.text)
     return same_numbers and jaccard(*(distinct(text.shingles(_SHINGLE)) for text in (first, second))) >= _LITTLE_ELSE
+
+
+def _notation(text: Folded) -> list[str]:
+    return [found.casefold().translate(_USUAL_NOTATION) for found in _NOTATION.findall(text.text)]
 
 
 def similarity(first: Input, second: Input, others: Iterable[Input]) -> float:
