@@ -143,8 +143,9 @@ def decided_under(connection: Connection, capability: str, task: str, key: str) 
     return [from_row(row) for row in connection.execute(query)]
 
 
-def ids(connection: Connection, where: Filter) -> list[str]:
-    return list(connection.scalars(select(candidates.c.id).where(*where.clauses()).order_by("seq")))
+def ids(connection: Connection, where: Filter, *first_by: str) -> list[str]:
+    """Oldest first, within any columns of `first_by`."""
+    return list(connection.scalars(select(candidates.c.id).where(*where.clauses()).order_by(*first_by, "seq")))
 
 
 def latest(connection: Connection, where: Filter, limit: int) -> list[Candidate]:

@@ -1,9 +1,10 @@
 """What the duplicate checks have seen. It lives here so that every process sees the same, in the same order."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Row, bindparam, delete, func, insert, or_, select, update
@@ -67,13 +68,14 @@ embeddings = table_of(EmbeddingRow)
 
 _origin = lru_cache(maxsize=64)(Origin.model_validate_json)
 
-_HOLDERS = select(anchors).where(anchors.c.anchor.in_(bindparam("anchors", expanding=True)))
+_ANCHORS_AT_ONCE = 5_000
 _DIGESTS = (
-    select(fingerprints.c.id, fingerprints.c.digest)
-    .where(fingerprints.c.candidate == bindparam("candidate"))
+    select(*fingerprints.c["candidate", "id", "digest"])
+    .where(fingerprints.c.candidate.in_(bindparam("candidates", expanding=True)))
     .order_by(fingerprints.c.id)
 )
 _LAST_ID = select(func.max(fingerprints.c.id))
+_LAST_CANDIDATE = select(func.max(candidates.c.seq))
 _held = fingerprints.alias()
 _VERSIONS = (
     select(fingerprints, candidates.c.instance_id, candidates.c.status, candidates.c.origin)
@@ -121,17 +123,28 @@ class Registered:
         return next(reversed(self.versions.values()))
 
 
-def register(connection: Connection, new: Fingerprint, *, only_if_unseen: bool = False) -> int:
-    """Makes this the candidate's current version, and returns the id of its first."""
-    versions = connection.execute(_DIGESTS, {"candidate": new.candidate}).all()
-    if any(version.digest == new.digest for version in (versions if only_if_unseen else versions[-1:])):
-        return int(versions[0].id)
-    id = next_id(connection)
-    holder = int(versions[0].id) if versions else id
-    place = {"id": id, "candidate": new.candidate, "task": new.task, "language": new.language}
-    connection.execute(insert(fingerprints), place | {"digest": new.digest, "content": new.content.model_dump_json()})
-    _add_anchors(connection, new, holder)
-    return holder
+def register(connection: Connection, arrivals: Sequence[Fingerprint], *, only_if_unseen: bool = False) -> None:
+    """Makes each its candidate's current version. No two may be of one candidate."""
+    known, id = _versions(connection, arrivals), next_id(connection)
+    rows, holding = [], []
+    for new in arrivals:
+        versions = known.get(new.candidate, [])
+        if all(version.digest != new.digest for version in (versions if only_if_unseen else versions[-1:])):
+            place = {"id": id, "candidate": new.candidate, "task": new.task, "language": new.language}
+            rows.append(place | {"digest": new.digest, "content": new.content.model_dump_json()})
+            holding.append((new, versions[0].id if versions else id))
+            id += 1
+    if rows:
+        connection.execute(insert(fingerprints), rows)
+        _add_anchors(connection, holding)
+
+
+def _versions(connection: Connection, of: Iterable[Fingerprint]) -> dict[str, list[Row[Any]]]:
+    """The id and digest of each candidate's fingerprints, oldest first."""
+    found: dict[str, list[Row[Any]]] = {}
+    for row in connection.execute(_DIGESTS, {"candidates": [each.candidate for each in of]}):
+        found.setdefault(row.candidate, []).append(row)
+    return found
 
 
 def outdated(connection: Connection, *, limit: int) -> list[tuple[int, str, str, str, Content]]:
@@ -145,18 +158,24 @@ def outdated(connection: Connection, *, limit: int) -> list[tuple[int, str, str,
 
 def refile(connection: Connection, fresh: Mapping[int, Fingerprint]) -> None:
     """Adds new anchors to fingerprints, by id. The old ones stay, since an anchor only suggests a comparison."""
-    for new in fresh.values():
-        _add_anchors(connection, new, connection.execute(_DIGESTS, {"candidate": new.candidate}).all()[0].id)
+    known = _versions(connection, fresh.values())
+    _add_anchors(connection, [(new, known[new.candidate][0].id) for new in fresh.values()])
     connection.execute(update(fingerprints).where(fingerprints.c.id.in_(list(fresh))).values(method=METHOD))
 
 
-def _add_anchors(connection: Connection, new: Fingerprint, holder: int) -> None:
-    wanted = new.input_anchors + new.rubric_anchors
-    held = holders(connection, wanted)
-    counts = Counter(anchor for anchor, _ in held)
-    taken = {anchor for anchor, other in held if other == holder or counts[anchor] >= MOST_HOLDERS}
-    if rows := [{"anchor": anchor, "holder": holder} for anchor in wanted if anchor not in taken]:
-        connection.execute(insert(anchors), rows)
+def _add_anchors(connection: Connection, holding: Sequence[tuple[Fingerprint, int]]) -> None:
+    wanted = [(anchor, holder) for new, holder in holding for anchor in new.input_anchors + new.rubric_anchors]
+    held = set(holders(connection, {anchor for anchor, _ in wanted}))
+    counts, rows = Counter(anchor for anchor, _ in held), []
+    # In the table's order, each of its pages is visited once. The sort is stable, so the first holders stay first.
+    for pair in sorted(wanted, key=itemgetter(0)):
+        if pair not in held and (count := counts.get(pair[0], 0)) < MOST_HOLDERS:
+            counts[pair[0]] = count + 1
+            held.add(pair)
+            rows.append(f"({pair[0]:d},{pair[1]:d})")
+    for start in range(0, len(rows), _ANCHORS_AT_ONCE):
+        values = ",".join(rows[start : start + _ANCHORS_AT_ONCE])
+        connection.exec_driver_sql(f"INSERT INTO {anchors.name} (anchor, holder) VALUES {values}")
 
 
 def next_id(connection: Connection) -> int:
@@ -164,14 +183,21 @@ def next_id(connection: Connection) -> int:
 
 
 def first_if_current(connection: Connection, new: Fingerprint) -> int | None:
-    """What `register` would return, if it has nothing to do. An audit then needs no write lock."""
-    versions = connection.execute(_DIGESTS, {"candidate": new.candidate}).all()
+    """The candidate's first fingerprint, if `register` has nothing to do. An audit then needs no write lock."""
+    versions = _versions(connection, [new]).get(new.candidate)
     return versions[0].id if versions and versions[-1].digest == new.digest else None
 
 
-def holders(connection: Connection, wanted: list[int]) -> list[tuple[int, int]]:
+def holders(connection: Connection, wanted: Collection[int]) -> list[tuple[int, int]]:
     """Pairs of an anchor and a candidate's first fingerprint."""
-    return list(map(tuple, connection.execute(_HOLDERS, {"anchors": wanted}).all()))
+    found: list[tuple[int, int]] = []
+    # Binding so many integers takes longer than the look-up, so here and in the insert they are written out.
+    written = [f"{anchor:d}" for anchor in sorted(wanted)]
+    for start in range(0, len(written), _ANCHORS_AT_ONCE):
+        values = ",".join(written[start : start + _ANCHORS_AT_ONCE])
+        query = f"SELECT anchor, holder FROM {anchors.name} WHERE anchor IN ({values})"
+        found += map(tuple, connection.exec_driver_sql(query).all())
+    return found
 
 
 def registered(connection: Connection, ids: Collection[int]) -> list[Registered]:
@@ -197,15 +223,15 @@ def unregistered(connection: Connection, *, after: int, limit: int) -> tuple[Seq
 
     One that has no draft yet has no `content`.
     """
-    rows = connection.execute(_UNREGISTERED, {"after": after, "limit": limit}).all()
-    return rows, rows[-1].seq if len(rows) == limit else connection.scalar(select(func.max(candidates.c.seq))) or 0
+    last = connection.scalar(_LAST_CANDIDATE) or 0
+    rows = connection.execute(_UNREGISTERED, {"after": after, "limit": limit}).all() if last > after else []
+    return rows, rows[-1].seq if len(rows) == limit else last
 
 
 def catch_up(connection: Connection, stored: Sequence[tuple[Fingerprint, int]]) -> None:
     """Registers stored revisions, each given with its number."""
-    for fingerprint, _ in stored:
-        # The candidate may have been screened with newer text since this revision was read.
-        register(connection, fingerprint, only_if_unseen=True)
+    # A candidate may have been screened with newer text since its revision was read.
+    register(connection, [new for new, _ in stored], only_if_unseen=True)
     connection.execute(delete(caught_up).where(caught_up.c.candidate.in_([new.candidate for new, _ in stored])))
     connection.execute(insert(caught_up), [{"candidate": new.candidate, "revision": number} for new, number in stored])
 

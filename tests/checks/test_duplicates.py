@@ -295,7 +295,7 @@ def test_operators_and_signs_matter_and_optional_vowel_marks_do_not(copies, firs
 def test_fingerprints_of_an_earlier_method_are_filed_again(workspace, copies):
     subject = make_subject("old", input=VOWELLED)
     old = fingerprints.Fingerprint("old", subject.task.name, "en", "digest", subject.content, [1, 2], [3])
-    workspace.database.write(lambda connection: fingerprints.register(connection, old))
+    workspace.database.write(lambda connection: fingerprints.register(connection, [old]))
     workspace.database.write(lambda connection: connection.execute(fingerprints.fingerprints.update().values(method=1)))
     assert "near-duplicate of old" in copies("new", ARABIC)[0]
     assert workspace.database.read(lambda connection: fingerprints.outdated(connection, limit=1)) == []

@@ -14,6 +14,7 @@ from rubricsmith_agents.runs.results import AuditFinding, RunResult
 
 _WORTH_A_PROCESS = 1_000
 _MOST_PROCESSES = 8
+_STRETCH = 200
 
 
 def audit_offline(workspace: Workspace, tasks: str | Sequence[str] = (), *, limit: int | None = None) -> RunResult:
@@ -30,17 +31,29 @@ def _screen(workspace: Workspace, ids: Sequence[str]) -> list[AuditFinding]:
 def _screen_on_every_core(workspace: Workspace, ids: Sequence[str]) -> list[AuditFinding]:
     from joblib import Parallel, cpu_count, delayed
 
-    # With every instance registered first, which of two is the copy does not depend on who screens it.
-    workspace.screener.next_place()
     processes = min(cpu_count(), len(ids) // _WORTH_A_PROCESS, _MOST_PROCESSES)
-    size = -(-len(ids) // processes)
-    parts = (delayed(_screen_at)(workspace.root, ids[start : start + size]) for start in range(0, len(ids), size))
-    return [finding for part in Parallel(processes)(parts) for finding in part]
+    # Some tasks take far longer than others, so each process gets stretches from all over.
+    stretches = [ids[start : start + _STRETCH] for start in range(0, len(ids), _STRETCH)]
+    with Parallel(processes, return_as="generator", batch_size=1) as pool:
+        starting = pool(delayed(_load_the_screen)() for _ in range(processes))
+        try:
+            # With every instance registered first, which of two is the copy does not depend on who screens it.
+            workspace.screener.next_place()
+        finally:
+            list(starting)
+        shares = list(pool(delayed(_screen_at)(workspace.root, stretches[n::processes]) for n in range(processes)))
+    return [finding for n in range(len(stretches)) for finding in shares[n % processes][n // processes]]
 
 
-def _screen_at(root: Path, ids: Sequence[str]) -> list[AuditFinding]:
+def _load_the_screen() -> None:
+    from rubricsmith.gates.screen.language import is_known
+
+    is_known("en")
+
+
+def _screen_at(root: Path, stretches: Sequence[Sequence[str]]) -> list[list[AuditFinding]]:
     with Workspace(root) as workspace:
-        return _screen(workspace, ids)
+        return [_screen(workspace, ids) for ids in stretches]
 
 
 def to_audit(workspace: Workspace, tasks: str | Sequence[str], limit: int | None, *, offline: bool) -> list[str]:
@@ -49,8 +62,11 @@ def to_audit(workspace: Workspace, tasks: str | Sequence[str], limit: int | None
         raise UserError(f"The limit is {limit}.", hint="Give 1 or more, or leave it out to audit all.")
     filters = [candidates.Filter(("approved",), s.capability, s.task) for s in workspace.catalog.select(listed(tasks))]
     with workspace.database.snapshot() as connection:
+        # The instances of a task have the same neighbours, which the screen then still remembers.
         ids = [
-            id for where in filters or [candidates.Filter(("approved",))] for id in candidates.ids(connection, where)
+            id
+            for where in filters or [candidates.Filter(("approved",))]
+            for id in candidates.ids(connection, where, "capability", "task")
         ]
     if limit is None:
         return ids

@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 from itertools import permutations
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rubricsmith.checks import Subject
 from rubricsmith.domain.findings import Finding
@@ -25,7 +24,7 @@ from rubricsmith.store import Connection, contents, fingerprints
 from rubricsmith.store.database import Database
 from rubricsmith.store.fingerprints import Fingerprint, Registered
 
-_BATCH = 200
+_BATCH = 1000
 _EARLIER_NEIGHBOURS = 8
 _LATER_NEIGHBOURS = 4
 _LONGEST_REMEMBERED = 6_000
@@ -110,7 +109,7 @@ _Found = tuple[Registered, list[Registered], list[Registered], list[Registered]]
 
 
 def _register_and_look_up(connection: Connection, new: Fingerprint) -> _Found:
-    fingerprints.register(connection, new)
+    fingerprints.register(connection, [new])
     found = _look_up(connection, new)
     assert found
     return found
@@ -174,8 +173,11 @@ _MOST = 1000
 
 def input_anchors(text: Folded) -> list[int]:
     """The lowest hash of every window (winnowing), so that even one sentence inside a long template has some."""
-    hashes = text.shingles(_LENGTH)
-    lowest = sliding_window_view(hashes, min(_WINDOW, len(hashes))).min(axis=1)
+    lowest = hashes = text.shingles(_LENGTH)
+    window, reach = min(_WINDOW, len(hashes)), 1
+    while reach < window:
+        step = min(reach, window - reach)
+        lowest, reach = np.minimum(lowest[:-step], lowest[step:]), reach + step
     chosen = distinct(np.concatenate([lowest, distinct(hashes)[:_FEWEST]]))[:_MOST]
     # An exact copy is found even if it is all stock phrases.
     return [*chosen.tolist(), _anchor(text.whole, *text.operators)]
@@ -220,9 +222,12 @@ class Neighbourhood:
     ) -> tuple[Neighbour | None, Finding | None]:
         """The nearest earlier candidate, and a finding if the subject duplicates one."""
         draft, threshold = _input(subject.content.asked), settings.duplicate_similarity
-        scored = [
-            (self._similarity(draft, text), other, text) for other, text in self._earlier if are_rivals(own, other)
+        rivals = [
+            (plain_similarity(draft, text), other, text) for other, text in self._earlier if are_rivals(own, other)
         ]
+        # Setting a template aside is slow and only lowers a similarity, so it is done where it can matter.
+        bar = min(threshold, max((plain for plain, _, _ in rivals), default=0))
+        scored = [(self._similarity(draft, text), other, text) for plain, other, text in rivals if plain >= bar]
         scored.sort(key=lambda entry: -entry[0])
         nearest = Neighbour(id=scored[0][1].id, similarity=round(scored[0][0], 3)) if scored else None
 

@@ -24,21 +24,23 @@ _OPTIONAL_MARKS = (
     (0x0300, 0x0301), (0x0591, 0x05C7), (0x0610, 0x061A), (0x0640, 0x0640), (0x064B, 0x065F), (0x0670, 0x0670),
     (0x06D6, 0x06ED), (0x0730, 0x074A), (0xFE00, 0xFE0F),
 )  # fmt: skip
-_USUAL_SIGNS = str.maketrans("−–×·⋅÷⁄", "--***//")
+_USUAL_SIGNS = dict(zip("−–×·⋅÷⁄", "--***//", strict=True))
 _RAISED = re.compile("[⁰¹²³⁴-⁹⁻ⁿ]+")
-_DATE = re.compile(r"\b(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4})\b")
+# A pattern that starts with a character, and not with a condition, is searched for many times faster.
+_DATE = re.compile(r"\d(?<!\w\d)(?:\d{3}([-/])\d\d?\1\d\d?|\d?([-/])\d\d?\2\d{4})\b")
+_SIGN = re.compile("[-+*/%^=<>≤≥≠!&|(]")
 # A number, a bracket or a one-letter variable, with or without a space between it and the operator.
 _AFTER_OPERAND = r"(?: (?<=[\d)]) | (?<=[\d)]\ ) | (?<=(?<![A-Za-z'’])[A-Za-z]) | (?<=(?<![A-Za-z'’])[A-Za-z]\ ) )"
 _BEFORE_OPERAND = r"(?= \ ? -? (?: [\d(] | [A-Za-z](?![A-Za-z]) ) )"
 _OPERATOR = re.compile(
-    rf"""(?=[-+*/%^=<>≤≥≠!&|()]) (?:
+    rf"""
         (?P<dash> (?<=\d) - (?=\d) | (?<=[^\W\d]{{2}}\ ) - (?=\ \w) )
       | {_AFTER_OPERAND} (?: \*\* | // | [<>=!]= | [-+*/%^=<>≤≥≠] ) {_BEFORE_OPERAND}
       | (?<=\w\ ) (?: [-+*/<>=!]= | [+*/<>] | && | \|\| ) (?=\ \w)
       | (?<![0-9A-Za-z)-]) - (?= [$€£]? \.? \d | \( | [A-Za-z](?![A-Za-z]) )
       | (?<=\d) ! (?= \ ? [-+*/=?.] )
       | \( (?= \w+ \ ? [-+*/] \ ? \w+ \) )
-    )""",
+    """,
     re.VERBOSE,
 )
 
@@ -70,8 +72,17 @@ class Folded:
     @cached_property
     def operators(self) -> tuple[str, ...]:
         """The operators, signs and brackets of its formulas, in order. `DASH` may be a minus or only punctuation."""
-        text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", self._written)).translate(_USUAL_SIGNS)
-        return tuple(DASH if found["dash"] else found[0] for found in _OPERATOR.finditer(_DATE.sub("", text)))
+        text = self._written
+        if not text.isascii():
+            text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text))
+            for sign, usual in _USUAL_SIGNS.items():
+                text = text.replace(sign, usual)
+        text, operators, end = _DATE.sub("", text), [], 0
+        for sign in _SIGN.finditer(text):
+            if sign.start() >= end and (found := _OPERATOR.match(text, sign.start())):
+                operators.append(DASH if found["dash"] else found[0])
+                end = found.end()
+        return tuple(operators)
 
     def shingles(self, size: int) -> Hashes:
         """A hash of the `size` characters that start at each place. A shorter text is one shingle."""
@@ -85,8 +96,14 @@ class Folded:
 
     def covered(self, found: Mask) -> Mask:
         """The characters that lie in a shingle marked in `found`."""
-        size = len(self) - len(found) + 1
-        return np.convolve(found, np.ones(size)) > 0 if size else np.zeros(0, dtype=bool)
+        size, reach = len(self) - len(found) + 1, 1
+        marked = np.zeros(len(self), dtype=bool)
+        marked[: len(found)] = found[: len(self)]
+        while reach < size:
+            step = min(reach, size - reach)
+            marked[step:] |= marked[:-step]
+            reach += step
+        return marked
 
     def quote(self, mask: Mask) -> str:
         """The longest stretch of marked characters, as it was written."""
@@ -110,7 +127,7 @@ def among(hashes: Hashes, ordered: Hashes) -> Mask:
     """Which of `hashes` are in the sorted array `ordered`."""
     if not len(ordered):
         return np.zeros(len(hashes), dtype=bool)
-    found: Mask = ordered.take(np.searchsorted(ordered, hashes), mode="clip") == hashes
+    found: Mask = ordered.take(ordered.searchsorted(hashes), mode="clip") == hashes
     return found
 
 
@@ -132,7 +149,7 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     for first, last in _OPTIONAL_MARKS:
         widths[first : last + 1] = 0
     # Like the hyphen, star and slash that stand for them, these count only among the operators.
-    widths[list(_USUAL_SIGNS)] = 0
+    widths[[ord(sign) for sign in _USUAL_SIGNS]] = 0
     # Writers leave the marks off an alef as freely.
     lower[[ord(alef) for alef in "آأإٱ"]] = ord("ا")
     # Persian is typed with Arabic's yeh and kaf as often as with its own.

@@ -5,11 +5,14 @@ of a template each have a passage of their own, while repeats differ by scattere
 passage of its own can show that the text it shares is a template.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubricsmith.gates.screen.shingles import DASH, Folded, Hashes, Mask, among, distinct, jaccard
 
@@ -39,6 +42,7 @@ class Input(Folded):
         """A person vouches for a text by importing it, approving it or writing it into a task specification."""
         super().__init__(text)
         self.vouched_for = vouched_for
+        self._held: WeakKeyDictionary[Input, tuple[Mask, Mask]] = WeakKeyDictionary()
 
     @cached_property
     def pieces(self) -> Hashes:
@@ -49,28 +53,37 @@ class Input(Folded):
         return distinct(self.pieces)
 
     @cached_property
-    def phrases(self) -> Hashes:
-        return self.shingles(_PHRASE)
+    def _phrases(self) -> tuple[Hashes, NDArray[np.intp]]:
+        """The distinct ones in order, and which of them starts at each place."""
+        return np.unique(self.shingles(_PHRASE), return_inverse=True)
 
-    @cached_property
-    def phrase_set(self) -> Hashes:
-        return distinct(self.phrases)
+    def held_by(self, other: "Input") -> tuple[Mask, Mask]:
+        """Which of its distinct phrases `other` has too, and the characters in them. A pair is compared only once."""
+        if (held := self._held.get(other)) is None:
+            phrases, places = self._phrases
+            found = among(phrases, other._phrases[0])
+            held = self._held[other] = found, self.covered(found[places])
+        return held
 
-    def outside(self, known: Hashes) -> Mask:
-        """The characters that are in none of the sorted phrases `known`."""
-        return ~self.covered(among(self.phrases, known))
+    def outside(self, others: Sequence["Input"]) -> Mask:
+        """The characters that are in no phrase of the others."""
+        return ~reduce(np.logical_or, (self.held_by(other)[1] for other in others))
 
-    def own_passages(self, known: Hashes) -> Mask:
-        """Those characters outside `known` that form passages, and are not scattered words."""
-        new = self.outside(known)
-        window = min(_PASSAGE, len(new))
-        if not window:
-            return new
-        return new & self.covered(np.convolve(new, np.ones(window), "valid") >= window * 0.75)
+    def own_passages(self, others: Sequence["Input"]) -> Mask:
+        """Those characters outside the others that form passages, and are not scattered words."""
+        new = self.outside(others)
+        return new & self.covered(_passage_starts(new))
 
     def shared_with(self, other: "Input") -> str:
         """The longest stretch that both hold."""
-        return self.quote(self.covered(among(self.phrases, other.phrase_set)))
+        return self.quote(self.held_by(other)[1])
+
+
+def _passage_starts(new: Mask) -> Mask:
+    window = min(_PASSAGE, len(new))
+    totals = np.zeros(len(new) + 1, dtype=np.int32)
+    new.cumsum(out=totals[1:])
+    return totals[window:] - totals[:-window] >= math.ceil(window * 0.75) if window else new
 
 
 def plain_similarity(first: Input, second: Input) -> float:
@@ -105,32 +118,29 @@ def similarity(first: Input, second: Input, others: Iterable[Input]) -> float:
     plain = plain_similarity(first, second)
     if not _UNRELATED <= plain < 1:
         return plain
-    both = _phrases_of([first, second])
-    shared = first.phrase_set[among(first.phrase_set, second.phrase_set)]
-    witnesses = [other for other in others if _shows_a_template(other, shared, both)]
+    witnesses = [other for other in others if _shows_a_template(other, first, second)]
     if not witnesses:
         return plain
-    template = _phrases_of(witnesses)
-    if not (first.own_passages(template).any() or second.own_passages(template).any()):
+    own = first.own_passages(witnesses), second.own_passages(witnesses)
+    if not (own[0].any() or own[1].any()):
         return plain
     # A rewrite adds noise all over the template, so what counts is how much of the cleaner text's own part it holds.
-    held = max(_share_held(first, second, template), _share_held(second, first, template))
+    held = max(
+        _share_held(text, passages if passages.any() else text.outside(witnesses), holder)
+        for text, passages, holder in zip((first, second), own, (second, first), strict=True)
+    )
     return min(plain, held / (2 - held))
 
 
-def _share_held(text: Input, holder: Input, template: Hashes) -> float:
-    own = text.own_passages(template)
-    own = own if own.any() else text.outside(template)
+def _share_held(text: Input, own: Mask, holder: Input) -> float:
     pieces = distinct(text.pieces[own[: len(text.pieces)]])
-    return float(among(pieces, holder.piece_set).mean()) if len(pieces) else 1.0
+    return int(np.count_nonzero(among(pieces, holder.piece_set))) / len(pieces) if len(pieces) else 1.0
 
 
-def _shows_a_template(other: Input, shared: Hashes, both: Hashes) -> bool:
-    if np.count_nonzero(among(shared, other.phrase_set)) < len(shared) * _SOME_OF_THE_TEMPLATE:
+def _shows_a_template(other: Input, first: Input, second: Input) -> bool:
+    shared = first.held_by(second)[0]
+    if np.count_nonzero(shared & first.held_by(other)[0]) < np.count_nonzero(shared) * _SOME_OF_THE_TEMPLATE:
         return False
-    needed = 1 if other.vouched_for else min(len(other) * _OWN_SHARE, _OWN_LENGTH)
-    return bool(np.count_nonzero(other.own_passages(both)) >= needed)
-
-
-def _phrases_of(texts: Sequence[Input]) -> Hashes:
-    return np.sort(np.concatenate([text.phrase_set for text in texts]))
+    if other.vouched_for:
+        return bool(_passage_starts(other.outside((first, second))).any())
+    return bool(np.count_nonzero(other.own_passages((first, second))) >= min(len(other) * _OWN_SHARE, _OWN_LENGTH))
