@@ -1,6 +1,7 @@
 """One `[models.NAME]` table."""
 
 import re
+from functools import cache
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
@@ -39,6 +40,12 @@ class Price(Settings):
     """Prompt tokens read from the provider's cache. Left out, the same as `input`."""
     cache_write: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     """Prompt tokens written to the provider's cache. Left out, the same as `input`."""
+
+
+@cache
+def _in_one_spelling(urls: tuple[str, ...], provider: Provider) -> tuple[str, ...]:
+    spelt = {re.sub(r"^(\w+://)localhost\b(?![.-])", r"\g<1>127.0.0.1", url) for url in urls}
+    return tuple(sorted(spelt - {VENDOR_URLS.get(provider, "")}))
 
 
 class ModelConfig(Settings):
@@ -211,8 +218,7 @@ class ModelConfig(Settings):
     @property
     def servers(self) -> tuple[str, ...]:
         """The addresses in one spelling and order. The vendor's own address is the same as none."""
-        spelt = {re.sub(r"^(\w+://)localhost\b(?![.-])", r"\g<1>127.0.0.1", url) for url in self.urls}
-        return tuple(sorted(spelt - {VENDOR_URLS.get(self.provider, "")}))
+        return _in_one_spelling(self.urls, self.provider)
 
     @property
     def sources(self) -> frozenset[str]:

@@ -158,7 +158,7 @@ class Request:
         return bool(self.tools) or any(message.tool_calls for message in self.messages)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Usage:
     input_tokens: int = 0
     """All of the prompt, cached tokens included."""
@@ -177,7 +177,7 @@ class Usage:
             return cls()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reply:
     text: str
     stop: StopReason = "complete"

@@ -3,18 +3,11 @@
 import difflib
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import partial
+from operator import eq
 from typing import Annotated, Any, ClassVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    SerializerFunctionWrapHandler,
-    ValidationError,
-    model_serializer,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 
 def _require_text(value: str) -> str:
@@ -43,22 +36,11 @@ class Versioned(Record):
     always_written: ClassVar[frozenset[str]] = frozenset()
     """The fields that format 1 wrote even at their defaults. Never add to it."""
 
-    @model_serializer(mode="wrap")
-    def _without_defaults(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        fields: dict[str, Any] = write(self)
-        for name, default in _omitted_defaults(type(self)):
-            if getattr(self, name) == default:
-                fields.pop(name, None)
-        return fields
-
-
-@cache
-def _omitted_defaults(kind: type[Versioned]) -> list[tuple[str, Any]]:
-    return [
-        (name, field.get_default(call_default_factory=True))
-        for name, field in kind.model_fields.items()
-        if not field.is_required() and name not in kind.always_written
-    ]
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        for name, field in cls.model_fields.items():
+            is_written = field.is_required() or name in cls.always_written
+            field.exclude_if = None if is_written else partial(eq, field.get_default(call_default_factory=True))
 
 
 class Settings(Record):

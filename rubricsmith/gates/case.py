@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -137,12 +137,17 @@ class Case:
     """The roles whose evidence was made under an earlier prompt."""
     targets: dict[str, TargetScores] = field(default_factory=dict)
     """What the gates have read so far of each target's answers."""
+    # A gate is checked again after every reply, so what it asks for is built once, and what it finds is read once.
     _writings: dict[str, Writing] = field(default_factory=dict)
-    _verdicts: dict[tuple[str, Answer, int], Judging] = field(default_factory=dict)
+    _needs: dict[object, Need] = field(default_factory=dict, init=False)
+    _found: dict[tuple[RoleName, str, Key], Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.as_written = self.content
         self.content = with_retrieved_passages(self.content, self.origin, self.setup.task)
+
+    def forget_what_was_used(self) -> None:
+        self.used_models, self.used_prompts, self.targets, self._found = {}, {}, {}, {}
 
     @property
     def subject(self) -> Subject:
@@ -236,7 +241,8 @@ class Case:
         asked = {"system_prompt": content.system_prompt, "input": content.input}
         old_keys = format_1.reply_keys(setup.prompts, setup.config.models[model], "panel/answer", asked)
         in_format_1 = not (sample or content.history or content.tools or content.follow_ups)
-        need = self.answering(model, sample, _PANEL_SAMPLING)
+        if (need := self._needs.get((model, sample))) is None:
+            need = self._needs[model, sample] = self.answering(model, sample, _PANEL_SAMPLING)
         return self._from_model(need, Answer, "panel", model, [], old_keys if in_format_1 else ())
 
     def verdict(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
@@ -256,13 +262,11 @@ class Case:
 
     def _judged(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
         setup, model = self.setup, self.setup.config.models[judge]
-
-        if (judge, answer, sample) not in self._verdicts:
+        if (need := self._needs.get((judge, answer, sample))) is None:
             shown = shown_to_judge(setup.prompts, model, self.content, answer)
             subject = digest(setup.answerer(judge), model.judge_style, self._content_hash, answer.shown, sample)
             need = Judging(setup.key_of(judge, [shown, sample], subject), judge, self.content, answer, sample)
-            self._verdicts[judge, answer, sample] = need
-        need = self._verdicts[judge, answer, sample]
+            self._needs[judge, answer, sample] = need
         old_keys = format_1.verdict_keys(setup.prompts, model, self.content, answer, sample)
         return self._from_model(need, Verdict, "judges", judge, setup.judge_prompts, old_keys, required=required)
 
@@ -282,6 +286,8 @@ class Case:
         required: bool = True,
     ) -> Found | None:
         """A run gathers under today's prompts. Otherwise an upgrade that rewords a built-in one unsettles nothing."""
+        if (role, model, need.key) in self._found:
+            return cast(Found, self._found[role, model, need.key])
         library = self.setup.prompts
         earlier = None
         # A verdict that nothing calls for is not brought back to stand beside fresh ones.
@@ -295,6 +301,7 @@ class Case:
         if found is not None:
             config = self.setup.config
             self.used_models.setdefault(role, {})[config.labels(role).get(model, config.models[model].label)] = None
+            self._found[role, model, need.key] = found
         return found
 
 

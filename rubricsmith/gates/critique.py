@@ -213,4 +213,4 @@ def _quoted_parts(quote: str) -> list[str]:
 def _squeezed(text: str) -> str:
     """Without what models change when they quote: case, white space, quotation marks and emphasis."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return "".join(character for character in folded if not character.isspace() and character not in "\"'‘’“”`*")
+    return re.sub(r"[\s\"'‘’“”`*]+", "", folded)

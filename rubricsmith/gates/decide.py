@@ -93,7 +93,7 @@ def decide(case: Case) -> tuple[Assessment, Sequence[Need]]:
     missing: Sequence[Need] = ()
     scores = None
     # Earlier checks noted models as their replies arrived, and the panel's order must not depend on that.
-    case.used_models, case.used_prompts, case.targets = {}, {}, {}
+    case.forget_what_was_used()
     for gate in gates_of(case.origin):
         used = {role: dict(models) for role, models in case.used_models.items()}, dict(case.used_prompts)
         report = check(case, gate)

@@ -1,6 +1,7 @@
 """One candidate's stored evidence, and the keys that it is filed under."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from rubricsmith.config.models import ModelConfig
@@ -23,7 +24,12 @@ class Key(NamedTuple):
     @property
     def provisional(self) -> "Key":
         """For a reply that was cut off or unusable: raising `max_tokens` makes it stale."""
-        return Key(digest(self.exact, self.max_tokens), self.subject and digest(self.subject, self.max_tokens))
+        return _provisional(self)
+
+
+@lru_cache(maxsize=4096)
+def _provisional(key: Key) -> Key:
+    return Key(digest(key.exact, key.max_tokens), key.subject and digest(key.subject, key.max_tokens))
 
 
 def answerer(model: ModelConfig) -> str:

@@ -55,7 +55,7 @@ def scored(case: Case, answer: Answer, judges: Sequence[str], wanted: int | None
         if verdict is None:
             pending |= outstanding > 0
         else:
-            verdicts.append(JurorVerdict(judge=judge, judge_identity=identities[judge], sample=sample, **dict(verdict)))
+            verdicts.append(JurorVerdict(judge=judge, judge_identity=identities[judge], sample=sample, **vars(verdict)))
         if verdict is None or verdict.score is not None:
             outstanding -= 1
     return ScoredAnswer.of(answer, verdicts, pending=pending)

@@ -176,4 +176,4 @@ def _jury(case: Case, name: str) -> tuple[str, ...]:
 def _signed(case: Case, name: str, answer: Answer | None, graded: ScoredAnswer) -> PanelAnswer:
     who = {"model": name, "identity": case.setup.config.labels("panel")[name]}
     ending = {"cut_off": answer.cut_off, "failure": answer.reason} if answer else {}
-    return PanelAnswer.model_validate(who | ending | dict(graded))
+    return PanelAnswer.model_validate(who | ending | vars(graded))

@@ -164,7 +164,7 @@ def _run(
     if kind not in _RIGHT and written.shown == reference_of(case.content).shown.strip():
         return report(result="invalid", remark="it is the reference, unchanged")
 
-    scoring = replace(case, content=alone, _verdicts={}) if alone else case
+    scoring = replace(case, content=alone) if alone else case
     answer = _passed_at_a_look(scoring, kind, written, holds, slip) or _score(scoring, written, holds, slip)
     fault = writer.unseen.fault if kind == "subtle" and isinstance(writer.unseen, Unseen) else ""
     report = partial(report, answer=answer, fault=fault)

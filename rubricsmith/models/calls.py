@@ -56,7 +56,7 @@ class Reading:
         least_input = max((self.prompt_bytes or 0) // _MOST_BYTES_PER_TOKEN, 1)
         least_output = max(written // _MOST_BYTES_PER_TOKEN, bool(written or (reply and reply.cut_off)))
         return (
-            min(asdict(usage).values()) >= 0
+            min(vars(usage).values()) >= 0
             and usage.input_tokens >= max(least_input, usage.cached_tokens + usage.cache_write_tokens)
             and usage.input_tokens <= (self.prompt_bytes or 10**7) + _MOST_HIDDEN_TOKENS
             and max(least_output, usage.reasoning_tokens) <= usage.output_tokens <= max_tokens + _MOST_HIDDEN_TOKENS
@@ -92,7 +92,7 @@ class Call:
         tokens = _TOKENS_PER_CALL + len(json.dumps(self.model.extra)) + (self.reading.prompt_bytes or 0)
         tokens += _TOKENS_PER_MESSAGE * len(request.messages)
         if request.schema:
-            tokens += len(json.dumps(json_schema(request.schema))) + _TOKENS_PER_SCHEMA
+            tokens += _schema_size(request.schema) + _TOKENS_PER_SCHEMA
         about_tools: list[Tool | ToolCall] = [*request.tools, *(c for m in request.messages for c in m.tool_calls)]
         if about_tools:
             tokens += sum(len(json.dumps(asdict(each))) + _TOKENS_PER_CALL for each in about_tools) + _TOKENS_PER_SCHEMA
@@ -114,6 +114,11 @@ def bind(name: str, model: ModelConfig, request: Request, prompts: PromptLibrary
 @cache
 def json_schema(schema: type[BaseModel]) -> dict[str, Any]:
     return schema.model_json_schema()
+
+
+@cache
+def _schema_size(schema: type[BaseModel]) -> int:
+    return len(json.dumps(json_schema(schema)))
 
 
 def _size(text: str) -> int:

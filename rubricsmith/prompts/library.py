@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateError, meta, pass_context
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, meta, pass_context
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import TypeAdapter, ValidationError
@@ -42,8 +42,10 @@ class PromptLibrary:
     """
 
     def __init__(self, overrides: Path | None = None) -> None:
-        self._loader = FileSystemLoader([*([overrides] if overrides else []), bundled.PROMPTS], encoding="utf-8-sig")
-        self._environment = SandboxedEnvironment(
+        own = [overrides] if overrides and overrides.is_dir() else []
+        self._loader = FileSystemLoader([*own, bundled.PROMPTS], encoding="utf-8-sig")
+        # A cloned workspace's templates need the sandbox, which the built-in ones would only be slowed by.
+        self._environment = (SandboxedEnvironment if own else Environment)(
             loader=self._loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
         )
         self._environment.globals["message"] = _message
@@ -52,7 +54,7 @@ class PromptLibrary:
         self._fingerprints: dict[str, str] = {}
         self._overrides = overrides
         self._examples: dict[str, tuple[ScoredExample, ...]] = {}
-        self._built_in = PromptLibrary() if overrides and overrides.is_dir() else self
+        self._built_in = PromptLibrary() if own else self
 
     def render(self, name: str, /, **values: Any) -> tuple[Message, ...]:
         """The messages of `prompts/<name>.jinja`."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from rubricsmith.domain.instances import Instance
 from rubricsmith.domain.licenses import conflict
@@ -52,7 +52,8 @@ class Counts:
         self.models: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.gates: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def count(self, instance: Instance, entry: Entry, remarks: Remarks) -> None:
+    def count(self, instance: Instance, entry: Entry, remarks: Remarks, written: Set[str]) -> None:
+        """`written` names the fields in its line."""
         self.total += 1
         self.model_written += bool(entry.models.get("drafters"))
         self.completed += bool(entry.written_by)
@@ -79,7 +80,7 @@ class Counts:
         if instance.source_id and instance.source_hash:
             self.made_from[instance.id] = instance.source_id, instance.source_hash
         self.scoring[instance.scoring] += 1
-        self.fields.update(written := instance.model_dump().keys())
+        self.fields.update(written)
         self.has_item_tags |= any(item.tags for item in instance.checklist)
         if written & LATER_FIELDS or self.has_item_tags or any(item.weight < 0 for item in instance.checklist):
             self.has_later_shapes = True

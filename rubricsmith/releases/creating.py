@@ -84,9 +84,10 @@ class StagedRelease(ReleaseData):
         path.mkdir(parents=True)
         with self._writing(INSTANCES) as instances, self._writing(ENTRIES) as entries:
             for instance, entry, remarks in items:
-                instances.write(json_line(instance_fields(instance) | {"canary": about.canary}))
+                fields = instance_fields(instance)
+                instances.write(json_line(fields | {"canary": about.canary}))
                 entries.write(json_line(entry.model_dump(mode="json")))
-                self.counts.count(instance, entry, remarks)
+                self.counts.count(instance, entry, remarks, fields.keys())
 
     def out_of_date(self) -> int:
         """How many localized instances were made from another text than their source has here."""

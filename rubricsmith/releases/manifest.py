@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -63,7 +62,7 @@ LATER_FIELDS = {
 """Each is absent from a line that does not use it."""
 
 # JSON allows these raw, but many readers take them for the end of a line.
-_LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
+_LINE_SEPARATORS = "\x85\u2028\u2029"
 
 
 class DamagedRelease(UserError):
@@ -112,7 +111,7 @@ class Entry(Record):
 
     @property
     def has_later_keys(self) -> bool:
-        return self.model_dump().keys() > _FORMAT_1_ENTRY
+        return any(value for name, value in vars(self).items() if name not in _FORMAT_1_ENTRY)
 
     def license_under(self, benchmark_license: str | None) -> str | None:
         """An import keeps its source's licence, even an unknown one; the rest have the benchmark's."""
@@ -199,7 +198,9 @@ def instance_sha256(instance: Instance) -> str:
 
 def json_line(fields: dict[str, Any]) -> str:
     line = json.dumps(fields, ensure_ascii=False)
-    return (line if line.isascii() else _LINE_SEPARATORS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
+    for separator in _LINE_SEPARATORS:
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"
 
 
 def json_document(fields: dict[str, Any]) -> str:
@@ -210,8 +211,8 @@ def file_sha256(path: Path) -> str:
     """No release is written with a carriage return, so CRLF is a checkout's doing and counts as LF."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        for line in file:
-            digest.update(line[:-2] + b"\n" if line.endswith(b"\r\n") else line)
+        while block := file.read(1 << 20) + file.readline():
+            digest.update(block.replace(b"\r\n", b"\n") if b"\r" in block else block)
     return digest.hexdigest()
 
 

@@ -5,7 +5,7 @@ import runpy
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import compress
 from pathlib import Path
@@ -100,8 +100,7 @@ class _Scorer(ABC):
         if self._asks_items(content):
             return self._item_questions(content, answer)
         answered = (turn.outcome != "failed" for turn in answer.turns)
-        turns = compress(exchanges(content, answer), answered)
-        return [question for turn in turns for question in self._turn_questions(content, turn)]
+        return [question for asked in compress(_by_turn(self, content, answer), answered) for question in asked]
 
     def comparison(self, content: Content, first: Answer, second: Answer) -> Request | None:
         return None
@@ -118,11 +117,10 @@ class _Scorer(ABC):
         if self._asks_items(content):
             return await self._score_items(ask, self._item_questions(content, answer), answer, sample)
 
-        async def score_turn(turn: Answer, exchange: Exchange) -> Verdict:
-            asked = self._turn_questions(content, exchange)
+        async def score_turn(turn: Answer, asked: list[Question]) -> Verdict:
             return verdict_without_a_judge(turn) or await self._score_turn(ask, asked, turn, sample, sampling)
 
-        return _of_turns(await all_finished(map(score_turn, answer.turns, exchanges(content, answer))))
+        return _of_turns(await all_finished(map(score_turn, answer.turns, _by_turn(self, content, answer))))
 
     def _asks_items(self, content: Content) -> bool:
         return content.scoring == "checklist"
@@ -149,6 +147,12 @@ class _Scorer(ABC):
     async def _score_turn(
         self, ask: Ask, asked: list[Question], turn: Answer, sample: int, sampling: Sampling | None
     ) -> Verdict: ...
+
+
+@lru_cache(maxsize=1024)
+def _by_turn(scorer: _Scorer, content: Content, answer: Answer) -> list[list[Question]]:
+    """Each judge of a jury needs the same prompts for its key, and again for its call."""
+    return [scorer._turn_questions(content, exchange) for exchange in exchanges(content, answer)]
 
 
 class RubricScorer(_Scorer):

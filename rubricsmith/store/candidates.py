@@ -77,7 +77,7 @@ def add(connection: Connection, new: Sequence[NewCandidate]) -> list[str]:
             "created_at": time.time(),
             "note": '""',
             "assessment": candidate.assessment.model_dump_json(),
-            "content": contents.to_json(candidate.content),
+            "content": candidate.content.model_dump_json(),
         }
         for row, candidate in zip(rows, new, strict=True)
         if candidate.content and candidate.assessment
@@ -117,7 +117,7 @@ def count_by_status(connection: Connection, where: Filter) -> dict[Status, int]:
 
 def instance_of(row: Row[Any], content: Content) -> Instance:
     place = {name: getattr(row, name) for name in ("capability", "task", "instance_idx", "language")}
-    return Instance(id=row.instance_id, **place, **dict(content))
+    return Instance(id=row.instance_id, **place, **vars(content))
 
 
 def approved(connection: Connection, where: Filter) -> Iterator[tuple[Candidate, Instance]]:

@@ -57,6 +57,8 @@ class Database:
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._writer: threading.Thread | None = None
         self._writer_lock = threading.Lock()
+        self._at_hand: Connection | None = None
+        self._looking_up = threading.Lock()
         with storage_errors():
             upgrade(self.engine, self.transaction)
 
@@ -123,8 +125,12 @@ class Database:
         return await asyncio.to_thread(self.read, query)
 
     async def look_up(self, query: Callable[[Connection], T]) -> T:
-        """For a few rows by their key. On a local disk that takes less than handing it to a thread, and never waits."""
-        return self.read(query) if self._is_local else await self.read_async(query)
+        """For one statement, by a key. On a local disk that takes less than handing it to a thread, and never waits."""
+        if not self._is_local:
+            return await self.read_async(query)
+        with self._looking_up, storage_errors():
+            self._at_hand = self._at_hand or self.engine.connect()
+            return query(self._at_hand)
 
     async def write_async(self, change: Callable[[Connection], T]) -> T:
         """The change is made even if the caller is cancelled meanwhile."""
@@ -143,6 +149,10 @@ class Database:
                 self._jobs.put(None)
                 self._writer.join()
                 self._writer = None
+        with self._looking_up:
+            if self._at_hand:
+                self._at_hand.close()
+                self._at_hand = None
         self.engine.dispose()
 
     def _submit(self, change: Callable[[Connection], T], done: asyncio.Future[None] | None = None) -> Future[T]:

@@ -1,12 +1,14 @@
 """Evidence about a candidate, by the hash of what it was made from."""
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, select, text
 
 from rubricsmith.store.tables import evidence
 
 _OF_CANDIDATE = select(evidence.c.key, evidence.c.data).where(evidence.c.candidate == bindparam("id"))
-_UPDATE = update(evidence).where(evidence.c.candidate == bindparam("id"), evidence.c.key == bindparam("hash"))
-_INSERT = insert(evidence)
+_KEEP = text(
+    f"INSERT INTO {evidence.name} (candidate, key, data) VALUES (:id, :key, :data) "
+    "ON CONFLICT (candidate, key) DO UPDATE SET data = excluded.data"
+)
 
 
 def of_candidate(connection: Connection, id: str) -> dict[str, str]:
@@ -15,8 +17,7 @@ def of_candidate(connection: Connection, id: str) -> dict[str, str]:
 
 
 def keep(connection: Connection, id: str, key: str, data: str) -> None:
-    if not connection.execute(_UPDATE, {"id": id, "hash": key, "data": data}).rowcount:
-        connection.execute(_INSERT, {"candidate": id, "key": key, "data": data})
+    connection.execute(_KEEP, {"id": id, "key": key, "data": data})
 
 
 def refile(connection: Connection, id: str, old: str, key: str, data: str) -> None:

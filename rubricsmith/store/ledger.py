@@ -194,5 +194,5 @@ def _identity(entry: Entry) -> dict[str, object]:
 
 
 def _outcome(reply: Reply | None, usage: Usage, cost: int | None) -> dict[str, object]:
-    stored = json.dumps(asdict(reply)) if reply else None
-    return asdict(usage) | {"holder": None, "cost": cost, "cut_off": bool(reply and reply.cut_off), "reply": stored}
+    stored = json.dumps(vars(reply) | {"usage": vars(reply.usage)}, default=asdict) if reply else None
+    return vars(usage) | {"holder": None, "cost": cost, "cut_off": bool(reply and reply.cut_off), "reply": stored}

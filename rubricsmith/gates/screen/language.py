@@ -12,7 +12,7 @@ from rubricsmith.checks import Subject
 from rubricsmith.domain.findings import Finding, Severity
 from rubricsmith.domain.instances import Draft
 from rubricsmith.domain.languages import base_language, language_name
-from rubricsmith.gates.screen.prose import QUOTATION, sentences
+from rubricsmith.gates.screen.prose import QUOTATION, opening, sentences
 from rubricsmith.gates.screen.report import excerpt
 
 # Common in English, and not words of the other widely written languages that share its alphabet.
@@ -112,7 +112,7 @@ def guess_language(content: Draft) -> str | None:
 
 def _sample(text: str) -> str:
     """A third of what the identifier reads, so that no field outweighs the others."""
-    return " ".join(sentences(text[:_LONGEST_SAMPLE]))[: _LONGEST_SAMPLE // 3]
+    return opening(text[:_LONGEST_SAMPLE], _LONGEST_SAMPLE // 3)
 
 
 def _macrolanguage(code: str) -> str:

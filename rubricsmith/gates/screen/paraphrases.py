@@ -13,7 +13,7 @@ from rubricsmith.domain.instances import Content
 from rubricsmith.domain.languages import language_name, same_language
 from rubricsmith.gates.screen.duplicates import are_rivals, came_first, is_variant, name_of
 from rubricsmith.gates.screen.embeddings import LONGEST_TEXT, Embedder, Vectors
-from rubricsmith.gates.screen.prose import SENTENCE_END
+from rubricsmith.gates.screen.prose import split_sentences
 from rubricsmith.gates.screen.report import excerpt
 from rubricsmith.gates.screen.shingles import Folded
 from rubricsmith.gates.screen.similarity import are_other_sums
@@ -113,7 +113,7 @@ async def _can_read(embedder: Embedder, text: str, threshold: float) -> bool:
 
 async def _cosine_of_differences(embedder: Embedder, first: str, second: str) -> float:
     """Sentences that both hold word for word are left out, or a template would make all its instances paraphrases."""
-    split = [{Folded(sentence).whole: sentence for sentence in SENTENCE_END.split(text)} for text in (first, second)]
+    split = [{Folded(sentence).whole: sentence for sentence in split_sentences(text)} for text in (first, second)]
     shared = (split[0].keys() & split[1].keys()) - {""}
     texts = [" ".join(part[key] for key in part if key and key not in shared) for part in split]
     if not all(texts):

@@ -75,8 +75,8 @@ class Folded:
         text = self._written
         if not text.isascii():
             text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text))
-            for sign, usual in _USUAL_SIGNS.items():
-                text = text.replace(sign, usual)
+            for rare, usual in _USUAL_SIGNS.items():
+                text = text.replace(rare, usual)
         text, operators, end = _DATE.sub("", text), [], 0
         for sign in _SIGN.finditer(text):
             if sign.start() >= end and (found := _OPERATOR.match(text, sign.start())):

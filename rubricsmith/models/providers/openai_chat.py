@@ -16,7 +16,8 @@ from rubricsmith.models.calls import Call
 from rubricsmith.models.choices import TOP_TOKENS, choice_probabilities
 from rubricsmith.models.failures import ModelUnusable, PassingFault, PromptTooLong
 from rubricsmith.models.prices import tariff_for
-from rubricsmith.models.providers.remote import LIMIT_FIELDS, RemoteBackend
+from rubricsmith.models.providers.diagnosis import diagnose
+from rubricsmith.models.providers.remote import LIMIT_FIELDS, RemoteBackend, Replica
 from rubricsmith.models.sampling import effort, is_openai_reasoner, reasons, sampling_fields
 
 _PATHS = {"chat": "/chat/completions", "completion": "/completions", "embedding": "/embeddings"}
@@ -42,6 +43,25 @@ class OpenAIChatBackend(RemoteBackend):
     def client(self, url: str, **options: Any) -> Any:
         return openai.AsyncOpenAI(api_key=self.key.value or "none", base_url=url, **options)
 
+    async def deliver(self, replica: Replica, path: str, body: dict[str, Any]) -> Any:
+        """A server of one's own takes hundreds of calls a second. The SDK would build the same headers for each."""
+        if self.model.provider not in ("vllm", "compatible"):
+            return await super().deliver(replica, path, body)
+        if path not in replica.blank_requests:
+            replica.blank_requests[path] = _blank_request(replica, path)
+        blank, content = replica.blank_requests[path], json.dumps(body).encode()
+        response = await replica.http.send(
+            httpx2.Request("POST", blank.url, headers=blank.headers, content=content, extensions=blank.extensions)
+        )
+        if response.is_success:
+            return response
+        try:
+            said = response.json()
+        except ValueError:
+            said = response.text.strip()
+        said = said.get("error", said) if isinstance(said, dict) else said
+        raise diagnose(self.name, self.model, self.key, response.status_code, said, response.headers)
+
     async def send(self, call: Call) -> Reply:
         try:
             reply = await super().send(call)
@@ -66,8 +86,10 @@ class OpenAIChatBackend(RemoteBackend):
             return False
         # The surer test below takes one more request, which no budget would see.
         if not self._is_ollama or ((tariff := tariff_for(self.model)) and not tariff.free):
-            words = sum(len(word) > 2 for message in messages for word in message.content.split())
-            return _LEAST_CONTEXT // 2 <= counted < words * 0.8
+            words = (len(word) > 2 for message in messages for word in message.content.split())
+            # Each of those words takes four bytes or more, which spares most prompts the counting.
+            most_words = (call.reading.prompt_bytes or 0) / 4 + len(messages)
+            return _LEAST_CONTEXT // 2 <= counted < most_words * 0.8 and counted < sum(words) * 0.8
         if not counted:
             return True  # It always counts, so the count was too low to be believed.
         # Words that are added to a whole prompt add tokens. They go in the oldest turn, which is dropped first.
@@ -150,6 +172,16 @@ class OpenAIChatBackend(RemoteBackend):
                 f"The address of model {self.name!r} lacks its /v1.",
                 hint=f"Set base_url to {client.base_url.join('v1')} under [models.{self.name}].",
             )
+
+
+def _blank_request(replica: Replica, path: str) -> httpx2.Request:
+    """With the address, headers and time-outs that the SDK's client would use."""
+    client = replica.client
+    headers = {name: text for name, text in (client.auth_headers | client.default_headers).items() if text}
+    address = client.base_url.copy_with(path=client.base_url.path.rstrip("/") + path)
+    blank = replica.http.build_request("POST", address, headers=headers, timeout=client.timeout)
+    del blank.headers["Content-Length"]
+    return blank
 
 
 @cache

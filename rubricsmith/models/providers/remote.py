@@ -7,7 +7,7 @@ import time
 from abc import abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
@@ -57,6 +57,9 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 class Replica:
     url: str
     client: Any
+    """The SDK's, which sends through `http`."""
+    http: httpx2.AsyncClient
+    blank_requests: dict[str, httpx2.Request] = field(default_factory=dict)
     in_flight: int = 0
     last_used: float = 0
     rests_until: float = 0
@@ -73,7 +76,7 @@ class RemoteBackend(Backend):
         self._on_status, self._socket = on_status, socket
         self._refused_fields: set[str] = set()
         urls = model.urls or (VENDOR_URLS.get(model.provider, ""),)
-        self.replicas = [Replica(url, self._connect(url)) for url in urls]
+        self.replicas = [self._connect(url) for url in urls]
 
     @abstractmethod
     def client(self, url: str, **options: Any) -> Any:
@@ -106,6 +109,9 @@ class RemoteBackend(Backend):
     async def request(self, client: Any, path: str, body: dict[str, Any]) -> Any:
         # The SDKs' typed methods would spend CPU on converting bodies that are already in their final form.
         return await client.post(path, cast_to=httpx2.Response, content=json.dumps(body).encode())
+
+    async def deliver(self, replica: Replica, path: str, body: dict[str, Any]) -> Any:
+        return await self.request(replica.client, path, body)
 
     def reply_from(self, text: str, reading: Reading, max_tokens: int) -> Reply:
         try:
@@ -174,13 +180,13 @@ class RemoteBackend(Backend):
                 return await self.post(call, body | dict.fromkeys(body.keys() & LIMIT_FIELDS, int(context[1])))
             except SettingRefused as refusal:
                 named = _REFUSED_FIELD.search(refusal.message)
-                field = (named[1] or named[2] or "max_tokens").lower() if named else ""
-                field = "top_logprobs" if field == "logprobs" else field
-                if field not in body or field in self.model.extra:
+                refused = (named[1] or named[2] or "max_tokens").lower() if named else ""
+                refused = "top_logprobs" if refused == "logprobs" else refused
+                if refused not in body or refused in self.model.extra:
                     raise
-                if field != "max_tokens" and field not in self._refused_fields:
-                    self._on_status(f"{self.name}: the model does not take {field}, so it is left out")
-                self._refused_fields.add(field)
+                if refused != "max_tokens" and refused not in self._refused_fields:
+                    self._on_status(f"{self.name}: the model does not take {refused}, so it is left out")
+                self._refused_fields.add(refused)
 
     async def post(self, call: Call, body: dict[str, Any]) -> Reply:
         now = time.monotonic()
@@ -189,7 +195,7 @@ class RemoteBackend(Backend):
         replica.last_used = now
         try:
             async with self.exchange():
-                response = await self.request(replica.client, self.path(call), body)
+                response = await self.deliver(replica, self.path(call), body)
             return self.reply_from(response.text, call.reading, call.max_tokens)
         except PassingFault as fault:
             replica.rests_until = time.monotonic() + _REST_SECONDS
@@ -240,7 +246,7 @@ class RemoteBackend(Backend):
             pass  # The server is there, and only a real call will tell more.
         return True
 
-    def _connect(self, url: str) -> Any:
+    def _connect(self, url: str) -> Replica:
         limits = httpx2.Limits(max_connections=self.model.concurrency + 8, keepalive_expiry=_IDLE_SECONDS)
         if self._socket:
             http_client = httpx2.AsyncClient(transport=httpx2.AsyncHTTPTransport(uds=self._socket, limits=limits))
@@ -254,13 +260,14 @@ class RemoteBackend(Backend):
         # In the SDKs' own spelling, so that one of ours replaces theirs and is not sent beside it.
         headers = {name.title(): value for name, value in (self.model.headers | self.key.headers).items()}
         with nullcontext() if is_vendor(self.model) else vendor_variables_hidden():
-            return self.client(
+            client = self.client(
                 url,
                 http_client=http_client,
                 default_headers=headers,
                 max_retries=0,
                 timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             )
+        return Replica(url, client, http_client)
 
 
 def _never_connected(error: BaseException | None) -> bool:

@@ -11,7 +11,7 @@ import rubricsmith_agents as agents
 from rubricsmith.domain import counted
 from rubricsmith.errors import UserError
 from rubricsmith.importing import ImportReport
-from rubricsmith_tui.cli import context, run_view
+from rubricsmith_tui.cli import context
 from rubricsmith_tui.cli.options import Budget, Scrub
 
 _SHOWN = 20
@@ -85,6 +85,8 @@ def command(
 
 
 def _complete(source: str, options: dict[str, Any], budget: float | None, dry_run: bool) -> int:
+    from rubricsmith_tui.cli import run_view  # It loads the gates, which a plain import does not need.
+
     workspace = context.open_workspace()
     if dry_run:
         preview = asyncio.run(agents.preview_completion(workspace, source, **options))
