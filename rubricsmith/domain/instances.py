@@ -184,6 +184,7 @@ class Instance(Place, Content):
     """Content that has a place in a benchmark."""
 
     always_written = Content.always_written | {"language"}
+    __hash__ = Content.__hash__
 
     @property
     def content(self) -> Content:

@@ -82,7 +82,7 @@ class Counts:
         self.scoring[instance.scoring] += 1
         self.fields.update(written)
         self.has_item_tags |= any(item.tags for item in instance.checklist)
-        if written & LATER_FIELDS or self.has_item_tags or any(item.weight < 0 for item in instance.checklist):
+        if written & LATER_FIELDS.keys() or self.has_item_tags or any(item.weight < 0 for item in instance.checklist):
             self.has_later_shapes = True
         if self.has_later_shapes or entry.has_later_keys:
             self.format_version = 2
