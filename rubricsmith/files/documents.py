@@ -1,6 +1,7 @@
 """The text of a user's documents, cut into passages that name their file and their page or heading."""
 
 import json
+import logging
 import os
 import re
 import subprocess
@@ -18,8 +19,8 @@ from rubricsmith.files.opening import files_in, open_text, reading
 MAX_CHARACTERS = 20_000_000
 MAX_DOCUMENT_BYTES = 500_000_000
 
-_WEB_PAGES = (".html", ".htm", ".xhtml")
-_CONVERTED = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".epub", *_WEB_PAGES)
+_log = logging.getLogger("rubricsmith")
+_CONVERTED = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".epub", ".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _IN_A_FOLDER = (*_CONVERTED, ".md", ".markdown", ".mdx", ".rst", ".txt")
 _PAGED = {".pdf": "page", ".pptx": "slide"}
 _PASSAGE_LENGTH = 3000
@@ -36,16 +37,22 @@ def read_passages(paths: Sequence[str | Path]) -> list[Passage]:
     converted = _convert([path for path in named if path.suffix.lower() in _CONVERTED])
     passages, room = [], MAX_CHARACTERS
     for path, name in named.items():
-        pages = converted.get(path) or [_read_text(path)]
+        read = converted[path] if path in converted else [_read_text(path)]
+        pages = [page or "" for page in read]
         if (room := room - sum(map(len, pages))) < 0:
             raise UserError(f"The sources hold over {MAX_CHARACTERS:,} characters.", hint="Use a part of them.")
         unit = _PAGED.get(path.suffix.lower())
         sections = [(f"{unit} {n}", page) for n, page in enumerate(pages, 1)] if unit else _sections("\n\n".join(pages))
         found = list(_passages(name, sections))
-        if not found and unit == "page":
+        if not found and unit == "page" and path.stat().st_size:
             raise UserError(f"{path} is a scanned PDF, with no text.", hint="Run it through OCR, or leave it out.")
         if not found and path in map(Path, paths):
             raise UserError(f"{path} holds no text.", hint="Check that it is the right file.")
+        if not found:
+            _log.warning("Warning: %r holds no text, and is left out.", name)
+        elif scanned := [str(number) for number, page in enumerate(read, 1) if page is None]:
+            listed = textwrap.shorten(", ".join(scanned), 80, placeholder=" and more")
+            _log.warning("Warning: %r has scanned pages with no text, which are left out: %s.", name, listed)
         passages += found
     if paths and not passages:
         raise UserError("The sources hold no text.", hint="Check that they are the right files.")
@@ -61,9 +68,6 @@ def _check(path: Path) -> None:
     with reading(path):
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise UserError(f"{path} holds more than {MAX_DOCUMENT_BYTES:,} bytes.", hint="Split it.")
-    if path.suffix.lower() in _WEB_PAGES:
-        # The converter would take any other encoding for UTF-8, and damage its letters without a word.
-        _read_text(path)
 
 
 def _read_text(path: Path) -> str:
@@ -74,8 +78,8 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _convert(paths: Sequence[Path]) -> dict[Path, list[str]]:
-    """Each file's pages, as Markdown. The converter is native code that can abort, so it has a process of its own."""
+def _convert(paths: Sequence[Path]) -> dict[Path, Sequence[str | None]]:
+    """Each file's pages; None is a scan. The converter is native code that can abort, so it has its own process."""
     if not paths:
         return {}
     job = json.dumps([os.fspath(path) for path in paths])
@@ -86,7 +90,7 @@ def _convert(paths: Sequence[Path]) -> dict[Path, list[str]]:
     converted = {}
     for path, result in zip(paths, results, strict=False):
         if "error" in result:
-            hint = "Check that it opens, and has no password; or leave it out."
+            hint = f"{result.get('remedy', 'Check that it opens')}, or leave it out."
             raise UserError(f"{path} cannot be read: {result['error'].rstrip('.')}.", hint=hint)
         converted[path] = result["pages"]
     return converted

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,11 @@ MAX_FILE_BYTES = 4_000_000_000
 """Also after unpacking."""
 MAX_RECORD_CHARACTERS = 5_000_000
 """One row, line or instance."""
+
+# Browsers and Word name it after the page, with "files" in the user's language.
+_PAGE_RESOURCES = re.compile(
+    r"(.+)[-_.](files?|fld|Dateien|fichiers|archivos|arquivos|ficheiros|bestanden|pliki|soubory|filer|dosyalar)"
+)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
 
@@ -37,13 +43,29 @@ def files_in(paths: Sequence[str | Path], extensions: Sequence[str], noun: str) 
             if extension(file) in extensions and file.is_file()
             # Hidden files, Office's lock files, and what macOS adds to an archive.
             if not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+            and not any(_holds_a_pages_resources(path / folder) for folder in file.relative_to(path).parents[:-1])
         }
         if not inside:
             raise UserError(f"{path} holds no {noun}.", hint=f"A {noun}'s name ends in {', '.join(extensions)}.")
         found |= inside
-    uses = Counter(found.values())
-    names = {path: f"{path.parent.name}/{name}" if uses[name] > 1 else name for path, name in found.items()}
-    return {path: name.encode(errors="replace").decode() for path, name in names.items()}
+    return {path: name.encode(errors="replace").decode() for path, name in _told_apart(found).items()}
+
+
+def _holds_a_pages_resources(folder: Path) -> bool:
+    """The folder that "Save page as" fills with a page's frames and advertisements."""
+    named = _PAGE_RESOURCES.fullmatch(folder.name)
+    return bool(named and any(folder.with_name(named[1] + suffix).is_file() for suffix in (".html", ".htm")))
+
+
+def _told_apart(names: dict[Path, str]) -> dict[Path, str]:
+    """Each file once, and with as many of its folders as it takes to give it a name of its own."""
+    paths = {path.parent.resolve() / path.name: path for path in names}
+    own = {whole: names[path] for whole, path in paths.items()}
+    while len(uses := Counter(own.values())) < len(own):
+        for whole, name in own.items():
+            if uses[name] > 1:
+                own[whole] = Path(*whole.parts[-len(Path(name).parts) - 1 :]).as_posix()
+    return {paths[whole]: name for whole, name in own.items()}
 
 
 def check_size(path: Path, size: int) -> None:

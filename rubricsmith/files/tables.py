@@ -164,17 +164,19 @@ class _Header:
 
 def _find_sheet(path: Path, header: _Header, stack: ExitStack) -> SheetRows:
     """The rows below the header, on the one sheet that has it."""
-    tables = {}
+    tables, headed = {}, set()
     for name, rows in stack.enter_context(open_sheets(path)).items():
         head = list(islice(rows, HEADER_WITHIN_ROWS))
         if found := _likeliest([_texts(cells) for _, cells in head], header):
             fit, place = found
             tables[name] = fit[0], head[place], chain(head[place + 1 :], rows)
+            if place == 0 and len(head) > 1:
+                headed.add(name)
     if not tables:
         raise header.failure()
     most = max(known for known, _, _ in tables.values())
-    # A sheet of notes may name a column or two.
-    rivals = [name for name, (known, _, _) in tables.items() if known >= min(most, 2)]
+    # A sheet of notes may name a column or two, though not in its first row.
+    rivals = [name for name, (known, _, _) in tables.items() if known >= min(most, 2) or name in headed]
     if len(rivals) > 1:
         raise UserError(f"{path} has such a table on several sheets: {', '.join(rivals)}.", hint="Hide all but one.")
     _, (number, cells), below = tables[rivals[0]]
