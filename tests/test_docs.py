@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import json
 import re
 import shlex
 from pathlib import Path
@@ -12,6 +13,7 @@ import yaml
 from docs.generate import PAGES
 from rubricsmith import Workspace
 from rubricsmith_agents import generate
+from tests.factories import words
 from tests.simulated.hardness import HardWorld
 from tests.simulated.setup import simulated_workspace
 from tests.simulated.world import World
@@ -31,7 +33,7 @@ def bench(tmp_path, server, monkeypatch):
 
 
 def follow(page, cli, workspace, renames=()):
-    """Runs a page's `sh` blocks, adds its `toml` blocks to the config, and approves where it says to review."""
+    """Runs a page's commands, adds its `toml` blocks to the config, and approves where it says to review."""
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     for old, new in renames:
         text = text.replace(old, new)
@@ -43,27 +45,29 @@ def follow(page, cli, workspace, renames=()):
             (workspace.root / "questions.csv").write_text(block)
         elif block == "rubricsmith review\n":
             workspace.reviewer("reviewer-a").approve(*workspace.candidates("ready"))
-        elif language == "sh":
+        elif language in ("sh", "console") and not block.startswith("rubricsmith init"):
             for line in block.splitlines():
                 outcome = cli(*shlex.split(line)[1:])
                 assert outcome.code == 0, f"{line}\n{outcome.err}"
 
 
-def test_the_tutorial(bench, cli):
-    follow("tutorial.md", cli, bench, [("luna sonnet", "weak strong")])
+def test_the_tutorial(bench, cli, server):
+    server.responder = HardWorld()
+    models = [("luna sonnet", "weak strong"), ("-n 2 --hard-for sonnet", "-n 1 --hard-for strong")]
+    follow("tutorial.md", cli, bench, models)
     assert [release.version for release in bench.releases.list()] == ["1.0.0", "2.0.0"]
     assert "strong" in (bench.root / "report.html").read_text(encoding="utf-8")
 
 
 def test_starting_from_your_own_material(bench, cli):
     for name, text in {
-        "logs/asked.jsonl": '{"prompt": "Where is my parcel?"}',
+        "logs/asked.jsonl": "\n".join(json.dumps({"prompt": f"Where is my {words(n, 6)}?"}) for n in range(10)),
         "manuals/a.md": "Post is free.",
     }.items():
         (bench.root / name).parent.mkdir()
         (bench.root / name).write_text(text)
-    follow("how-to/your-own-material.md", cli, bench, [("-n 2", "-n 1 --oversample 1")])
-    assert [candidate.origin.kind for candidate in bench.candidates()] == ["imported"] * 4 + ["drafted"] * 2
+    follow("how-to/your-own-material.md", cli, bench, [("-n 2", "-n 2 --oversample 1")])
+    assert [candidate.origin.kind for candidate in bench.candidates()] == ["imported"] * 7 + ["drafted"] * 4
 
 
 def test_the_workflow_for_ci(bench, cli):

@@ -1,11 +1,8 @@
-import socket
-import threading
 
 import pytest
 
 from tests.factories import make_instance
 from tests.releases.helpers import fill
-from tests.releases.hub_stand_in import TOKEN, Hub
 
 
 @pytest.fixture
@@ -13,26 +10,3 @@ def first(workspace):
     """Release 1.0.0, with three instances."""
     fill(workspace, [make_instance(index) for index in range(3)], license="CC-BY-4.0")
     return workspace.releases.create()
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    from huggingface_hub import constants
-
-    resolve = socket.getaddrinfo
-
-    def loopback_only(host, *arguments, **options):
-        assert host == "127.0.0.1", f"a test tried to reach {host}"
-        return resolve(host, *arguments, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    with Hub() as server:
-        settings = {"ENDPOINT": server.url, "HF_TOKEN_PATH": str(tmp_path / "no-token"), "HF_HUB_OFFLINE": False}
-        settings["HUGGINGFACE_CO_URL_TEMPLATE"] = server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        for name, value in (settings | {"HF_HUB_DISABLE_XET": True, "HF_HUB_DISABLE_TELEMETRY": True}).items():
-            monkeypatch.setattr(constants, name, value)
-        monkeypatch.setenv("HF_TOKEN", TOKEN)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
