@@ -106,7 +106,8 @@ def test_a_pdf_keeps_its_words_in_arabic_and_hindi(tmp_path):
     def spelt(text, glyphs, x):
         """As a browser writes letters whose glyphs differ from them."""
         drawn = " 6 0 Td ".join(f"({glyph}) Tj" for glyph in glyphs)
-        return f"BT /F1 11 Tf /Span <</ActualText <FEFF{text.encode('utf-16-be').hex()}>>> BDC {x} 500 Td {drawn} EMC ET "
+        actual = text.encode("utf-16-be").hex()
+        return f"BT /F1 11 Tf /Span <</ActualText <FEFF{actual}>>> BDC {x} 500 Td {drawn} EMC ET "
 
     arabic = "".join(spelt(letter, "n", 72 + 6 * place) for place, letter in enumerate(reversed("يمكنك")))
     hindi = spelt("ती", "ni", 72) + spelt("स", "n", 80.5) + shown(" 30 days", 86.6)
