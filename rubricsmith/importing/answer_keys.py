@@ -128,11 +128,7 @@ def _chosen(
     # Hidden test sets mark a missing answer with -1.
     if is_blank(choices.answer) or (str(choices.answer) == "-1" and "-1" not in choices.options):
         return "", []
-    right = choices.right(counting := numbering() if choices.is_numbered else "from 0")
-    if counting == "unclear":
-        cells.notes.append(
-            "Answer 1 was read as the second option; if it means the first, write the answers as letters"
-        )
+    right = choices.right(numbering() if choices.is_numbered else "from 0")
     if not right and not is_scored:
         raise ValueError(f"{choices.column}: {str(choices.answer)[:40]!r} is not among the options")
     if not right:

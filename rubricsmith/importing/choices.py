@@ -11,25 +11,20 @@ from rubricsmith.domain.hashing import digest
 from rubricsmith.importing.cells import Cells, decoded, is_blank
 
 Numbering = Literal["from 0", "from 1", "text", "unclear"]
-"""What a number in the answer's column stands for. An unclear one counts from 0, as most data sets do."""
+"""What a number in the answer's column stands for."""
+# Where a file's numbers fit both ways of counting, these names settle it.
+_COUNTING: dict[str, Numbering] = {
+    **dict.fromkeys(("answer_index", "answer_idx", "label", "cop"), "from 0"),
+    "answer_number": "from 1",
+}
 
 _LISTS = ("choices", "options", "answer_choices", "endings", "mc1_targets", "target_scores")
 _COLUMN = re.compile(r"(?:(?:option|choice|answer|op|ending)_?)?([a-j])|(?:option|choice|ending)_?(\d{1,2})")
 _WRONG = re.compile(r"(?:incorrect_answer|wrong_answer|distractor)_?\d")
 _KEYS = (
     *("answerkey", "answer_key", "answer_letter", "correct_option", "correct_choice", "answer", "correct_answer"),
-    *(
-        "answer_index",
-        "answer_idx",
-        "target",
-        "label",
-        "cop",
-        "gold",
-        "correct",
-        "ideal",
-        "ground_truth",
-        "reference_answer",
-    ),
+    *("answer_index", "answer_idx", "answer_number", "target", "label", "cop", "gold", "correct", "ideal"),
+    *("ground_truth", "reference_answer"),
 )
 _LETTERS = re.compile(r"\(?([A-Za-z])[.)]?")
 
@@ -60,6 +55,11 @@ class Choices:
 
     def right(self, numbering: Numbering) -> list[int]:
         """The places of the right options, or none if the answer names no option."""
+        if numbering == "unclear" and (numbering := _COUNTING.get(self.column, numbering)) == "unclear":
+            raise ValueError(
+                f"{self.column}: the file does not show whether 1 means the first option or the second. "
+                f"Add --map {self.column}=answer_number for the first, or --map {self.column}=answer_index"
+            )
         several = decoded(self.answer)
         if isinstance(several, str) and re.fullmatch(r"[A-Z](, ?[A-Z])+", several) and several not in self.options:
             several = several.split(",")

@@ -26,7 +26,7 @@ from rubricsmith.releases.manifest import Entry
 
 MAX_NAME_CHARACTERS = 300
 FIELDS = (*Instance.model_fields, *Rubric.model_fields, "source", "license")
-MAPPABLE = (*FIELDS, "rubric", "messages", "choices", "answer", "context")
+MAPPABLE = (*FIELDS, "rubric", "messages", "choices", "answer", "answer_index", "answer_number", "context")
 """What `--map` can name: our fields, and the usual columns that have no field of their own."""
 UNMAPPED = "unmapped:"
 """Marks a column that `--map` has set aside, so that its name is no field's."""

@@ -7,6 +7,7 @@ import pyarrow.parquet
 import pytest
 
 from rubricsmith.domain.instances import Instance
+from rubricsmith.errors import UserError
 from tests.factories import make_instance
 from tests.releases.helpers import approve, approve_new, edit, fill, retire, rows_of, write_jsonl
 
@@ -260,8 +261,20 @@ def test_what_a_sheet_hides_is_not_published(cli, workspace, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("answers", "notes"), [([1, 2], 1), ([0, 2], 0), ([1, 3], 0)])
-def test_a_file_that_cannot_show_where_its_answers_count_from_says_so(workspace, tmp_path, answers, notes):
+@pytest.mark.parametrize(
+    ("answers", "field", "letters"),
+    [
+        ([0, 2], "answer", "AC"),
+        ([1, 3], "answer", "AC"),
+        ([1, 2], "answer_index", "BC"),
+        ([1, 2], "answer_number", "AB"),
+    ],
+)
+def test_numbered_answers_count_as_the_file_or_the_user_shows(workspace, tmp_path, answers, field, letters):
     rows = [{"question": f"Q{n}", "choices": ["Leek", "Pear", "Kale"], "answer": n} for n in answers]
-    report = workspace.import_instances(write_jsonl(tmp_path / "t.jsonl", rows))
-    assert sum("read as the second option" in note for note in report.notes) == notes
+    path = write_jsonl(tmp_path / "t.jsonl", rows)
+    if field != "answer":
+        with pytest.raises(UserError, match=f"--map answer={field}"):
+            workspace.import_instances(path)
+    workspace.import_instances(path, renames={"answer": field})
+    assert "".join(instance.verifiers[0].value for instance in workspace.instances()) == letters
