@@ -15,7 +15,7 @@ from rubricsmith.models.choices import choice_pattern
 from rubricsmith.models.failures import CallFailed, ModelUnusable, PromptTooLong, no_tools
 from rubricsmith.models.providers.downloads import model_folder
 from rubricsmith.models.providers.engine_jobs import Job, Weights
-from rubricsmith.models.providers.engine_process import EngineDied, EngineProcess
+from rubricsmith.models.providers.engine_process import CannotLoad, EngineDied, EngineProcess
 from rubricsmith.models.providers.interface import Backend, OnStatus
 from rubricsmith.models.providers.quantised import quantised_files
 from rubricsmith.models.sampling import reasons, sampling_fields
@@ -54,8 +54,15 @@ class EmbeddedBackend(Backend):
             )
         if call.request.uses_tools:
             await self.check_tools()
+        if (weights := await self._prepare()) not in _engine.used:
+            self._on_status(f"Loading {self._model.model}")
         try:
-            return await _engine.answer(_job(call, await self._load()))
+            return await _engine.answer(_job(call, weights))
+        except CannotLoad as error:
+            raise ModelUnusable(
+                f"Model {self._name!r} cannot be loaded: {_first_line(error)}.",
+                hint="Check that its files are whole and that mistralrs knows its architecture.",
+            ) from None
         except EngineDied:
             raise ModelUnusable(
                 f"The process that runs model {self._name!r} ended, most likely for lack of memory.",
@@ -86,20 +93,6 @@ class EmbeddedBackend(Backend):
                 files = await quantised_files(model_id, folder, quantization, self._on_status) if quantization else []
                 self._weights = Weights(folder, tuple(files))
             return self._weights
-
-    async def _load(self) -> Weights:
-        weights = await self._prepare()
-        async with self._preparing:
-            if weights not in _engine.loaded:
-                self._on_status(f"Loading {self._model.model}")
-                try:
-                    await _engine.load(weights)
-                except ValueError as error:
-                    raise ModelUnusable(
-                        f"Model {self._name!r} cannot be loaded: {_first_line(error)}.",
-                        hint="Check that its files are whole and that mistralrs knows its architecture.",
-                    ) from None
-        return weights
 
     def _failure(self, cause: str) -> Exception:
         if "sequence length is greater" in cause:

@@ -22,13 +22,18 @@ from rubricsmith.models.providers.threads import DaemonWorker
 # On a CPU, mistralrs remembers every prompt for good, at about 100 MB each for a model of 1.7 billion parameters.
 # Only a new process gets that memory back.
 MOST_GROWTH_BYTES = 4e9
-# Models that fit in this much are quick to load again, so they are kept to it, and run on a laptop with 8 GB.
+# Models that fit in this much are quick to load again, so they are kept to it.
 SMALL_MODELS_BYTES = 5.6e9
 LEAST_GROWTH_BYTES = 0.5e9
+ROOM_TO_WORK_BYTES = 1.2e9
 
 
 class EngineDied(Exception):
     """The helper process ended; the next order starts another."""
+
+
+class CannotLoad(Exception):
+    """With mistralrs's own words."""
 
 
 def _footprint(weights: Weights) -> float:
@@ -38,49 +43,43 @@ def _footprint(weights: Weights) -> float:
 
 class EngineProcess:
     def __init__(self) -> None:
-        self.loaded: set[Weights] = set()
+        self.used: set[Weights] = set()
         self._worker = DaemonWorker("embedded-models")
         self._process: subprocess.Popen[bytes] | None = None
-        # Of the loaded weights, those that the present process holds, and whether each has answered in it.
-        self._warm: dict[Weights, bool] = {}
+        self._held: set[Weights] = set()
         self._growth = 0
         atexit.register(self._stop)
 
-    async def load(self, weights: Weights) -> None:
-        await self._worker.run(partial(self._load, weights))
-
     async def answer(self, job: Job) -> Reply:
+        """Jobs are done in the order of asking, whichever models are loaded."""
+        self.used.add(job.weights)
         return await self._worker.run(partial(self._answer, job))
 
-    def _load(self, weights: Weights, abandoned: threading.Event) -> None:
-        if weights not in self._warm:
-            if self._is_too_large(weights):
-                self._stop()
-            self._order(weights, abandoned)
-            self._warm[weights] = False
-            self.loaded.add(weights)
-
     def _answer(self, job: Job, abandoned: threading.Event) -> Reply:
-        if job.weights not in self.loaded:
-            raise EngineDied
         if self._is_too_large(job.weights):
             self._stop()
-        self._load(job.weights, abandoned)
+        if is_new := job.weights not in self._held:
+            try:
+                self._order(job.weights, abandoned)
+            except ValueError as error:
+                raise CannotLoad(error) from None
+            self._held.add(job.weights)
         before = self._memory()
         reply = self._order(job, abandoned)
         assert isinstance(reply, Reply)
         # A model's first call may page its weights in, which a new process would only do again.
-        if self._warm[job.weights]:
-            self._growth += self._memory() - before
-        self._warm[job.weights] = True
+        self._growth += 0 if is_new else self._memory() - before
         return reply
 
     def _is_too_large(self, wanted: Weights) -> bool:
         if self._growth > min(MOST_GROWTH_BYTES, psutil.virtual_memory().available):
             return True
-        if self._growth < LEAST_GROWTH_BYTES or sum(map(_footprint, self.loaded)) > SMALL_MODELS_BYTES:
+        if not self._held or sum(map(_footprint, self.used.copy())) > SMALL_MODELS_BYTES:
             return False
-        return self._memory() + (0 if wanted in self._warm else _footprint(wanted)) > SMALL_MODELS_BYTES
+        if wanted in self._held:
+            return self._growth >= LEAST_GROWTH_BYTES and self._memory() > SMALL_MODELS_BYTES
+        # Dropping the others now is cheaper than loading this one twice.
+        return self._memory() + _footprint(wanted) + ROOM_TO_WORK_BYTES > SMALL_MODELS_BYTES
 
     def _memory(self) -> int:
         assert self._process
@@ -112,11 +111,10 @@ class EngineProcess:
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self._stop()
-            self.loaded = set()
             raise EngineDied from None
 
     def _stop(self) -> None:
-        process, self._process, self._warm, self._growth = self._process, None, {}, 0
+        process, self._process, self._held, self._growth = self._process, None, set(), 0
         if process:
             process.kill()
             process.wait()
