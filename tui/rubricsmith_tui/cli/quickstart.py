@@ -94,7 +94,9 @@ class _Drafts:
             counts.update(run.counts)
             for status, checks in run.reasons.items():
                 reasons[status].update(checks)
-        nothing = f"None of {len(self.runs)} drafts passed. `rubricsmith list --status filtered` shows why."
+        nothing: str | None = f"None of {len(self.runs)} drafts passed. `rubricsmith list --status filtered` shows why."
+        if unfinished := [run for run in self.runs if run.counts.get("incomplete")]:
+            nothing = unfinished[-1].shortfall
         return agents.RunResult(
             run=self.runs[-1].run,
             counts=counts,
