@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 _Change = Callable[[Connection], Candidate]
-_STORED_AT_ONCE = 50
+_STORED_AT_ONCE = 200
 
 
 def _make_all(connection: Connection, changes: Sequence[_Change]) -> None:

@@ -11,7 +11,7 @@ from rubricsmith.checks import Subject
 from rubricsmith.config.settings import Config, RoleName
 from rubricsmith.domain.candidates import Origin
 from rubricsmith.domain.findings import Finding
-from rubricsmith.domain.gate_settings import Gates
+from rubricsmith.domain.gate_settings import Gates, ScreenSettings
 from rubricsmith.domain.guidelines import Guideline
 from rubricsmith.domain.hashing import digest
 from rubricsmith.domain.instances import Content
@@ -73,6 +73,15 @@ class Setup:
         """The panel's labels, if abilities have put them in another order than the config's."""
         reordered = self.panel != self.config.roles.panel
         return tuple(self.config.labels("panel")[name] for name in self.panel) if reordered else ()
+
+    @cached_property
+    def screen_settings(self) -> tuple[object, ...]:
+        return (
+            self.task.model_dump(include={"answer_kind", "intended"}),
+            self.gates.model_dump(include=set(ScreenSettings.model_fields)),
+            self.config.screening.model_dump(),
+            self.config.drafting.rubric_language,
+        )
 
     @cached_property
     def judge_prompts(self) -> list[str]:
@@ -152,6 +161,11 @@ class Case:
     @property
     def subject(self) -> Subject:
         return Subject(self.id, self.setup.task, self.language, self.as_written)
+
+    @cached_property
+    def screen_key(self) -> str:
+        """A hash of the text, and of the settings that the free checks read."""
+        return digest("screen", self.as_written.model_dump(), self.language, *self.setup.screen_settings)
 
     @property
     def task_applies(self) -> bool:

@@ -1,6 +1,5 @@
 """The screen gate: the stored result of the free checks."""
 
-from rubricsmith.domain.gate_settings import ScreenSettings
 from rubricsmith.domain.hashing import digest
 from rubricsmith.gates.case import PENDING, Case, Outcome
 from rubricsmith.gates.evidence import Key
@@ -10,7 +9,7 @@ from rubricsmith.gates.screen.report import ScreenReport
 
 
 def screening_for(case: Case) -> Screening:
-    key, files = _settings_key(case), case.setup.screen_files_digest
+    key, files = case.screen_key, case.setup.screen_files_digest
     return Screening(Key(digest(key, files) if files else key), case.subject, case.setup.gates)
 
 
@@ -36,18 +35,5 @@ def forget_screening(case: Case) -> None:
 def _paraphrase_screening(case: Case) -> Screening:
     config = case.setup.config
     embedder = config.models[config.roles.embedder] if config.roles.embedder else None
-    key = Key(digest(_settings_key(case), embedder and embedder.label))
+    key = Key(digest(case.screen_key, embedder and embedder.label))
     return ParaphraseScreening(key, case.subject, case.setup.gates)
-
-
-def _settings_key(case: Case) -> str:
-    setup = case.setup
-    return digest(
-        "screen",
-        case.as_written.model_dump(),
-        case.language,
-        setup.task.model_dump(include={"answer_kind", "intended"}),
-        setup.gates.model_dump(include=set(ScreenSettings.model_fields)),
-        setup.config.screening.model_dump(),
-        setup.config.drafting.rubric_language,
-    )

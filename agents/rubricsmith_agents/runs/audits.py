@@ -1,5 +1,6 @@
 """Which instances an audit takes, and the free checks over them. It needs no model, and so none of the workflow."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -52,6 +53,7 @@ def _load_the_screen() -> None:
 
 
 def _screen_at(root: Path, stretches: Sequence[Sequence[str]]) -> list[list[AuditFinding]]:
+    gc.set_threshold(50_000)  # As the command line does for its own process.
     with Workspace(root) as workspace:
         return [_screen(workspace, ids) for ids in stretches]
 
