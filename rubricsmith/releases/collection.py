@@ -225,6 +225,8 @@ class Releases:
             yield from split.instances()
 
     def _refuse_leaks(self, split: Split, only: Sequence[str]) -> None:
+        if not split.leaking:
+            return
         with self._database.snapshot() as connection:
             named = {candidates.get(connection, id).id for id in only}
             places = [place for place in store.places(connection) if place.approved]

@@ -179,9 +179,10 @@ def source_ids(connection: Connection) -> Iterator[tuple[str, str]]:
 
 def members(connection: Connection) -> Iterator[Member]:
     names = ("id", "capability", "task", "instance_id", "instance_idx", "status", "approved_revision", "private")
-    for row in connection.execute(select(*candidates.c[names], candidates.c.origin)):
-        place = (row.capability, row.task), row.instance_id, row.instance_idx
-        yield Member(row.id, *place, row.status == "approved", row.approved_revision, row.private, _origin(row.origin))
+    rows = connection.execute(select(*candidates.c[names], candidates.c.origin))
+    for id, capability, task, instance_id, index, status, revision, private, origin in rows:
+        place = (capability, task), instance_id, index
+        yield Member(id, *place, status == "approved", revision, private, _origin(origin))
 
 
 def texts(connection: Connection) -> Iterator[tuple[str, list[Content]]]:
