@@ -10,12 +10,13 @@ import numpy as np
 from benchmarks.data import SHARED
 from benchmarks.simulation import TASK, verdict
 from rubricsmith.config.settings import Config
-from rubricsmith.domain.candidates import status_from
-from rubricsmith.gates.case import Setup
-from rubricsmith.gates.needs import Written
+from rubricsmith.domain.candidates import Origin, status_from
+from rubricsmith.gates.case import Case, Setup
+from rubricsmith.gates.evidence import Evidence
 from rubricsmith.gates.panel import panel
 from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith.reporting.score_files import read_scores
+from rubricsmith.scoring.answers import Answer
 from rubricsmith.scoring.jury import Verdict
 from rubricsmith.stats.matrices import Floats
 from tests.factories import make_content
@@ -24,26 +25,27 @@ SIZES = (3, 4, 5, 6)
 PANELS_FOR_EACH_ORDER = 15
 # The rule was tuned on the panels of seeds 3 to 6.
 SEED = 2026
+CONTENT = make_content()
 
 
-class Replay:
-    """Stands in for a `Case`. It has each verdict as soon as the gate requires it, and counts those."""
-
-    content = make_content()
+class Replay(Case):
+    """It has each verdict as soon as the gate requires it, and counts those."""
 
     def __init__(self, setup: Setup, scores: list[list[float]]) -> None:
-        self.setup, self._scores = setup, scores
-        self.asked: set[tuple[str, str]] = set()
+        super().__init__(setup, "replay", "en", Origin(kind="drafted"), CONTENT, Evidence({}))
+        self._scores = scores
+        self.judged: set[tuple[str, str]] = set()
 
-    def written(self, role: str, model: str, *prompt: object, **values: object) -> Written:
-        return Written(text=model)
+    def answer(self, model: str, sample: int = 0) -> Answer:
+        return Answer(text=model)
 
-    def verdict(self, judge: str, answer: str, sample: int, *, required: bool) -> Verdict | None:
+    def verdict(self, judge: str, answer: Answer, sample: int, *, required: bool) -> Verdict | None:
         if required:
-            self.asked.add((judge, answer))
-        if (judge, answer) not in self.asked:
+            self.judged.add((judge, answer.text))
+        if (judge, answer.text) not in self.judged:
             return None
-        return Verdict(score=self._scores[self.setup.config.roles.judges.index(judge)][self.setup.panel.index(answer)])
+        row = self._scores[self.setup.config.roles.judges.index(judge)]
+        return Verdict(score=row[self.setup.panel.index(answer.text)])
 
 
 def config_for(size: int) -> Config:
@@ -70,8 +72,8 @@ def replay(scores: Floats, size: int) -> Counter[str]:
         flagged, should_be = (any(f.check == "judges_disagree" for f in each) for each in (found, complete))
         tally.update(
             items=1,
-            calls=len(default.asked),
-            exhaustive_calls=len(exhaustive.asked),
+            calls=len(default.judged),
+            exhaustive_calls=len(exhaustive.judged),
             unchanged=int(status_from(found) == status_from(complete)),
             flags=int(should_be),
             kept=int(flagged and should_be),
