@@ -179,7 +179,7 @@ def source_ids(connection: Connection) -> Iterator[tuple[str, str]]:
 
 def members(connection: Connection) -> Iterator[Member]:
     names = ("id", "capability", "task", "instance_id", "instance_idx", "status", "approved_revision", "private")
-    rows = connection.execute(select(*candidates.c[names], candidates.c.origin))
+    rows = connection.execute(select(*candidates.c[(*names, "origin")]))
     for id, capability, task, instance_id, index, status, revision, private, origin in rows:
         place = (capability, task), instance_id, index
         yield Member(id, *place, status == "approved", revision, private, _origin(origin))

@@ -2,13 +2,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pytest
 
 from rubricsmith.domain.candidates import UNCHECKED, Origin, Source
 from rubricsmith.domain.gate_settings import Gates
 from rubricsmith.gates.screen.screener import Screener
-from rubricsmith.gates.screen.shingles import Folded
+from rubricsmith.gates.screen.shingles import Folded, of_each_window
 from rubricsmith.store import candidates, fingerprints, revisions
 from tests.checks.subjects import make_subject, make_task
 from tests.factories import add_candidates, make_content, words
@@ -318,3 +320,20 @@ def test_another_last_turn_or_other_tools_make_another_instance(copies):
     assert copies("search", REQUESTS[0], tools=[{"name": "search"}]) == []
     assert copies("atlas", REQUESTS[0], tools=[{"name": "atlas"}]) == []
     assert "of atlas" in copies("again", REQUESTS[0], tools=[{"name": "atlas"}])[0]
+
+
+@pytest.mark.parametrize("window", [1, 2, 7, 24, 32])
+def test_each_window_gives_what_a_plain_loop_does(window):
+    values = np.random.default_rng(window).integers(-1000, 1000, 90)
+    lowest = [min(values[start : start + window]) for start in range(len(values) - window + 1)]
+    assert of_each_window(np.minimum, values, window).tolist() == lowest
+
+
+def test_an_anchor_keeps_its_first_holders_however_they_are_batched(workspace):
+    arrivals = [
+        fingerprints.Fingerprint(f"c{n}", "t", "en", str(n), make_content(n), [-5, 100 + n], [-5]) for n in range(9)
+    ]
+    for batch in (arrivals[:2], arrivals[1:]):
+        workspace.database.write(partial(fingerprints.register, arrivals=batch))
+    held = workspace.database.read(partial(fingerprints.holders, wanted=[-5, 108]))
+    assert sorted(held) == [*((-5, holder) for holder in range(1, fingerprints.MOST_HOLDERS + 1)), (108, 9)]

@@ -2,6 +2,8 @@ import asyncio
 
 import pytest
 
+from rubricsmith.files.catalog import built_in
+from rubricsmith.prompts.library import PromptLibrary
 from rubricsmith_tui.cli import context, quickstart, review
 from tests.review.driving import reviewing
 from tests.simulated.recognising import template_of
@@ -53,3 +55,19 @@ def test_review_opens_on_the_first_candidate_and_the_next_arrives_in_it(workspac
     monkeypatch.setattr(review, "open_review", lambda _, drafting: asyncio.run(sit(drafting)))
     assert cli("quickstart", "-n", 3).code == 0
     assert sorted(candidate.status for candidate in workspace.candidates()) == ["approved", "filtered", "ready"]
+
+
+def test_drafts_that_could_not_be_written_are_not_said_to_have_failed_a_gate(workspace, cli, server, world):
+    server.responder = lambda call: "" if template_of(call) == "draft/input" else world(call)
+    result = cli("--json", "quickstart")
+    assert (result.code, list(result.json["counts"])) == (1, ["incomplete"])
+    assert "incomplete" in result.json["shortfall"]
+
+
+def test_a_small_drafter_sees_the_brief_that_each_example_follows():
+    task = built_in("starter", "short_message")
+    values = {"examples": task.examples, "brief": None, "passage": None, "language": "English", "note": ""}
+    assert PromptLibrary().render("draft/small_input", task=task, **values)[1].content == (
+        "Write a request. Reader: neighbour. Event: garden party. Day: Tuesday. "
+        "Ask them to bring: a folding chair. Thanks in: Portuguese."
+    )

@@ -17,7 +17,7 @@ from rubricsmith.domain.instances import Content, Rubric
 from rubricsmith.domain.languages import base_language
 from rubricsmith.domain.tasks import TaskSpec
 from rubricsmith.gates.screen.report import Neighbour, ScreenReport, excerpt
-from rubricsmith.gates.screen.shingles import Folded, distinct
+from rubricsmith.gates.screen.shingles import Folded, distinct, of_each_window
 from rubricsmith.gates.screen.similarity import Input, plain_similarity, similarity
 from rubricsmith.gates.screen.text_faults import plain_levels
 from rubricsmith.store import Connection, contents, fingerprints
@@ -173,11 +173,8 @@ _MOST = 1000
 
 def input_anchors(text: Folded) -> list[int]:
     """The lowest hash of every window (winnowing), so that even one sentence inside a long template has some."""
-    lowest = hashes = text.shingles(_LENGTH)
-    window, reach = min(_WINDOW, len(hashes)), 1
-    while reach < window:
-        step = min(reach, window - reach)
-        lowest, reach = np.minimum(lowest[:-step], lowest[step:]), reach + step
+    hashes = text.shingles(_LENGTH)
+    lowest = of_each_window(np.minimum, hashes, min(_WINDOW, len(hashes)))
     chosen = distinct(np.concatenate([lowest, distinct(hashes)[:_FEWEST]]))[:_MOST]
     # An exact copy is found even if it is all stock phrases.
     return [*chosen.tolist(), _anchor(text.whole, *text.operators)]

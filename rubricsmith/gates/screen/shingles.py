@@ -6,6 +6,7 @@ Stored anchors come from here, so raise `store.fingerprints.METHOD` whenever wha
 import re
 import unicodedata
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,19 +97,25 @@ class Folded:
 
     def covered(self, found: Mask) -> Mask:
         """The characters that lie in a shingle marked in `found`."""
-        size, reach = len(self) - len(found) + 1, 1
-        marked = np.zeros(len(self), dtype=bool)
-        marked[: len(found)] = found[: len(self)]
-        while reach < size:
-            step = min(reach, size - reach)
-            marked[step:] |= marked[:-step]
-            reach += step
-        return marked
+        size = len(self) - len(found) + 1
+        if not size:
+            return np.zeros(0, dtype=bool)
+        margin = np.zeros(size - 1, dtype=bool)
+        return of_each_window(np.logical_or, np.concatenate([margin, found, margin]), size)
 
     def quote(self, mask: Mask) -> str:
         """The longest stretch of marked characters, as it was written."""
         start, end = max(runs(mask), key=lambda run: run[1] - run[0], default=(0, 0))
         return excerpt(self.text, self._places[start], self._places[end - 1] + 1) if end else excerpt(self.text)
+
+
+def of_each_window(pick: np.ufunc, values: NDArray[Any], window: int) -> NDArray[Any]:
+    """`pick` may meet a value twice, as a minimum may. The reach doubles with each pass."""
+    reach = 1
+    while reach < window:
+        step = min(reach, window - reach)
+        values, reach = pick(values[:-step], values[step:]), reach + step
+    return values
 
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
