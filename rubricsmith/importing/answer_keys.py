@@ -128,7 +128,9 @@ def _chosen(
     # Hidden test sets mark a missing answer with -1.
     if is_blank(choices.answer) or (str(choices.answer) == "-1" and "-1" not in choices.options):
         return "", []
-    right = choices.right(numbering() if choices.is_numbered else "from 0")
+    counting = numbering() if choices.is_numbered else "from 0"
+    is_mmlu = "subject" in cells and choices.column == "answer" and isinstance(decoded(cells.peek("choices")), list)
+    right = choices.right("from 0" if counting == "unclear" and is_mmlu else counting)
     if not right and not is_scored:
         raise ValueError(f"{choices.column}: {str(choices.answer)[:40]!r} is not among the options")
     if not right:
